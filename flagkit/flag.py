@@ -1,0 +1,72 @@
+"""The options that an author can put on a field."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+
+class Flag:
+    """Options for one setting or section: `limit: Annotated[int, Flag("Help.", min=0)] = 50`.
+
+    Args:
+        help: Replaces the docstring under the field.
+        name: Replaces the attribute's name in the flag, the variable and the key.
+        flag: The exact flag, or False for none.
+        env: The exact variable, with no prefix added, or False for none.
+        key: The exact file key, or False for none.
+        short: One letter, for a flag such as `-c`.
+        min: The lowest value allowed.
+        max: The highest value allowed.
+        prefix: False leaves a section's name out of its flags and variables.
+        exclusive: A group of sibling fields, of which at most one may be set.
+        merge: Each source patches this map, instead of replacing it.
+        allow_empty: An empty variable or secret file is a value.
+        deprecated: The warning to give when it is set.
+        hidden: Left out of help, docs and completion.
+        skip: Not a setting; the field keeps its default.
+    """
+
+    def __init__(
+        self,
+        help: str | None = None,
+        *,
+        name: str | None = None,
+        flag: str | Literal[False] | None = None,
+        env: str | Literal[False] | None = None,
+        key: str | Literal[False] | None = None,
+        short: str | None = None,
+        min: Any = None,
+        max: Any = None,
+        prefix: bool = True,
+        exclusive: str | None = None,
+        merge: bool = False,
+        allow_empty: bool = False,
+        deprecated: str | None = None,
+        hidden: bool = False,
+        skip: bool = False,
+    ) -> None:
+        self.help = help
+        self.name = name
+        self.flag = flag
+        self.env = env
+        self.key = key
+        self.short = short
+        self.min = min
+        self.max = max
+        self.prefix = prefix
+        self.exclusive = exclusive
+        self.merge = merge
+        self.allow_empty = allow_empty
+        self.deprecated = deprecated
+        self.hidden = hidden
+        self.skip = skip
+
+    def __repr__(self) -> str:
+        return f"Flag({', '.join(f'{k}={v!r}' for k, v in given_options(self).items())})"
+
+
+NO_OPTIONS = Flag()
+
+
+def given_options(flag: Flag) -> dict[str, Any]:
+    return {k: v for k, v in vars(flag).items() if v is not getattr(NO_OPTIONS, k)}

@@ -1,0 +1,59 @@
+"""What flagkit tells an operator or an author: origins, problems and the two exceptions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from flagkit import limits
+from flagkit.text import count, shorten
+
+OriginKind = Literal["flag", "env", "file", "default"]
+
+
+class Origin(NamedTuple):
+    """Where a value came from: a flag or variable as typed, or a file, with its line if YAML."""
+
+    kind: OriginKind
+    name: str = ""
+    line: int | None = None
+
+    def __str__(self) -> str:
+        where = f"{self.kind} {shorten(self.name, 300)}" if self.name else self.kind
+        return where if self.line is None else f"{where}:{self.line}"
+
+
+class Problem(NamedTuple):
+    """One thing to correct. `setting` and `origin` are None where it concerns no single one."""
+
+    setting: str | None
+    origin: Origin | None
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.origin}: {self.message}" if self.origin else self.message
+
+
+class ConfigError(ValueError):
+    """The input is wrong. Holds every problem of the run, and its warnings."""
+
+    def __init__(self, problems: Iterable[Problem], warnings: Iterable[Problem] = ()) -> None:
+        self.problems = list(problems)
+        self.warnings = list(warnings)
+        super().__init__(self.problems, self.warnings)
+
+    def __str__(self) -> str:
+        lines = [count(len(self.problems), "problem"), *first_lines(self.problems)]
+        return "\n  ".join(lines)
+
+
+class DeclarationError(Exception):
+    """The program's class is wrong, whatever the input."""
+
+
+def first_lines(problems: list[Problem]) -> list[str]:
+    """A line for each problem, up to as many as anyone reads."""
+    lines = [str(problem) for problem in problems[: limits.PROBLEMS_SHOWN]]
+    if len(problems) > len(lines):
+        lines.append(f"and {len(problems) - len(lines)} more")
+    return lines

@@ -1,0 +1,149 @@
+"""The state of one load: the problems found so far, and the place that is being read."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from flagkit import limits
+from flagkit.disk import Disk
+from flagkit.problems import ConfigError, Origin, OriginKind, Problem
+from flagkit.text import MASK, mask, nearest, quote, shorten
+
+# Stands for a value that could not be read. Its problem is on record, and nothing is built from it.
+FAILED: Any = object()
+
+WORKING_DIRECTORY = "$PWD/"  # in a file, begins a path that is not relative to that file
+
+
+class Run:
+    unknown_env: str | None = None  # overrides the program's own choice
+
+    def __init__(self, disk: Disk) -> None:
+        self.disk = disk
+        self.problems: list[Problem] = []
+        self.warnings: list[Problem] = []
+        self.secrets: list[str] = []
+        self.files: dict[str, bool] = {}  # each config file, and whether it was there to read
+        self.suggestions = limits.SUGGESTIONS  # how many more to look for
+
+    # A real start knows all of its input. `flagkit check` does not, and overrides these five.
+
+    def skips(self, text: str, place: Place) -> bool:
+        """Whether the text is unknown, and so neither right nor wrong."""
+        return False
+
+    def skips_file(self, place: Place) -> None:
+        """Take note that the disk could not see the file named at this place."""
+
+    def may_be_set(self, variable: str | None, key: str | None) -> bool:
+        """Whether input that cannot be seen might set this variable or key."""
+        return False
+
+    def is_private(self, text: str) -> bool:
+        """Whether a flag's or variable's text must not be shown, whatever it sets."""
+        return False
+
+    def is_private_file(self, path: str) -> bool:
+        """Whether nothing in the file may be shown."""
+        return False
+
+    def suggest(self, typo: str, names: Iterable[str], form: str = "{}") -> str:
+        """The end of a message about an unknown name; empty if no name is near."""
+        if not self.suggestions:
+            return ""
+        self.suggestions -= 1
+        name = nearest(typo, names)
+        return f"; did you mean {form.format(name)}?" if name else ""
+
+    def explain(self, error: Exception) -> str:
+        """The message of an exception from users' code, without any secret."""
+        # attrs' validators add the attribute and the value as further arguments.
+        first = error.args[0] if error.args else None
+        message = first if isinstance(first, str) else type(error).__name__
+        if isinstance(error, UnicodeError):
+            message = str(error)
+        elif not isinstance(error, (ValueError, TypeError)) and message is first:
+            message = f"{type(error).__name__}: {message}"
+        return shorten(mask(message[:1000], self.secrets), 400)
+
+    def finish(self) -> list[Problem]:
+        """Raise the problems, or return the warnings."""
+        warnings = self._in_order(self.warnings)
+        if self.problems:
+            raise ConfigError(self._in_order(self.problems), warnings)
+        return warnings
+
+    def _in_order(self, problems: list[Problem]) -> list[Problem]:
+        """Flags, variables, each file from the top, then the rest; without repeats."""
+        kinds = ["flag", "env", "file", "default"]
+        files = {name: at for at, name in enumerate(self.files)}
+
+        def position(problem: Problem) -> tuple[int, int, int]:
+            kind, name, line = problem.origin or Origin("default")
+            return kinds.index(kind), files.get(name, 0), line or 0
+
+        return sorted(dict.fromkeys(problems), key=position)
+
+
+class Place:
+    """A spot in the input. `path` is the program's name for it, `key` the operator's."""
+
+    __slots__ = ("key", "kind", "line", "name", "path", "private", "run")
+
+    def __init__(
+        self,
+        run: Run,
+        kind: OriginKind = "default",
+        name: str = "",
+        path: str = "",
+        key: str = "",
+        line: int | None = None,
+        private: bool = False,
+    ) -> None:
+        self.run = run
+        self.kind: OriginKind = kind
+        self.name = name
+        self.path = path
+        self.key = key
+        self.line = line
+        self.private = private  # what is written here must not be shown
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.kind, self.name, self.line)
+
+    def at(self, path: str, key: str, line: int | None = None) -> Place:
+        return Place(self.run, self.kind, self.name, path, key, line or self.line, self.private)
+
+    def entry(self, key: str, line: int | None) -> Place:
+        return self.item(MASK if self.private else quote(key), line)
+
+    def item(self, index: int | str, line: int | None) -> Place:
+        return self.at(f"{self.path}[{index}]", f"{self.key or self.path}[{index}]", line)
+
+    def locate(self, path: str) -> str:
+        """What a path that is written here leads to."""
+        disk = self.run.disk
+        if self.kind != "file":
+            return disk.expand(path)
+        if path.startswith(WORKING_DIRECTORY):
+            return "./" + path.removeprefix(WORKING_DIRECTORY)
+        return os.path.join(os.path.dirname(disk.absolute(self.name)), disk.expand(path))
+
+    def fail(self, message: str) -> Any:
+        self.run.problems.append(self._record(message))
+        return FAILED
+
+    def warn(self, message: str) -> None:
+        self.run.warnings.append(self._record(message))
+
+    def _record(self, message: str) -> Problem:
+        if self.key:
+            message = f"{shorten(self.key, 300)}: {message}"
+        return Problem(self.path or None, None if self.kind == "default" else self.origin, message)
+
+
+def dotted(*parts: str) -> str:
+    return ".".join(filter(None, parts))

@@ -1,0 +1,71 @@
+"""Makes an operator's text safe and short enough to show in a message."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+
+MASK = "***"
+_LEAK = 6  # this many characters in a row of a secret count as the secret
+
+
+def escape(text: str) -> str:
+    """Write control characters as escapes, so that they cannot drive a terminal or fake a line."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def shorten(text: str, length: int = 80) -> str:
+    return escape(text if len(text) <= length else text[:length] + "...")
+
+
+def quote(text: str) -> str:
+    return f'"{shorten(text)}"'
+
+
+def name_only(text: str) -> str:
+    """Cut an unknown name where a value, which may be a secret, could begin."""
+    return re.split(r"[:=\s]", text, maxsplit=1)[0]
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(words: Iterable[str], joint: str = "or") -> str:
+    *others, last = words
+    return f"{', '.join(others)} {joint} {last}" if others else last
+
+
+def nearest(word: str, names: Iterable[str], cutoff: float = 0.6) -> str | None:
+    """Find the name that `word` is most likely a typo of."""
+    import difflib
+
+    names = list(names)
+    # A prefix that all share, such as APP_, would make any two names look alike.
+    shared = re.sub(r"[^_-]*$", "", os.path.commonprefix([word, *names]))  # noqa: RUF071
+    by_rest = {name[len(shared) :].lower(): name for name in names}
+    found = difflib.get_close_matches(word[len(shared) :][:100].lower(), by_rest, 1, cutoff)
+    return by_rest[found[0]] if found else None
+
+
+def mask(message: str, secrets: Iterable[str]) -> str:
+    """Blot out each secret, and each telling piece of one, in a message that users' code wrote."""
+    folded = "".join(c.lower()[0] for c in message)
+    hidden: set[int] = set()
+    for secret in set(secrets):
+        for form in {
+            secret.strip(),
+            repr(secret)[1:-1],
+            repr(secret.encode(errors="replace"))[2:-1],
+        }:
+            form = "".join(c.lower()[0] for c in form)
+            size = min(len(form), _LEAK)
+            for start in range(len(folded) - size + 1):
+                if folded[start : start + size] in form:
+                    hidden.update(range(start, start + size))
+    return "".join(
+        c if at not in hidden else "" if at - 1 in hidden else MASK for at, c in enumerate(message)
+    )
