@@ -1,0 +1,217 @@
+"""Lists and maps, from a file's own lists and tables or from text."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from attrs import NOTHING
+
+from flagkit import limits
+from flagkit.run import FAILED, Place
+from flagkit.text import count, quote
+from flagkit.values import csv
+from flagkit.values.kind import FOR_PEOPLE, Kind, Patch, Style
+from flagkit.values.node import BLANK, TOO_MANY, Malformed, Node, parse_json
+
+
+class Compound(Kind):
+    """A value with parts: a list or table in a file, and JSON or a shorter form as text."""
+
+    flat = False
+    shape: type = dict
+    is_short = False  # has a form as text that is shorter than JSON
+
+    def unpack(self, node: Node, place: Place) -> Any:
+        """The list or dict of nodes, or FAILED."""
+        place.private |= self.secret
+        if isinstance(node.value, str):
+            if self.refuses_template(node.value, place):
+                return FAILED
+            text = node.value
+            try:
+                node = self._from_text(text, place)
+            except ValueError as error:
+                # Text that was meant for an object may hold one of its secrets.
+                shown = self.is_short and not place.private
+                return place.fail(f"{quote(text) if shown else 'the value'} {error}")
+        return node.value if isinstance(node.value, self.shape) else self.wrong_shape(node, place)
+
+    def _from_text(self, text: str, place: Place) -> Node:
+        if not text and self.can_be_empty:
+            return Node(self.shape())
+        if self.is_short and not _is_bracketed(text.strip(), self.shape):
+            if text.count(",") > limits.VALUES:
+                raise ValueError(TOO_MANY)
+            return self.split(text)
+        repeats: list[Malformed] = []
+        try:
+            node = parse_json(text, repeats, place.private)
+        except Malformed as error:
+            example = 'a,b or ["a", "b"]' if self.shape is list else 'a=1,b=2 or {"a": 1}'
+            raise ValueError(f"{error}{f'; write {example}' if self.is_short else ''}") from None
+        if repeats:
+            raise ValueError(f"is ambiguous: {repeats[0]}")
+        return node
+
+    def split(self, text: str) -> Node:
+        """Read the short form."""
+        raise NotImplementedError
+
+
+def _is_bracketed(text: str, shape: type) -> bool:
+    """True for JSON, and for a Go template's `[a b]`; false for `[::1]:80,[::2]`."""
+    if text.startswith(('["', "[{", '{"')):
+        return True
+    opening, closing = ("{", "}") if shape is dict and text.startswith("{") else ("[", "]")
+    if not (text.startswith(opening) and text.endswith(closing)):
+        return False
+    depths = itertools.accumulate((c == opening) - (c == closing) for c in text[:-1])
+    return all(depths) or text[1:].lstrip().startswith(('"', "{", "["))
+
+
+class List(Compound):
+    """`items` has one kind for any length, or one for each place in a tuple of fixed length."""
+
+    shape = list
+    can_be_empty = True
+
+    def __init__(self, make: Callable[[Any], Any], items: list[Kind], fixed: bool = False) -> None:
+        self.make = make
+        self.items = items
+        self.fixed = fixed
+        self.secret = any(item.secret for item in items)
+        self.is_short = all(item.flat for item in items)
+        names = ", ".join(item.name for item in items)
+        self.name = f"({names})" if fixed else f"list of {names}"
+
+    def parts(self) -> Iterable[Kind]:
+        return self.items
+
+    def holds(self, value: Any) -> bool:
+        return isinstance(value, (list, tuple, set, frozenset))
+
+    def split(self, text: str) -> Node:
+        return Node([Node(item) for item in csv.split(text)])
+
+    def convert(self, node: Node, place: Place) -> Any:
+        nodes = self.unpack(node, place)
+        if nodes is FAILED:
+            return FAILED
+        if self.fixed and len(nodes) != len(self.items):
+            return place.fail(f"expected {self.name}, but found {count(len(nodes), 'item')}")
+        values = [
+            kind.read(item, place.item(at, item.line))
+            for at, (item, kind) in enumerate(zip(nodes, itertools.cycle(self.items)))
+        ]
+        if any(value is FAILED for value in values):
+            return FAILED
+        try:
+            return self.make(values)
+        except TypeError as error:
+            return place.fail(f"cannot be a set: {error}")
+
+    def add_up(self, values: list[Any]) -> Any:
+        return values[-1] if self.fixed else self.make(itertools.chain.from_iterable(values))
+
+    def _pairs(self, value: Any) -> Iterable[tuple[Any, Kind]]:
+        if isinstance(value, (set, frozenset)):
+            value = sorted(value, key=self.items[0].text)  # the same order in every process
+        return zip(value, itertools.cycle(self.items))
+
+    def unconvert(self, value: Any, style: Style) -> Any:
+        return [kind.write(item, style) for item, kind in self._pairs(value)]
+
+    def text(self, value: Any, style: Style = FOR_PEOPLE) -> str:
+        if not value or not self.is_short or any(item is None for item in value):
+            return super().text(value, style)
+        return csv.join(kind.text(item, style) for item, kind in self._pairs(value))
+
+
+class Map(Compound):
+    is_table = True
+    can_be_empty = True
+
+    def __init__(self, key: Kind, item: Kind) -> None:
+        self.key = key
+        self.item = item
+        self.secret = item.secret
+        self.is_short = item.flat
+        self.name = f"map of {item.name}"
+
+    def parts(self) -> Iterable[Kind]:
+        return self.key, self.item
+
+    def holds(self, value: Any) -> bool:
+        return isinstance(value, Mapping)
+
+    def split(self, text: str) -> Node:
+        # pflag takes a single pair as it stands, with any quotes inside it.
+        single = text.count("=") == 1 and "," not in text and '"' not in (text[0], text[-1])
+        pairs = [item.partition("=") for item in ([text.strip()] if single else csv.split(text))]
+        if not all(equals for _, equals, _ in pairs):
+            raise ValueError(
+                'has an item without "="; write a=1,b=2, with quotes around an item '
+                'that holds a comma: "a=1,2"'
+            )
+        return Node({key: Node(value) for key, _, value in pairs})
+
+    def _entries(self, node: Node, place: Place) -> Iterable[tuple[Any, Node, Place]]:
+        """Each entry's key, node and place. The key is FAILED where there is a problem."""
+        table = self.unpack(node, place)
+        if table is FAILED:
+            yield FAILED, node, place
+            return
+        keys = set()
+        for written, item in table.items():
+            if item.style is not BLANK:
+                inside = place.entry(written, item.line)
+                key = self.key.read(Node(written), inside)
+                if key in keys and key is not FAILED:
+                    key = inside.fail("another key of this map means the same; keep one")
+                keys.add(key)
+                yield key, item, inside
+
+    def convert(self, node: Node, place: Place) -> Any:
+        return _whole(
+            {
+                key: FAILED if key is FAILED else self.item.read(item, inside)
+                for key, item, inside in self._entries(node, place)
+            }
+        )
+
+    def add_up(self, values: list[Any]) -> Any:
+        return {key: item for value in values for key, item in value.items()}
+
+    def merge(self, base: Any, patches: Sequence[Patch]) -> Any:
+        merged = dict(base) if isinstance(base, Mapping) else {}
+        pending: dict[Any, list[Patch]] = {}
+        for node, place in patches:
+            for key, item, inside in self._entries(node, place):
+                if key is FAILED:
+                    merged[FAILED] = FAILED
+                elif item.value is None:
+                    below = merged.pop(key, NOTHING)
+                    if key in pending:  # a bad value is a problem even when it is deleted
+                        self.item.merge(below, pending.pop(key))
+                else:
+                    pending.setdefault(key, []).append((item, inside))
+        for key, entries in pending.items():
+            merged[key] = self.item.merge(merged.get(key, NOTHING), entries)
+        return _whole(merged)
+
+    def unconvert(self, value: Any, style: Style) -> Any:
+        return {self.key.text(k, style): self.item.write(v, style) for k, v in value.items()}
+
+    def text(self, value: Any, style: Style = FOR_PEOPLE) -> str:
+        keys = [self.key.text(key, style) for key in value]
+        as_pairs = self.is_short and not self.item.optional and not any("=" in k for k in keys)
+        if not value or not as_pairs:
+            return super().text(value, style)
+        items = (self.item.text(item, style) for item in value.values())
+        return csv.join(f"{key}={item}" for key, item in zip(keys, items, strict=True))
+
+
+def _whole(entries: dict[Any, Any]) -> Any:
+    return FAILED if any(value is FAILED for value in entries.values()) else entries

@@ -1,0 +1,139 @@
+"""Input before it has a type: text, lists and tables, as they were written."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from flagkit import limits
+from flagkit.text import name_only, quote
+
+# How a scalar was written. Typed settings read the text alone; free-form data needs the style.
+QUOTED = "quoted"  # certainly text
+BARE = "bare"  # unquoted YAML, a flag or a variable
+NUMBER = "number"  # a number in TOML or JSON
+RESPELLED = "respelled"  # a TOML number or time whose own spelling the parser does not keep
+BLANK = "blank"  # a YAML key with nothing after it
+
+TOO_MANY = f"holds more than the limit of {limits.VALUES:,} values"
+TOO_LONG = f"holds a number longer than the limit of {limits.NUMBER_CHARACTERS:,} characters"
+
+
+class Node:
+    """`value` is text, a list of nodes, a dict of nodes by key, or None for null."""
+
+    __slots__ = ("line", "style", "value")
+
+    def __init__(self, value: Any, style: str = BARE, line: int | None = None) -> None:
+        self.value = value
+        self.style = style
+        self.line = line
+
+    @property
+    def shape(self) -> str:
+        if self.value is None:
+            return "nothing" if self.style is BLANK else "null"
+        if isinstance(self.value, str):
+            return "a single value"
+        return "a list" if isinstance(self.value, list) else "a table"
+
+
+class Malformed(ValueError):
+    """Text that does not parse. The message never holds any of it."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+def without_quotes(reason: str) -> str:
+    """Parsers quote the text that they stop at, which may be a secret. Only marks are kept."""
+    kept = re.match(r"""(?:'[]},:=-]{1,2}'|[^'"(])*""", reason)
+    return re.sub(r"(, but \w+)? *$", "", kept[0] if kept else "")
+
+
+def too_deep(limit: int = limits.DEPTH, line: int | None = None) -> Malformed:
+    return Malformed(f"is nested deeper than the limit of {limit} levels", line)
+
+
+def repeated_key(key: str | None, first: int | None = None, line: int | None = None) -> Malformed:
+    which = "a key" if key is None else f"the key {quote(name_only(key))}"
+    lines = f", on lines {first} and {line}" if first else ""
+    return Malformed(f"{which} is given twice{lines}; keep one", line)
+
+
+def to_nodes(data: Any, respelled: frozenset[int] = frozenset()) -> Node:
+    """Turn what the TOML or JSON parser gave into nodes, within the limits."""
+    room = limits.VALUES
+
+    def convert(value: Any, depth: int) -> Node:
+        nonlocal room
+        room -= 1
+        if room < 0:
+            raise Malformed(TOO_MANY)
+        if isinstance(value, Node):
+            return value
+        if value is None or isinstance(value, str):
+            return Node(value, QUOTED)
+        if isinstance(value, bool):
+            return Node("true" if value else "false")
+        if isinstance(value, int) and value.bit_length() > 4 * limits.NUMBER_CHARACTERS:
+            raise Malformed(TOO_LONG)
+        if isinstance(value, (int, float)):
+            return Node(repr(value), RESPELLED if value in respelled else NUMBER)
+        if not isinstance(value, (list, tuple, Mapping)):
+            text = value.isoformat() if hasattr(value, "isoformat") else str(value)
+            return Node(text, RESPELLED if hasattr(value, "hour") else QUOTED)
+        if depth > limits.DEPTH:
+            raise too_deep()
+        if isinstance(value, Mapping):
+            return Node({key: convert(item, depth + 1) for key, item in value.items()})
+        return Node([convert(item, depth + 1) for item in value])
+
+    return convert(data, 1)
+
+
+def number_node(text: str) -> Node:
+    """Keeps a number's text, so that `1.30` stays `1.30` and `1e+06` is exact."""
+    return Node(text, NUMBER)
+
+
+def parse_json(text: str, repeats: list[Malformed], private: bool = False) -> Node:
+    """Repeated keys are added to `repeats`, and parsing goes on."""
+    import json
+
+    def table(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        entries: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in entries:
+                repeats.append(repeated_key(None if private else key))
+            entries[key] = value
+        return entries
+
+    def constant(name: str) -> None:
+        raise Malformed("is not valid JSON: NaN and Infinity are not JSON numbers")
+
+    # Counting commas is not exact, since text may hold them, but it tells when to count with care.
+    if text.count(",") > limits.VALUES and _commas_outside_text(text) > limits.VALUES:
+        raise Malformed(TOO_MANY)
+    try:
+        data = json.loads(
+            text,
+            object_pairs_hook=table,
+            parse_int=number_node,
+            parse_float=number_node,
+            parse_constant=constant,
+        )
+    except json.JSONDecodeError as error:
+        where = f"line {error.lineno}, column {error.colno}"
+        reason = error.msg.removesuffix(" at")
+        raise Malformed(f"is not valid JSON: {reason} at {where}") from None
+    except RecursionError:
+        raise too_deep() from None
+    return to_nodes(data)
+
+
+def _commas_outside_text(text: str) -> int:
+    unescaped = text.replace("\\\\", "").replace('\\"', "")
+    return "".join(unescaped.split('"')[::2]).count(",")

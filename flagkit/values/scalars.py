@@ -1,0 +1,147 @@
+"""Types whose value is one piece of text."""
+
+from __future__ import annotations
+
+import enum
+import os
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from flagkit.run import FAILED, WORKING_DIRECTORY, Place
+from flagkit.text import listing, quote
+from flagkit.values.kind import Kind, Style
+from flagkit.values.node import RESPELLED, Node
+
+# Helm reads these words in a values file as booleans, and renders them as true and false.
+HELM_BOOLEANS = {"true": ("on", "yes"), "false": ("off", "no")}
+
+
+class Scalar(Kind):
+    """A parser, a formatter and a name. `schema` is the JSON Schema of what is written."""
+
+    def __init__(
+        self,
+        name: str,
+        cls: type | tuple[type, ...],
+        parse: Callable[[str], Any],
+        format: Callable[[Any], Any] = str,
+        schema: dict[str, Any] | None = None,
+    ) -> None:
+        self.name = name
+        self.cls = cls
+        self.parse = parse
+        self.format = format
+        self.schema = schema or {"type": "string"}
+
+    def holds(self, value: Any) -> bool:
+        return isinstance(value, self.cls)
+
+    def convert(self, node: Node, place: Place) -> Any:
+        if not isinstance(node.value, str):
+            return self.wrong_shape(node, place)
+        return self.checked(self.parse, node.value.strip(), place)
+
+    def checked(self, parse: Callable[[Any], Any], given: Any, place: Place) -> Any:
+        """Parse, check the bounds, and turn a refusal into a problem."""
+        text = given if isinstance(given, str) else ""
+        if place.private:
+            place.run.secrets.append(str(given))
+        try:
+            value = parse(given)
+            fault = self.out_of_bounds(value)
+        except Exception as error:  # users' parsers fail in many ways, on the operator's text
+            if place.private:
+                return place.fail(f"the value, which is not shown, is not a valid {self.name}")
+            reason = place.run.explain(error)
+            said = not text or text in reason or quote(text) in reason
+            return place.fail(reason if said else f"{quote(text)}: {reason}")
+        if fault:
+            return place.fail(
+                f"{'the value' if place.private or not text else quote(text)} {fault}"
+            )
+        return value
+
+    def out_of_bounds(self, value: Any) -> str | None:
+        if self.min is not None and value < self.min:
+            return f"is too low; the minimum is {self.text(self.min)}"
+        if self.max is not None and value > self.max:
+            return f"is too high; the maximum is {self.text(self.max)}"
+        return None
+
+    def unconvert(self, value: Any, style: Style) -> Any:
+        return self.format(value)
+
+
+class Text(Scalar):
+    """Keeps its spaces, and its spelling."""
+
+    can_be_empty = True
+
+    def convert(self, node: Node, place: Place) -> Any:
+        if not isinstance(node.value, str):
+            return self.wrong_shape(node, place)
+        if node.style is RESPELLED:
+            return place.fail("TOML would change how this is spelled; put it in quotes")
+        return self.checked(self.parse, node.value, place)
+
+
+class SecretText(Text):
+    secret = True
+    can_be_empty = False
+
+    def convert(self, node: Node, place: Place) -> Any:
+        if node.value == "" and not self.can_be_empty:
+            return place.fail("the secret is empty; give it a value")
+        place.private = True
+        return super().convert(node, place)
+
+
+class PathText(Scalar):
+    def convert(self, node: Node, place: Place) -> Any:
+        if super().convert(node, place) is FAILED:
+            return FAILED
+        if not node.value.strip():
+            return place.fail("the path is empty; write . for the current folder")
+        return self.parse(place.locate(node.value.strip()))
+
+    def unconvert(self, value: Any, style: Style) -> Any:
+        return style.path(value)
+
+
+def loadable_path(path: Any) -> str:
+    """The text that gives this path from a file in any folder."""
+    return str(path) if os.path.isabs(path) else WORKING_DIRECTORY + str(path)
+
+
+class Choice(Scalar):
+    """An Enum or a Literal. `choices` maps each value to how it is written."""
+
+    def __init__(self, values: Iterable[Any]) -> None:
+        self.choices = [(value, _spelling(value)) for value in values]
+        written = [spelling for _, spelling in self.choices]
+        self.words = [str(w).lower() if isinstance(w, bool) else str(w) for w in written]
+        folded = {word.lower() for word in self.words}
+        rewritten = [word == "true" for word, own in HELM_BOOLEANS.items() if folded & set(own)]
+        schema = {"enum": written + rewritten}
+        super().__init__("|".join(self.words), object, self._parse, self._format, schema)
+
+    def holds(self, value: Any) -> bool:
+        return any(value == choice for choice, _ in self.choices)
+
+    def _parse(self, text: str) -> Any:
+        if text in self.words:
+            return self.choices[self.words.index(text)][0]
+        for meant in (text.lower(), *HELM_BOOLEANS.get(text.lower(), ())):
+            found = [at for at, word in enumerate(self.words) if word.lower() == meant]
+            if len(found) == 1:
+                return self.choices[found[0]][0]
+        raise ValueError(f"{quote(text)} is not a choice; write {listing(self.words)}")
+
+    def _format(self, value: Any) -> Any:
+        return next((written for choice, written in self.choices if choice == value), str(value))
+
+
+def _spelling(value: Any) -> Any:
+    if isinstance(value, enum.Enum):
+        return value.value if isinstance(value.value, str) else value.name
+    return value

@@ -1,0 +1,64 @@
+"""Text that must not be shown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NoReturn
+
+import attrs
+
+from flagkit.text import MASK
+
+
+class Secret:
+    """A password or token. Only `reveal()` gives its text."""
+
+    __slots__ = ("_text",)
+
+    def __init__(self, text: str) -> None:
+        if not isinstance(text, str):
+            raise TypeError(f"a Secret holds a str, not {type(text).__name__}")
+        self._text = text
+
+    def reveal(self) -> str:
+        return self._text
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({MASK})"
+
+    def __str__(self) -> NoReturn:
+        # Stars would go out as the password, and fail far from here.
+        raise TypeError("a Secret is not text; call .reveal() where its value is needed")
+
+    def __format__(self, spec: str) -> NoReturn:
+        self.__str__()
+
+    def __bool__(self) -> bool:
+        return bool(self._text)
+
+    def __eq__(self, other: object) -> bool:
+        return self._text == other._text if isinstance(other, Secret) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._text)
+
+    def __reduce__(self) -> tuple[type[Secret], tuple[str]]:
+        return type(self), (self._text,)
+
+
+def secrets_within(value: Any, seen: set[int]) -> Iterator[str]:
+    """The text of each Secret, and of each field with `repr=False`, anywhere in a value."""
+    if id(value) in seen:
+        return
+    seen.add(id(value))
+    if isinstance(value, Secret):
+        yield value.reveal()
+    elif isinstance(value, (Mapping, list, tuple, set, frozenset)):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from secrets_within(item, seen)
+    elif attrs.has(type(value)):
+        for attribute in attrs.fields(type(value)):
+            item = getattr(value, attribute.name, None)
+            if not attribute.repr and isinstance(item, str):
+                yield item
+            yield from secrets_within(item, seen)

@@ -1,0 +1,98 @@
+"""Go's durations, and ISO 8601 dates and times."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from flagkit.text import quote, shorten
+from flagkit.values.numbers import INT64, check_length
+
+if TYPE_CHECKING:
+    from datetime import date, timedelta
+
+_NANOSECONDS = {
+    "ns": 1,
+    "us": 10**3,
+    "\u00b5s": 10**3,  # the micro sign
+    "\u03bcs": 10**3,  # the Greek letter
+    "ms": 10**6,
+    "s": 10**9,
+    "m": 60 * 10**9,
+    "h": 3600 * 10**9,
+}
+_WITH_DAYS = {**_NANOSECONDS, "d": 24 * _NANOSECONDS["h"], "w": 7 * 24 * _NANOSECONDS["h"]}
+
+DURATION_PATTERN = rf"^[+-]?(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)({'|'.join(_NANOSECONDS)}))+)$"
+
+
+def parse_duration(cls: type[timedelta], text: str) -> timedelta:
+    check_length(text)
+    nanoseconds = _add_up(text, _NANOSECONDS)
+    if nanoseconds is None:
+        raise ValueError(f"{quote(text)} {_advice(text)}")
+    if nanoseconds not in INT64:
+        raise ValueError(f"{quote(text)} is beyond the longest duration, 2562047h")
+    if 0 < abs(nanoseconds) < 1000:
+        raise ValueError(f"{quote(text)} is less than a microsecond; write 1us or 0s")
+    microseconds = abs(nanoseconds) // 1000
+    return cls(microseconds=microseconds if nanoseconds > 0 else -microseconds)
+
+
+def _add_up(text: str, units: dict[str, int]) -> int | None:
+    body = text[1:] if text.startswith(("+", "-")) else text
+    if body == "0":
+        return 0
+    before, *parts = re.split(r"([0-9.]+)", body)
+    if before or not parts:
+        return None
+    total = 0
+    for number, unit in zip(parts[::2], parts[1::2], strict=True):
+        whole, _, fraction = number.partition(".")
+        if unit not in units or not (whole + fraction).isdigit():
+            return None
+        total += int(whole + fraction) * units[unit] // 10 ** len(fraction)
+    return -total if text.startswith("-") else total
+
+
+def _advice(text: str) -> str:
+    if not text.strip("+-.0123456789") and _add_up(text + "s", _NANOSECONDS) is not None:
+        return f"has no unit; write {shorten(text)}s"
+    meant = _add_up(text.lower().replace(" ", ""), _WITH_DAYS)
+    if meant is not None and "M" not in text:  # 5M may be meant as months
+        return f"is not a Go duration; write {shorten(_format(meant // 1000))}"
+    return "is not a duration; write one such as 30s or 1h30m (units: h, m, s, ms, us)"
+
+
+def format_duration(value: timedelta) -> str:
+    return _format((value.days * 86400 + value.seconds) * 10**6 + value.microseconds)
+
+
+def _format(microseconds: int) -> str:
+    if microseconds < 0:
+        return "-" + _format(-microseconds)
+    if 0 < microseconds < 1000:
+        return f"{microseconds}us"
+    if 0 < microseconds < 10**6:
+        return f"{_decimal(microseconds, 3)}ms"
+    minutes, rest = divmod(microseconds, 60 * 10**6)
+    parts = (str(minutes // 60), "h"), (str(minutes % 60), "m"), (_decimal(rest, 6), "s")
+    return "".join(number + unit for number, unit in parts if number != "0") or "0s"
+
+
+def _decimal(number: int, places: int) -> str:
+    whole, fraction = divmod(number, 10**places)
+    return f"{whole}.{fraction:0{places}}".rstrip("0").rstrip(".")
+
+
+def parse_iso(cls: type[date], text: str) -> date:
+    # Python 3.10 reads neither Z nor a fraction of other than three or six digits.
+    usual = re.sub(r"[zZ]$", "+00:00", text)
+    usual = re.sub(r"(?<=:[0-9]{2}\.)[0-9]+", lambda digits: digits[0][:6].ljust(6, "0"), usual)
+    try:
+        return cls.fromisoformat(usual)
+    except ValueError:
+        example = "2030-01-31T09:00:00Z" if hasattr(cls, "hour") else "2030-01-31"
+        raise ValueError(
+            f"{quote(text)} is not an ISO 8601 {cls.__name__}; write one such as {example}"
+        ) from None
