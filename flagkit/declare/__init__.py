@@ -1,0 +1,1 @@
+"""Inspects an attrs class, once, into the model."""

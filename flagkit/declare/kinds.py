@@ -1,0 +1,138 @@
+"""Finds the kind that reads and writes a type."""
+
+from __future__ import annotations
+
+import typing
+from collections import abc
+from collections.abc import Callable
+from typing import Any, Literal
+
+import attrs
+
+from flagkit.declare.hints import UNIONS, Fault, unwrap
+from flagkit.flag import Flag, given_options
+from flagkit.values.containers import List, Map
+from flagkit.values.kind import Kind
+from flagkit.values.scalars import Choice, Scalar
+from flagkit.values.table import address_kind, scalar_kind, table_name
+
+_LISTS: dict[Any, type] = {
+    list: list,
+    tuple: tuple,
+    set: set,
+    frozenset: frozenset,
+    abc.Sequence: tuple,
+    abc.MutableSequence: list,
+    abc.Set: frozenset,
+    abc.MutableSet: set,
+}
+_MAPS = (dict, abc.Mapping, abc.MutableMapping)
+
+
+class Kinds:
+    """`object_kind` gives the kind of an attrs class; `hooked`, of a type with a user's hook."""
+
+    def __init__(
+        self, object_kind: Callable[[type], Kind], hooked: Callable[[Any], Kind | None]
+    ) -> None:
+        self._object_kind = object_kind
+        self._hooked = hooked
+        self._single: dict[type, Kind | None] = {}
+
+    def unwrap(self, hint: Any, owner: type) -> tuple[Any, Flag, bool]:
+        return unwrap(hint, owner, lambda inner: self._hooked(inner) is not None)
+
+    def is_section(self, bare: Any) -> bool:
+        return isinstance(bare, type) and attrs.has(bare) and self._of_class(bare) is None
+
+    def of(self, bare: Any, options: Flag, optional: bool, owner: type) -> Kind:
+        kind = self._bare(bare, owner)
+        if optional:
+            kind = kind.but(optional=True)
+        if options.allow_empty:
+            if not (kind.can_be_empty or kind.secret):
+                raise Fault("allow_empty is for text, lists, maps and secrets; remove it")
+            kind = kind.but(can_be_empty=True)
+        if options.min is not None or options.max is not None:
+            kind = _bounded(kind, options)
+        return kind
+
+    def of_item(self, hint: Any, owner: type) -> Kind:
+        bare, options, optional = self.unwrap(hint, owner)
+        if bare is Any:
+            from flagkit.values.freeform import Free
+
+            return Free()
+        for option in given_options(options).keys() - {"help", "min", "max", "allow_empty"}:
+            raise Fault(f"{option} does not apply to an item; put that Flag on the whole field")
+        return self.of(bare, options, optional, owner)
+
+    def _of_class(self, cls: type) -> Kind | None:
+        """The kind of a class that is one value."""
+        if cls not in self._single:
+            if any(table_name(base) == "flagkit.FeatureGates" for base in cls.__mro__):
+                from flagkit.values.gates import GatesKind
+
+                self._single[cls] = GatesKind(cls)
+            else:
+                self._single[cls] = self._hooked(cls) or scalar_kind(cls)
+        return self._single[cls]
+
+    def _bare(self, bare: Any, owner: type) -> Kind:
+        origin, arguments = typing.get_origin(bare), typing.get_args(bare)
+        is_class = origin is None and isinstance(bare, type)
+        kind = self._of_class(bare) if is_class else self._hooked(bare)
+        if kind:
+            return kind
+        if is_class and attrs.has(bare):
+            return self._object_kind(bare)
+        if origin is Literal:
+            return Choice(arguments)
+        if origin in _LISTS and arguments:
+            items = [self.of_item(item, owner) for item in arguments if item is not ...]
+            return List(_LISTS[origin], items, fixed=origin is tuple and ... not in arguments)
+        if origin in _MAPS and len(arguments) == 2:
+            key, item = (self.of_item(argument, owner) for argument in arguments)
+            if not isinstance(key, Scalar) or key.optional or key.secret:
+                raise Fault(f"{key.name} cannot be the key of a map; use str")
+            return Map(key, item)
+        if origin in UNIONS and all(a.__module__ == "ipaddress" for a in arguments):
+            return address_kind(arguments)
+        if (
+            isinstance(origin, type)
+            and table_name(origin) == "re.Pattern"
+            and bytes not in arguments
+        ):
+            return self._bare(origin, owner)
+        raise Fault(f"the type {_type_name(bare)} is not supported; {_remedy(bare, origin)}")
+
+
+def _type_name(bare: Any) -> str:
+    return bare.__name__ if type(bare) is type else str(bare)
+
+
+def _remedy(bare: Any, origin: Any) -> str:
+    if (origin or bare) in (*_LISTS, *_MAPS):
+        return "say what it holds, as in list[str] or dict[str, Any]"
+    if origin in UNIONS:
+        return "use one type, X | None, or IntOrPercent"
+    return (
+        "give it a parse(text) classmethod, register a hook on make_converter(), "
+        "or mark the field Flag(skip=True)"
+    )
+
+
+def _bounded(kind: Kind, options: Flag) -> Kind:
+    if not isinstance(kind, Scalar):
+        raise Fault("min and max bound one value; for items, write list[Annotated[int, Flag(...)]]")
+    try:
+        low, high = (
+            bound if bound is None or kind.holds(bound) else kind.parse(str(bound))
+            for bound in (options.min, options.max)
+        )
+        backwards = (high if low is None else low) > (low if high is None else high)
+    except (ValueError, TypeError) as error:
+        raise Fault(f"min and max must be ordered values of the field's type: {error}") from None
+    if backwards:
+        raise Fault("min is above max; swap them")
+    return kind.but(min=low, max=high)

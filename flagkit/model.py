@@ -1,0 +1,209 @@
+"""What is known of a class once it has been inspected. Everything else reads this."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Literal
+
+from flagkit.flag import NO_OPTIONS, Flag
+from flagkit.problems import DeclarationError
+from flagkit.text import nearest
+from flagkit.values.kind import Kind
+
+if TYPE_CHECKING:
+    from attrs import Attribute
+
+KeyStyle = Literal["snake", "camel", "kebab"]
+
+Role = Literal[
+    "value",  # sets a setting
+    "negation",  # --no-x
+    "file",  # names the file that holds a secret
+    "refused",  # the flag that a secret would have had
+    "table",  # the key of a section
+    "removed",
+    "config",
+    # Flags that ask the entrypoint to print something, and exit.
+    "help",
+    "version",
+    "print-config",
+    "completion",
+]
+
+
+class Field:
+    """A setting or a section."""
+
+    attribute: Attribute[Any]
+    parent: Section | None = None
+    options: Flag = NO_OPTIONS
+    path = ""
+    words: tuple[str, ...] = ()  # the names that make its flag and its variable
+    key: str | None = None  # within its section's table, as it is written
+    optional = False
+    private = False  # never shown: a secret, or under repr=False
+    hidden = False
+    deprecated: str | None = None
+
+    def lineage(self) -> Iterator[Field]:
+        """This field, then each section that it is in, less the root."""
+        field = self
+        while field.parent:
+            yield field
+            field = field.parent
+
+    def rivals(self) -> list[Setting | Section]:
+        """The other fields of its exclusive group."""
+        group = self.options.exclusive
+        siblings = self.parent.fields if group and self.parent else []
+        return [f for f in siblings if f is not self and f.options.exclusive == group]
+
+    def value_in(self, config: Any) -> Any:
+        """None where a section that it is in is None."""
+        for field in reversed(list(self.lineage())):
+            config = None if config is None else getattr(config, field.attribute.name)
+        return config
+
+    def error(self, message: str) -> DeclarationError:
+        assert self.parent
+        return DeclarationError(f"{self.parent.cls.__name__}.{self.attribute.name}: {message}")
+
+    @property
+    def full_key(self) -> str | None:
+        return self.key and self.key_from_root(self.key)
+
+    def key_from_root(self, last: str) -> str:
+        _, *sections = self.lineage()
+        return ".".join([*(section.key or "" for section in reversed(sections)), last])
+
+
+class Setting(Field):
+    kind: Kind
+    flag: str | None = None
+    variable: str | None = None
+    file_key: str | None = None
+    merges = False
+    has_secret = False  # anywhere inside; any process can read argv, so `flag` is then refused
+
+    @property
+    def has_file(self) -> bool:
+        """Whether it is a lone secret, which can be read from a file."""
+        return self.kind.secret and self.kind.flat
+
+    @property
+    def usable_flag(self) -> str | None:
+        if self.flag and self.has_file:
+            return self.flag + "-file"
+        return None if self.has_secret else self.flag
+
+    @property
+    def usable_variables(self) -> list[str]:
+        suffixes = ["", "_FILE"] if self.has_file else [""]
+        return [self.variable + suffix for suffix in suffixes if self.variable]
+
+    @property
+    def usable_keys(self) -> list[str]:
+        return [self.key_from_root(key) for key in (self.key, self.file_key) if key]
+
+    @property
+    def is_switch(self) -> bool:
+        return getattr(self.kind, "cls", None) is bool
+
+
+class Section(Field):
+    """An attrs class: the program's own, one nested in it, or an object in a list or map."""
+
+    def __init__(self, cls: type) -> None:
+        self.cls = cls
+        self.fields: list[Setting | Section] = []
+        self.keys: dict[str, Name] = {}  # by `fold_key`
+
+    def walk(self) -> Iterator[Setting | Section]:
+        for field in self.fields:
+            yield field
+            if isinstance(field, Section):
+                yield from field.walk()
+
+    def settings(self) -> list[Setting]:
+        return [field for field in self.walk() if isinstance(field, Setting)]
+
+
+class Name:
+    """What one flag, variable or key means."""
+
+    __slots__ = ("field", "keys", "note", "old", "role")
+
+    def __init__(
+        self,
+        role: Role,
+        field: Setting | Section | None = None,
+        keys: dict[str, Name] | None = None,
+        old: str | None = None,
+        note: str = "",
+    ) -> None:
+        self.role: Role = role
+        self.field = field
+        self.keys = keys  # of a table
+        self.old = old  # the path in an earlier release that this name belongs to
+        self.note = note  # the name to use instead, or why it was removed
+
+    @property
+    def setting(self) -> Setting | None:
+        return self.field if isinstance(self.field, Setting) else None
+
+    @property
+    def is_offered(self) -> bool:
+        """Whether operators should be told of this name."""
+        hidden = self.field is not None and self.field.hidden
+        return not (hidden or self.old or self.role == "refused")
+
+
+class Model:
+    """A program: its settings, and every name that they go by."""
+
+    def __init__(self, prog: str, env_prefix: str, root: Section, defaults: Any) -> None:
+        self.prog = prog
+        self.env_prefix = env_prefix  # with its final underscore
+        self.root = root
+        self.defaults = defaults  # an instance, or attrs.NOTHING
+        self.settings = root.settings()
+        self.flags: dict[str, Name] = {}  # by `fold_flag`
+        self.variables: dict[str, Name] = {}
+        # A removed path may have been a section, so it stands for every name that begins with it.
+        self.old_flag_stems: dict[str, Name | None] = {}
+        self.old_variable_stems: dict[str, Name | None] = {}
+        self.renamed: dict[str, str] = {}
+        self.removed: dict[str, str] = {}
+        self.config_flag: str | None = None
+        self.config_variable: str | None = None
+        self.optional_files: list[str] = []
+        self.version: str | None = None
+        self.allow_positionals = False
+        self.unknown_env = "warn"
+
+
+def fold_key(key: str) -> str:
+    return key.lower().replace("_", "").replace("-", "")
+
+
+def fold_flag(flag: str) -> str:
+    return flag.replace("_", "-")
+
+
+def offered(names: dict[str, Name]) -> list[str]:
+    return [spelling for spelling, name in names.items() if name.is_offered]
+
+
+def find_removed(
+    spelling: str, joint: str, stems: dict[str, Name | None], names: dict[str, Name]
+) -> Name | None:
+    """The removed setting or section that an otherwise unknown flag or variable belongs to."""
+    matches = [stem for stem in stems if (spelling + joint).startswith(stem + joint)]
+    if not matches:
+        return None
+    stem = max(matches, key=len)
+    # With `url` removed, --url-prefx is still a typo of --url-prefix.
+    alike = [name for name in offered(names) if name.startswith(stem + joint)]
+    if spelling != stem and alike and nearest(spelling, alike, cutoff=0.75):
+        return None
+    return stems[stem]
