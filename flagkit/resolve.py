@@ -1,0 +1,196 @@
+"""Precedence: chooses each setting's value from sources that are ranked from low to high."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from attrs import NOTHING
+
+from flagkit.disk import Unseen, decode
+from flagkit.model import Field, Section, Setting
+from flagkit.run import FAILED, Place
+from flagkit.sources.given import Given, Source
+from flagkit.text import listing, shorten
+from flagkit.values.kind import Patch
+from flagkit.values.node import QUOTED, Node
+from flagkit.values.table import STRING
+
+DEFAULT: Any = object()  # a written null, which asks for the default
+PATCHED: Any = object()  # the value is what `patches` make of the default
+
+
+class Choice:
+    """The value that won, and where it came from."""
+
+    __slots__ = ("over_default", "patches", "place", "rank", "value")
+
+    def __init__(self, value: Any, place: Place, patches: Sequence[Patch] = ()) -> None:
+        self.value = value
+        self.place = place
+        self.patches = patches
+        self.over_default = True  # False once a null has deleted the default
+        self.rank = 0
+
+
+Choices = dict[Field, Choice]
+
+
+def resolve(sources: Sequence[Source], merging: bool = False) -> Choices:
+    """`merging` makes every table merge, for an object inside a merged map."""
+    chosen: Choices = {}
+    for rank, source in enumerate(sources):
+        offers = _offers(source, merging)
+        for rivals in _claims(offers):
+            if len(rivals) > 1:
+                _refuse_rivals(rivals)
+        for field, choice in offers.items():
+            choice.rank = rank
+            below = chosen.get(field)
+            if below and choice.value is PATCHED:
+                choice.patches = [*below.patches, *choice.patches]
+                choice.over_default = below.over_default and below.value is not None
+                choice.value = FAILED if below.value is FAILED else PATCHED
+            else:
+                _forget(field, chosen)
+            chosen[field] = choice
+    for rivals in _claims(chosen):
+        winner = max(rivals, key=lambda field: rivals[field].rank)
+        for field in winner.rivals():
+            _forget(field, chosen)
+            chosen[field] = Choice(None if field.optional else False, rivals[winner].place)
+    return chosen
+
+
+def _forget(field: Field, chosen: Choices) -> None:
+    for inner in (field, *field.walk()) if isinstance(field, Section) else (field,):
+        choice = chosen.pop(inner, None)
+        if choice and choice.patches and isinstance(inner, Setting):
+            inner.kind.merge(NOTHING, choice.patches)  # a bad value counts even when overridden
+
+
+def _offers(source: Source, merging: bool) -> Choices:
+    """What one source says of each field. A section's null comes first: it clears what is below."""
+    by_field: dict[Field, list[Given]] = {}
+    for given in source:
+        _announce(given)
+        if given.name.field and given.name.role != "removed":
+            by_field.setdefault(given.name.field, []).append(given)
+    offers: Choices = {
+        field: Choice(None if field.optional else DEFAULT, givens[-1].place)
+        for field, givens in by_field.items()
+        if isinstance(field, Section)
+    }
+    for field, givens in by_field.items():
+        if isinstance(field, Setting):
+            offers[field] = _agree(field, givens, field.merges or (merging and field.kind.is_table))
+    return offers
+
+
+def _announce(given: Given) -> None:
+    name, place = given.name, given.place
+    if name.role == "removed":
+        place.warn(f"removed, and ignored: {name.note}" if name.note else "removed, and ignored")
+    elif name.old:
+        place.warn(f"renamed; use {name.note}")
+    if name.field and name.field.deprecated:
+        place.warn(f"deprecated: {name.field.deprecated}")
+
+
+def _agree(setting: Setting, givens: list[Given], merges: bool) -> Choice:
+    """One source may speak of a setting by its old and its new name, or by value and by file."""
+    if len(givens) == 1:
+        return _read(setting, givens, merges)
+    if setting.has_file:  # a chart may list both forms, and leave one of them empty
+        givens = [given for given in givens if given.node.value] or givens[-1:]
+    spellings: dict[tuple[str | None, bool], list[Given]] = {}
+    for given in givens:
+        spellings.setdefault((given.name.old, given.name.role == "file"), []).append(given)
+    newest_last = sorted(spellings, key=lambda spelling: spelling[0] is None)
+    *others, choice = (_read(setting, spellings[spelling], merges) for spelling in newest_last)
+    for other in others:
+        where = shorten(other.place.key or other.place.name)
+        if len({is_file for _, is_file in spellings}) > 1:
+            choice.value = choice.place.fail(f"{where} sets this secret too; keep one")
+        elif other.value is FAILED or choice.value is FAILED:
+            choice.value = FAILED
+        elif _said(other) != _said(choice):
+            choice.value = choice.place.fail(f"{where} gives it another value; keep one")
+    return choice
+
+
+def _said(choice: Choice) -> Any:
+    return choice.value, [_bare(node) for node, _ in choice.patches]
+
+
+def _bare(node: Node) -> Any:
+    if isinstance(node.value, dict):
+        return {key: _bare(item) for key, item in node.value.items()}
+    return [_bare(item) for item in node.value] if isinstance(node.value, list) else node.value
+
+
+def _read(setting: Setting, givens: list[Given], merges: bool) -> Choice:
+    """More than one given comes of a repeated flag."""
+    kind = setting.kind
+    values, patches = [], []
+    for given in givens:
+        node, place = given.node, given.place
+        place.private |= setting.private
+        if isinstance(node.value, str) and place.run.skips(node.value, place):
+            values.append(FAILED)
+        elif node.value is None or kind.is_none(node):
+            values.append(None if setting.optional else DEFAULT)
+        elif given.name.role == "file":
+            values.append(_read_secret_file(setting, node, place))
+        elif merges:
+            patches.append((node, place))
+        else:
+            values.append(kind.read(node, place))
+    if any(value is FAILED for value in values):
+        return Choice(FAILED, place, patches)
+    if patches:
+        return Choice(PATCHED, place, patches)
+    return Choice(values[0] if len(values) == 1 else kind.add_up(values), place)
+
+
+def _read_secret_file(setting: Setting, node: Node, place: Place) -> Any:
+    """No message holds the path: it may be the secret itself, put in the wrong place."""
+    written = STRING.read(node, place)
+    if written is FAILED:
+        return FAILED
+    if not written.strip():
+        return place.fail("the path is empty; name the file that holds the secret")
+    try:
+        text = decode(place.run.disk.read(place.locate(written.strip())))
+    except Unseen:
+        place.run.skips_file(place)
+        return FAILED
+    except ValueError as error:
+        return place.fail(f"the secret's file {error}")
+    text = text[:-2] if text.endswith("\r\n") else text.removesuffix("\n")
+    if not text and not setting.kind.can_be_empty:
+        return place.fail("the secret's file is empty")
+    return setting.kind.but(optional=False).read(Node(text, QUOTED), place)
+
+
+def _claims(choices: Choices) -> list[Choices]:
+    """For each exclusive group, the members that are set. Any setting in a section sets it."""
+    groups: dict[tuple[Field | None, str], Choices] = {}
+    for field, choice in choices.items():
+        if choice.value is DEFAULT or choice.value is FAILED:
+            continue
+        is_off = choice.value is None or choice.value is False
+        for member in field.lineage():
+            if member.options.exclusive and not (member is field and is_off):
+                rivals = groups.setdefault((member.parent, member.options.exclusive), {})
+                if member not in rivals or choice.rank > rivals[member].rank:
+                    rivals[member] = choice
+    return list(groups.values())
+
+
+def _refuse_rivals(rivals: Choices) -> None:
+    places = [choice.place for choice in rivals.values()]
+    where = (shorten(place.key or place.name) for place in places[:-1])
+    places[-1].fail(f"cannot be set together with {listing(where, 'and')}; keep one")
+    for choice in rivals.values():
+        choice.value = FAILED

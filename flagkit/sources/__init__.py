@@ -1,0 +1,1 @@
+"""Flags, variables and files. Each yields only what was set, and where."""

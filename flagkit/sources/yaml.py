@@ -1,0 +1,181 @@
+"""YAML, as nodes. It is built from the parser's events, which keep each value's text and line."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from flagkit import limits
+from flagkit.values.node import (
+    BARE,
+    BLANK,
+    QUOTED,
+    TOO_MANY,
+    Malformed,
+    Node,
+    repeated_key,
+    too_deep,
+    without_quotes,
+)
+
+_Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+_CORE = "tag:yaml.org,2002:"
+_SCALAR_TAGS = {"!": QUOTED, _CORE + "str": QUOTED} | {
+    _CORE + name: BARE for name in ("int", "float", "bool", "null")
+}
+_NULLS = frozenset(("", "~", "null", "Null", "NULL"))
+_QUOTE_IT = "put the value in quotes if it is text"
+
+
+def parse_yaml(text: str, repeats: list[Malformed], private: bool) -> Node:
+    """The file's one document. Repeated keys are added to `repeats`, and parsing goes on."""
+    root = Node(None)
+    for document in parse_documents(text, repeats, private):
+        if root.value is not None:
+            raise Malformed("holds a second document; put it in a file of its own", document.line)
+        root = document
+    return root
+
+
+def parse_documents(
+    text: str, repeats: list[Malformed], private: bool, depth: int = limits.DEPTH
+) -> Iterator[Node]:
+    """Each document that has content. Each is held to the limits by itself."""
+    try:
+        next_event = _Parser(text).get_event
+        while event := next_event():
+            if type(event) is yaml.DocumentStartEvent:
+                root = _Document(next_event, repeats, private, depth).node(next_event(), 1)
+                if root.value is not None:
+                    yield root
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        reason = without_quotes(error.problem or "")
+        if line and "\t" in "".join(text.split("\n", line)[line - 1 : line]):
+            reason += "; indent with spaces, not tabs"
+        raise Malformed(f"is not valid YAML: {reason}", line) from None
+    except (yaml.YAMLError, UnicodeError):
+        raise Malformed("is not valid YAML: it holds a control character") from None
+
+
+class _Document:
+    """An alias shares its anchor's nodes, but counts against the limits as a copy would."""
+
+    def __init__(
+        self, next_event: Any, repeats: list[Malformed], private: bool, depth: int
+    ) -> None:
+        self.next_event = next_event
+        self.repeats = repeats
+        self.private = private
+        self.max_depth = depth
+        self.anchors: dict[str, tuple[Node, int, int, int]] = {}
+        self.values = 0
+        self.characters = 0
+        self.deepest = 0
+
+    def node(self, event: Any, depth: int) -> Node:
+        line = event.start_mark.line + 1
+        if event.anchor is None:
+            node = self._plain(event, depth, line)
+        elif type(event) is yaml.AliasEvent:
+            node = self._alias(event.anchor, depth, line)
+        else:
+            node = self._anchored(event, depth, line)
+        if self.values > limits.VALUES:
+            raise Malformed(TOO_MANY, line)
+        return node
+
+    def _anchored(self, event: Any, depth: int, line: int) -> Node:
+        self.anchors.pop(event.anchor, None)  # so that it cannot contain itself
+        values, characters, deepest = self.values, self.characters, self.deepest
+        self.deepest = depth - 1
+        node = self._plain(event, depth, line)
+        size = self.values - values, self.characters - characters, self.deepest - (depth - 1)
+        self.anchors[event.anchor] = node, *size
+        self.deepest = max(deepest, self.deepest)
+        return node
+
+    def _alias(self, anchor: str, depth: int, line: int) -> Node:
+        if anchor not in self.anchors:
+            message = f"an alias (*) refers to no anchor that ends before it; {_QUOTE_IT}"
+            raise Malformed(message, line)
+        node, values, characters, height = self.anchors[anchor]
+        self.values += values
+        self.characters += characters
+        self._reach(depth - 1 + height, line)
+        if self.characters > limits.ALIAS_CHARACTERS:
+            size = limits.ALIAS_CHARACTERS // limits.MIB
+            raise Malformed(f"its aliases expand to more than the limit of {size} MiB", line)
+        return Node(node.value, node.style, line)
+
+    def _reach(self, depth: int, line: int) -> None:
+        if depth > self.max_depth:
+            raise too_deep(self.max_depth, line)
+        self.deepest = max(self.deepest, depth)
+
+    def _plain(self, event: Any, depth: int, line: int) -> Node:
+        self.values += 1
+        if type(event) is yaml.ScalarEvent:
+            text = event.value
+            self.characters += len(text)
+            style = QUOTED if event.style else BARE
+            if event.tag:
+                style = _SCALAR_TAGS.get(event.tag) or _refuse_tag(line)
+            if style is BARE and text in _NULLS:
+                if not text and event.anchor:  # as in `password: &x7`, which is no blank
+                    raise Malformed(f"an anchor (&) has no value after it; {_QUOTE_IT}", line)
+                return Node(None, BARE if text else BLANK, line)
+            return Node(text, style, line)
+        if event.tag not in (None, _CORE + "map", _CORE + "seq"):
+            _refuse_tag(line)
+        self._reach(depth, line)
+        if type(event) is yaml.MappingStartEvent:
+            return Node(self._table(depth), line=line)
+        items = []
+        while type(event := self.next_event()) is not yaml.SequenceEndEvent:
+            items.append(self.node(event, depth + 1))
+        return Node(items, line=line)
+
+    def _table(self, depth: int) -> dict[str, Node]:
+        table: dict[str, Node] = {}
+        merged: dict[str, Node] = {}
+        while type(event := self.next_event()) is not yaml.MappingEndEvent:
+            line = event.start_mark.line + 1
+            key = self._key(event, depth, line)
+            if key == "<<" and getattr(event, "implicit", (False,))[0]:
+                _merge(self.node(self.next_event(), depth + 1), merged, line)
+                continue
+            node = self.node(self.next_event(), depth + 1)
+            node.line = line  # a list or table begins below its key
+            if key in table:
+                first = table[key].line
+                self.repeats.append(repeated_key(None if self.private else key, first, line))
+            table[key] = node
+        if not merged:
+            return table
+        return merged | {k: n for k, n in table.items() if n.style is not BLANK or k not in merged}
+
+    def _key(self, event: Any, depth: int, line: int) -> str:
+        if type(event) is yaml.ScalarEvent and event.anchor is None and event.tag is None:
+            key = event.value
+            self.characters += len(key)
+        else:
+            key = self.node(event, depth + 1).value
+        if not isinstance(key, str):
+            raise Malformed("a key is not text; is this an unrendered {{ template }}?", line)
+        return key
+
+
+def _merge(node: Node, merged: dict[str, Node], line: int) -> None:
+    for table in node.value if isinstance(node.value, list) else [node]:
+        if not isinstance(table.value, dict):
+            raise Malformed("<< takes a table, or a list of tables", line)
+        for key, item in table.value.items():
+            merged.setdefault(key, item)
+
+
+def _refuse_tag(line: int) -> str:
+    raise Malformed(f"a YAML tag (!) is not supported; {_QUOTE_IT}", line)
