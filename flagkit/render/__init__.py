@@ -1,0 +1,1 @@
+"""Help, docs, schema, completion and dumps. They read the model, never a source."""
