@@ -1,0 +1,63 @@
+"""Flags, variables and config files for Kubernetes-style controllers, from one attrs class."""
+
+from typing import TYPE_CHECKING
+
+from flagkit.flag import Flag
+from flagkit.flagset import FlagSet
+from flagkit.loaded import Loaded
+from flagkit.problems import ConfigError, DeclarationError, Origin, Problem
+
+if TYPE_CHECKING:
+    from flagkit.converter import make_converter
+    from flagkit.values.freeform import merge_patch
+    from flagkit.values.gates import FeatureGates, Gate
+    from flagkit.values.percent import IntOrPercent
+    from flagkit.values.quantity import Quantity
+    from flagkit.values.secret import Secret
+    from flagkit.values.selector import Selector
+    from flagkit.watch import Change, Watcher
+else:
+    # A program pays at start-up only for the names that it uses.
+    _LAZY = {
+        "Change": "watch",
+        "FeatureGates": "values.gates",
+        "Gate": "values.gates",
+        "IntOrPercent": "values.percent",
+        "Quantity": "values.quantity",
+        "Secret": "values.secret",
+        "Selector": "values.selector",
+        "Watcher": "watch",
+        "make_converter": "converter",
+        "merge_patch": "values.freeform",
+    }
+
+    def __getattr__(name: str) -> object:
+        import importlib
+
+        if name not in _LAZY:
+            raise AttributeError(f"module 'flagkit' has no attribute {name!r}")
+        return getattr(importlib.import_module(f"flagkit.{_LAZY[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*globals(), *_LAZY]
+
+
+__all__ = [
+    "Change",
+    "ConfigError",
+    "DeclarationError",
+    "FeatureGates",
+    "Flag",
+    "FlagSet",
+    "Gate",
+    "IntOrPercent",
+    "Loaded",
+    "Origin",
+    "Problem",
+    "Quantity",
+    "Secret",
+    "Selector",
+    "Watcher",
+    "make_converter",
+    "merge_patch",
+]

@@ -1,0 +1,84 @@
+"""What only an entrypoint may do: print, and exit."""
+
+from __future__ import annotations
+
+import functools
+import os
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from flagkit.model import Model, Name
+from flagkit.problems import Problem, first_lines
+from flagkit.run import Place, Run
+from flagkit.sources.argv import DUMP_FORMATS, SHELLS, Use
+from flagkit.values.node import Node
+from flagkit.values.scalars import Choice
+
+if TYPE_CHECKING:
+    from flagkit.render.facts import Facts
+
+
+def serve_requests(model: Model, uses: Sequence[Use], run: Run) -> tuple[list[Use], Any]:
+    """Answer the flags that need no settings, however wrong the rest of the input is.
+
+    Returns the other flags, and the format that `--print-config` asks for, if any.
+    """
+    roles = {name.role for name, _, _ in uses}
+    if "help" in roles:
+        from flagkit.render.help import help_text
+
+        print_and_exit(help_text(model))
+    if "version" in roles:
+        print_and_exit(f"{model.prog} {model.version}\n")
+    others, dump_format = [], None
+    for use in uses:
+        name, typed, value = use
+        if name.role == "print-config":
+            node = Node("table" if value is None else value)
+            dump_format = Choice(DUMP_FORMATS).read(node, Place(run, "flag", typed))
+        elif name.role == "completion":
+            from flagkit.render.completion import script
+
+            place = Place(run, "flag", typed)
+            if text := script(model.prog, Choice(SHELLS).read(Node(value), place), place):
+                print_and_exit(text)
+        else:
+            others.append(use)
+    return others, dump_format
+
+
+def warn(model: Model, warnings: list[Problem]) -> None:
+    for line in first_lines(warnings):
+        print(f"{model.prog}: warning: {line}", file=sys.stderr)
+
+
+def print_and_exit(text: str) -> NoReturn:
+    try:
+        print(text, end="", flush=True)
+    except BrokenPipeError:  # as under `| head`; Python would try again, noisily, on exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    raise SystemExit(0)
+
+
+class OnDemand:
+    """Help and completions for a host's parser, which a plain start never asks for."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    @functools.cached_property
+    def _facts(self) -> Facts:
+        from flagkit.render.facts import Facts
+
+        return Facts(self._model)
+
+    def describe(self, name: Name) -> str:
+        from flagkit.render.help import one_line
+
+        return one_line(self._facts, name, brief="_ARGCOMPLETE" in os.environ)
+
+    def complete(self, name: Name, typed: str) -> dict[str, str]:
+        from flagkit.render.completion import candidates
+
+        return candidates(name, typed)

@@ -1,0 +1,165 @@
+"""Secrets: where they come from, and that they are never shown."""
+
+import json
+import traceback
+from typing import Annotated
+
+import attrs
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import app, load, parse, problems, write
+
+from flagkit import ConfigError, Flag, FlagSet, Secret
+
+MARKER = "c4n4ryZq"
+TOKEN = app(token=Secret)
+
+
+def test_a_secret_is_not_text():
+    secret = Secret(MARKER)
+    assert (secret.reveal(), repr(secret)) == (MARKER, "Secret(***)")
+    for show in (str, format, "%s".__mod__):
+        with pytest.raises(TypeError, match=r"\.reveal\(\)"):
+            show(secret)
+
+
+@pytest.mark.parametrize(
+    ("content", "value"), [("pw \n", "pw "), ("\ufeffpw\r\n", "pw"), ("pw\n\n", "pw\n"), ("~", "~")]
+)
+def test_from_a_file(content, value):
+    write("etc/pw", content)
+    assert load(TOKEN, "--token-file=etc/pw", env={"APP_TOKEN": "low"}).config.token == Secret(
+        value
+    )
+    assert load(TOKEN, env={"APP_TOKEN_FILE": "etc/pw"}).config.token == Secret(value)
+    files = {"etc/c.yaml": "token: ''\ntokenFile: pw"}
+    assert load(TOKEN, files=files).config.token == Secret(value)
+
+
+def test_refusals():
+    write("pw", "pw")
+    write("empty", "\n")
+    assert problems(TOKEN, env={"APP_TOKEN": "a", "APP_TOKEN_FILE": "pw"}) == [
+        "env APP_TOKEN_FILE: APP_TOKEN sets this secret too; keep one"
+    ]
+    assert problems(TOKEN, "--token-file=empty") == [
+        "flag --token-file: the secret's file is empty"
+    ]
+    assert problems(TOKEN, "--token-file=pw", "--token", "pw") == [
+        "flag --token: a secret cannot be a flag, since any process can read those; "
+        "use --token-file, APP_TOKEN, APP_TOKEN_FILE or a config file"
+    ]
+    flags = app(token=Annotated[Secret, Flag(allow_empty=True)])
+    assert load(flags, "--token-file=empty").config.token == Secret("")
+
+
+def picky(instance, attribute, secret):
+    if secret and "!" in secret.reveal():
+        raise ValueError(f"too loud: {secret.reveal()!r}, or {secret.reveal().upper()}")
+    if secret and "?" in secret.reveal():
+        raise KeyError(secret.reveal())
+
+
+@attrs.frozen
+class User:
+    name: str = "u"
+    password: Secret | None = attrs.field(default=None, validator=picky)
+
+
+@attrs.frozen
+class Args:
+    workers: int = 1
+    token: Secret | None = attrs.field(default=Secret(MARKER), validator=picky)
+    pin: int = attrs.field(default=0, repr=False)
+    keys: dict[str, Secret] = attrs.Factory(dict)
+    admin: User = User()
+    users: tuple[User, ...] = ()
+
+    def __attrs_post_init__(self):
+        if self.workers == 13:
+            raise ValueError(f"unlucky: {self.token.reveal()} {self.admin.password.reveal()}")
+
+
+FLAGS = FlagSet(Args, "app", removed={"password": "gone"})
+
+
+def test_inside_objects():
+    write("etc/pw", MARKER)
+    text = f"users: [{{password_file: pw}}]\nkeys: {{a: {MARKER}}}\npin: 1234"
+    loaded = load(FLAGS, files={"etc/c.yaml": text})
+    assert loaded.config.users == (User(password=Secret(MARKER)),)
+    assert json.loads(loaded.dump("json")) == {
+        "workers": 1,
+        "admin": {"name": "u"},
+        "users": [{"name": "u"}],
+    }
+    assert '[{"name": "u", "password": "***"}]' in loaded.dump("table")
+    assert "1234" not in loaded.dump("table")
+    assert "cannot be a flag" in problems(FLAGS, "--users=[]")[0]
+
+
+def test_a_validator_is_heard_but_for_the_secret():
+    assert problems(FLAGS, env={"APP_TOKEN": f"{MARKER}!"}) == [
+        "env APP_TOKEN: token: too loud: '***', or ***"
+    ]
+
+
+def test_help_and_docs(capsys):
+    _, text, _ = parse(FLAGS, capsys, "--help", env={"APP_TOKEN": MARKER})
+    assert "APP_TOKEN or APP_TOKEN_FILE" in text
+    formats = ("markdown", "man", "schema", "toml", "yaml")
+    assert MARKER not in text + "".join(map(FLAGS.docs, formats))
+
+
+PUNCTUATION = st.text("!?*&@`'\"\\{}[],:#%|>=- \t\x01é", max_size=3)
+SECRETS = st.builds(lambda before, after: before + MARKER + after, PUNCTUATION, PUNCTUATION)
+ARGV = [
+    *[
+        [f"--{flag}=$"]
+        for flag in ("token", "tokn", "token-file", "pin", "keys", "users", "password")
+    ],
+    *[[f"--{flag}", "x$"] for flag in ("token", "tokn", "token-file", "password")],
+    ["x$"],
+    ["--", "$"],
+    ["-p$"],
+    ["--token $"],
+    ["--workers", "--token=$"],
+]
+VARIABLES = ["TOKEN", "TOKN", "TOKEN_FILE", "PIN", "KEYS", "USERS", "ADMIN_PASSWORD", "PASSWORD"]
+FILES = [
+    *[("c.yaml", f"{key}: $") for key in ("token", "tokn", "token_file", "pin", "keys", "admin")],
+    ("c.yaml", "workers: 1\ntoken:x$: 1"),
+    ("c.yaml", "token=x$"),
+    ("c.yaml", "token: '$'\ntoken: '$'"),
+    ("c.yaml", "users:\n- password: $\n  nmae: a"),
+    ("c.yaml", "users: [$]"),
+    ("c.toml", "token = $"),
+    ("c.toml", "token = '$'\ntoken = '$'"),
+    ("c.toml", 'token = "$"'),
+    ("c.json", '{"token": $}'),
+    ("c.json", '{"users": [{"password": "$"}], "keys": ["$"]}'),
+]
+
+
+@given(
+    secret=SECRETS,
+    argv=st.sampled_from([[], ["--workers=13"], *ARGV]),
+    variable=st.sampled_from(["ADMIN_PASSWORD", *VARIABLES]),
+    file=st.sampled_from(FILES),
+)
+def test_the_marker_is_in_no_output(secret, argv, variable, file):
+    # Text in the place of a key is a key, up to where a value could begin.
+    if file[1].startswith("users: [$") or "{" in secret:
+        secret = secret.replace(MARKER, "k=" + MARKER)
+    argv = [word.replace("$", secret) for word in argv]
+    env = {"APP_ADMIN_PASSWORD": secret, f"APP_{variable}": secret}
+    for files in ({}, {file[0]: file[1].replace("$", secret)}):
+        try:
+            loaded = load(FLAGS, *argv, env=env, files=files)
+            output = [loaded, loaded.warnings, loaded.origins]
+            output += [loaded.dump(format) for format in ("table", "yaml", "json")]
+        except ConfigError as error:
+            assert (error.__context__, error.__cause__) == (None, None)
+            output = [error, error.problems, traceback.format_exception(error)]
+        assert MARKER.lower() not in repr(output).lower()
