@@ -1,0 +1,3 @@
+from flagkit.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,152 @@
+"""Tells which containers run the program, and which of their words are its arguments."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Sequence
+
+from flagkit.cli.manifests import Container
+from flagkit.cli.target import CommandError
+from flagkit.model import Model, fold_flag
+from flagkit.sources.argv import is_flag
+from flagkit.text import listing, shorten
+
+_SHELLS = r"(a|ba|da|k|z)?sh|busybox|.*\.(ba)?sh"
+_PYTHON = r"(python|pypy)[0-9.]*t?"
+_INITS = ("tini", "tini-static", "dumb-init", "catatonit")
+_RUNNERS = ("uv", "poetry", "pdm", "pipenv", "hatch")
+
+
+class Unreadable(Exception):
+    """The command starts the program in a way that hides its arguments."""
+
+
+def split_command(command: list[str], args: list[str], names: set[str]) -> tuple[str, list[str]]:
+    """The program's name, which is empty where the image gives it, and its arguments."""
+    words = command + args
+    if not command:  # the image's entrypoint comes first, unless it is left to the arguments
+        first = posixpath.basename(words[0]) if words and not is_flag(words[0]) else ""
+        if words[:1] == ["-m"]:
+            return _after_python(words)
+        if not (first in names or re.fullmatch(rf"{_PYTHON}|{_SHELLS}|.*\.py", first)):
+            return "", words
+    while words:
+        program, *words = words
+        program = posixpath.basename(program)
+        if re.fullmatch(_SHELLS, program):
+            raise Unreadable("a shell")
+        if re.fullmatch(_PYTHON, program):
+            return _after_python(words)
+        if program in _INITS and "--" in words:
+            words = words[words.index("--") + 1 :]
+        elif program in _RUNNERS and words[:1] == ["run"]:
+            words = words[1:]
+        elif program not in (*_INITS, "env"):
+            return program.removesuffix(".py"), words
+        if words and (is_flag(words[0]) or "=" in words[0]):
+            raise Unreadable(f"{program}, with options of its own")
+    raise Unreadable("a wrapper that is given no program")
+
+
+def _after_python(words: list[str]) -> tuple[str, list[str]]:
+    words = list(words)
+    while words and is_flag(words[0]):
+        # Of Python's options, these four take a value, in the same word or in the next.
+        option = re.fullmatch(r"-[A-Za-z]*?([cmWX])(.*)", words.pop(0), re.DOTALL)
+        value = option and (option[2] or (words.pop(0) if words else ""))
+        if option and option[1] == "m":
+            return value or "", words
+        if option and option[1] == "c":
+            raise Unreadable("python -c")
+    if not words:
+        raise Unreadable("python, with no script")
+    return posixpath.basename(words[0]).removesuffix(".py"), words[1:]
+
+
+def without_flags(argv: list[str], allowed: Sequence[str]) -> list[str]:
+    """Drop a host's own flags, each with its value, and its subcommands."""
+    names = {fold_flag(name).lstrip("-") for name in allowed}
+    kept: list[str] = []
+    before = ""
+    for word in argv:
+        takes_value = is_flag(before) and "=" not in before
+        if (takes_value and not is_flag(word)) or (takes_value and word[1:2].isdigit()):
+            is_hosts = fold_flag(before).lstrip("-") in names
+        else:
+            is_hosts = fold_flag(word.partition("=")[0]).lstrip("-") in names
+        kept += [] if is_hosts else [word]
+        before = word
+    return kept
+
+
+def names_of(model: Model, target: str) -> set[str]:
+    """What a command might call the program."""
+    where = target.rpartition(":")[0]
+    module = posixpath.basename(where).removesuffix(".py")
+    return {model.prog, model.prog.replace("-", "_"), module, module.partition(".")[0]}
+
+
+def choose(
+    model: Model, names: set[str], containers: list[Container], wanted: Sequence[str]
+) -> list[Container]:
+    """The containers to check. Where that cannot be told, the user is asked."""
+    everyone = listing(sorted({shorten(c.name) for c in containers})[:20] or [""])
+    if not containers:
+        raise CommandError("the manifests hold no container")
+    for name in set(wanted) - {container.name for container in containers}:
+        raise CommandError(f"no container is called {name}; --container takes {everyone}")
+    if wanted:
+        return [container for container in containers if container.name in wanted]
+    main = [container for container in containers if not container.is_init]
+    if len({container.name for container in main}) == 1:
+        return main
+    pods: dict[int, list[Container]] = {}
+    for container in main:
+        pods.setdefault(id(container.pod), []).append(container)
+    chosen = [c for pod in pods.values() for c in _recognised(model, names, pod)]
+    starts = {_start(container) for container in chosen}
+    doubtful = False
+    for pod in pods.values():
+        if len(pod) == 1 and _start(pod[0]) in starts:
+            chosen += pod
+        elif not {id(c) for c in pod} & {id(c) for c in chosen}:
+            doubtful |= any(_uses_our_flags(model, c) or _sets_ours(model, c) for c in pod)
+    if doubtful or not chosen:
+        raise CommandError(f"which container runs {model.prog}? Pass --container with {everyone}")
+    return [container for container in main if id(container) in map(id, chosen)]
+
+
+def _recognised(model: Model, names: set[str], pod: list[Container]) -> list[Container]:
+    named = [c for c in pod if c.name == model.prog or _program(c, names) in names]
+    if named or len(pod) > 1:  # a sidecar may share the program's image, and its variables
+        return named
+    image = posixpath.basename(pod[0].spec["image"].text).partition("@")[0].partition(":")[0]
+    is_ours = image == model.prog or _sets_ours(model, pod[0])
+    return pod if is_ours and not _program(pod[0], names) else []
+
+
+def _words(container: Container, key: str) -> list[str]:
+    return [part.text for part in container.spec[key]]
+
+
+def _program(container: Container, names: set[str]) -> str:
+    try:
+        return split_command(_words(container, "command"), _words(container, "args"), names)[0]
+    except Unreadable as wrapper:
+        return str(wrapper)
+
+
+def _start(container: Container) -> tuple[str, ...]:
+    return container.spec["image"].text, *_words(container, "command")
+
+
+def _sets_ours(model: Model, container: Container) -> bool:
+    variables = (entry["name"].text for entry in container.spec["env"])
+    return bool(model.env_prefix) and any(name in model.variables for name in variables)
+
+
+def _uses_our_flags(model: Model, container: Container) -> bool:
+    words = _words(container, "command") + _words(container, "args")
+    flags = (model.flags.get(fold_flag(word.partition("=")[0])) for word in words)
+    return any(name and (name.field or name.old) for name in flags)

@@ -1,0 +1,120 @@
+"""Works out a container's variables and arguments as the kubelet would, as far as can be seen.
+
+The rules are those of makeEnvironmentVariables in Kubernetes' pkg/kubelet/kubelet_pods.go, and of
+its third_party/forked/golang/expansion.
+"""
+
+from __future__ import annotations
+
+import re
+
+from flagkit import limits
+from flagkit.cli.manifests import Container, Manifests, Part, Store
+from flagkit.cli.target import CommandError
+from flagkit.problems import Origin, Problem
+from flagkit.text import quote, shorten
+
+UNKNOWN = "\0"  # stands for text that the manifests do not hold; no real value has this character
+
+_SERVICE_VARIABLE = r".+_(SERVICE_(HOST|PORT.*)|PORT(_[0-9]+_(TCP|UDP|SCTP).*)?)"
+_QUOTE_IT = "Kubernetes takes only text here, and this reads as a number or a boolean; quote it"
+
+
+class Kubelet:
+    def __init__(self, container: Container, manifests: Manifests) -> None:
+        self.container = container
+        self.manifests = manifests
+        self.env: dict[str, str] = {}
+        self.problems: list[Problem] = []
+        self.unexpanded: set[str] = set()  # references to variables that nothing sets
+        self.open_prefixes: dict[str, str] = {}  # of each envFrom that cannot be seen, its source
+        self.secrets: set[str] = set()  # text taken from Secrets
+        self._room = limits.EXPANDED_CHARACTERS
+        for source in container.spec["envFrom"]:  # later ones win, and `env` wins over all
+            self._take_all(source)
+        for entry in container.spec["env"]:
+            self._take_one(entry)
+
+    def store(self, kind: str, name: Part) -> Store | None:
+        store = self.manifests.store(kind, name.text, self.container.namespace)
+        for key in store.unquoted if store else ():
+            self.fail(f"{kind}/{shorten(name.text)}, key {quote(key)}: {_QUOTE_IT}")
+        return store
+
+    def fail(self, message: str, variable: str | None = None) -> None:
+        self.problems.append(Problem(None, Origin("env", variable) if variable else None, message))
+
+    def _take_all(self, source: Part) -> None:
+        kind, reference = _either(source, "configMapRef", "secretRef")
+        prefix = source["prefix"].text
+        store = self.store(kind, reference["name"])
+        if store is None:
+            self.open_prefixes[prefix] = f"{kind}/{shorten(reference['name'].text)}"
+            return
+        for key in store.data:
+            self.env[prefix + key] = self._text(store, key)
+
+    def _take_one(self, entry: Part) -> None:
+        variable, value, source = entry["name"].text, entry["value"], entry["valueFrom"]
+        if value.needs_quotes:
+            self.fail(_QUOTE_IT, variable)
+        if value.text or not source:
+            self.env[variable] = self.expand(value.text)  # from the variables before it alone
+            return
+        kind, reference = _either(source, "configMapKeyRef", "secretKeyRef")
+        store = self.store(kind, reference["name"]) if reference else None
+        key = reference["key"].text
+        if store and key in store.data:
+            self.env[variable] = self._text(store, key)
+        elif not store or not reference["optional"].is_true:
+            self.env[variable] = UNKNOWN
+            if store:
+                self.fail(f"{store.title} has no key {quote(key)}; the pod cannot start", variable)
+
+    def _text(self, store: Store, key: str) -> str:
+        text = store.data[key].decode(errors="surrogateescape")
+        self._spend(text)
+        if store.is_secret:
+            self.secrets.add(text)
+        return text
+
+    def words(self, key: str) -> list[str]:
+        """The container's `command` or `args`."""
+        parts = list(self.container.spec[key])
+        for at, part in enumerate(parts):
+            if part.needs_quotes:
+                self.fail(f"{key}[{at}]: {_QUOTE_IT}")
+        return [self.expand(part.text) for part in parts]
+
+    def expand(self, text: str) -> str:
+        """`$(NAME)` gives a variable's value, and stays if there is none; `$$` gives `$`."""
+        # No reference begins after the last ")". Looking for one there would be quadratic.
+        end = text.rfind(")") + 1
+        return re.sub(r"\$(?:\$|\(([^)]*)\))", self._replace, text[:end]) + text[end:].replace(
+            "$$", "$"
+        )
+
+    def _replace(self, match: re.Match[str]) -> str:
+        name = match[1]
+        if name is None:
+            return "$"
+        if name in self.env:
+            return self._spend(self.env[name])
+        links = self.container.pod["enableServiceLinks"]
+        is_linked = not links or links.is_true or name.startswith("KUBERNETES_")
+        is_service = is_linked and len(name) < 200 and re.fullmatch(_SERVICE_VARIABLE, name)
+        if is_service or name.startswith(tuple(self.open_prefixes)):
+            return UNKNOWN
+        self.unexpanded.add(match[0])
+        return match[0]
+
+    def _spend(self, text: str) -> str:
+        self._room -= len(text)
+        if self._room < 0:
+            size = limits.EXPANDED_CHARACTERS // limits.MIB
+            raise CommandError(f"{self.container}: its variables exceed the limit of {size} MiB")
+        return text
+
+
+def _either(source: Part, config_map: str, secret: str) -> tuple[str, Part]:
+    return ("Secret", source[secret]) if source[secret] else ("ConfigMap", source[config_map])

@@ -1,0 +1,122 @@
+"""A container's files, as far as its ConfigMap, Secret and projected volumes show them."""
+
+from __future__ import annotations
+
+import errno
+import posixpath
+
+import attrs
+
+from flagkit.cli.kubelet import UNKNOWN, Kubelet
+from flagkit.cli.manifests import Part
+from flagkit.disk import Content, Disk, Unseen
+from flagkit.text import quote
+
+
+@attrs.define
+class _Volume:
+    files: dict[str, bytes | None] = attrs.Factory(dict)  # None: there, but its content is unknown
+    secrets: set[str] = attrs.Factory(set)
+    is_open: bool = False  # it may hold other files too
+
+
+class Mounts(Disk):
+    """Never touches the machine that it runs on."""
+
+    def __init__(self, kubelet: Kubelet) -> None:
+        super().__init__(kubelet.env.get("HOME"))
+        self.kubelet = kubelet
+        self.assumed_absent: list[str] = []
+        self._mounts: dict[str, tuple[_Volume, str]] = {}  # the volume and its subPath, by path
+        container = kubelet.container
+        volumes = {volume["name"].text: volume for volume in container.pod["volumes"]}
+        for mount in container.spec["volumeMounts"]:
+            name = mount["name"].text
+            inner = kubelet.expand(mount["subPathExpr"].text) or mount["subPath"].text
+            # A StatefulSet's claims are mounted without being among the pod's volumes.
+            is_seen = name in volumes and UNKNOWN not in inner
+            volume = self._volume(volumes[name]) if is_seen else _Volume(is_open=True)
+            self._mounts[_normal(mount["mountPath"].text)] = volume, inner
+
+    def _volume(self, spec: Part) -> _Volume:
+        volume = _Volume()
+        for source in spec["projected"]["sources"] if spec["projected"] else [spec]:
+            if source["configMap"]:
+                self._project("ConfigMap", source["configMap"], volume)
+            elif source["secret"]:
+                self._project("Secret", source["secret"], volume)
+            elif token := source["serviceAccountToken"]:
+                volume.files[_normal(token["path"].text)] = None
+            elif downward := source["downwardAPI"]:
+                volume.files |= {_normal(item["path"].text): None for item in downward["items"]}
+            else:  # such as an emptyDir, which an init container may fill
+                volume.is_open = True
+        return volume
+
+    def _project(self, kind: str, source: Part, volume: _Volume) -> None:
+        store = self.kubelet.store(kind, source["secretName"] or source["name"])
+        data = store.data | store.binary if store else {}
+        items = [(item["key"].text, item["path"].text) for item in source["items"]]
+        volume.is_open |= not (store or items)
+        for key, path in items or [(key, key) for key in data]:
+            if store and key not in data:
+                if source["optional"].is_true:
+                    continue
+                self.kubelet.fail(f"{store.title} has no key {quote(key)}; the pod cannot start")
+            volume.files[_normal(path)] = data.get(key)
+            if kind == "Secret":
+                volume.secrets.add(_normal(path))
+
+    def expand(self, path: str) -> str:
+        return super().expand(path) if self.home and path.startswith("~/") else path
+
+    def absolute(self, path: str) -> str:
+        """Relative still, where it depends on the image's working directory or home."""
+        path = self.expand(path)
+        folder = "" if path.startswith("~") else self.kubelet.container.spec["workingDir"].text
+        return posixpath.join(folder, path)
+
+    def _find(self, path: str) -> tuple[_Volume, str] | None:
+        """The volume that a path is in, and its path there. The deepest mount hides the others."""
+        path = self.absolute(path)
+        over = [mount for mount in self._mounts if _below(_normal(path), mount) is not None]
+        if not over or not path.startswith("/"):
+            return None
+        mount = max(over, key=len)
+        volume, inner = self._mounts[mount]
+        return volume, _normal(f"{inner}/{_below(_normal(path), mount)}")
+
+    def is_secret(self, path: str) -> bool:
+        found = self._find(path)
+        return bool(found and found[1] in found[0].secrets)
+
+    def read(self, path: str, optional: bool = False) -> Content:
+        found = self._find(path)
+        volume, inner = found or (_Volume(is_open=True), "/")
+        if inner in volume.files:
+            content = volume.files[inner]
+            if content is None:
+                raise Unseen
+            return content
+        # A directory: of the volume's files, and of single files that are mounted into it.
+        here = _normal(self.absolute(path))
+        inside = [_below(file, inner) for file in volume.files]
+        inside += [_below(mount, here) for mount in self._mounts if found or path.startswith("/")]
+        names = sorted({name for name in inside if name and "/" not in name})
+        if not found and optional and not names:
+            self.assumed_absent.append(path)
+        elif volume.is_open:
+            raise Unseen(names)
+        elif any(name is not None for name in inside):
+            return names
+        return OSError(errno.ENOENT, "its volume has no such file")
+
+
+def _normal(path: str) -> str:
+    return posixpath.normpath("/" + path.lstrip("/"))
+
+
+def _below(path: str, folder: str) -> str | None:
+    """The rest of the path, if it is the folder or inside it."""
+    stem = folder.rstrip("/") + "/"
+    return (path + "/")[len(stem) :].rstrip("/") if (path + "/").startswith(stem) else None
