@@ -39,7 +39,10 @@ class Disk:
     def expand(self, path: str) -> str:
         if self.home and (path == "~" or path.startswith("~/")):
             return self.home.rstrip("/") + path[1:] or "/"
-        return os.path.expanduser(path)
+        try:
+            return os.path.expanduser(path)
+        except ValueError:  # no user can have that name
+            return path
 
     def absolute(self, path: str) -> str:
         """Symlinks and `..` stay: a mounted ConfigMap's links lead elsewhere after each update."""

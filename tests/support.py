@@ -110,8 +110,8 @@ def mount(folder, files):
         shutil.rmtree(old)
 
 
-def wait_for(condition, seconds=20):
+def wait_for(condition, seconds=20, pause=0.001):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.001 * seconds / 20)
+        time.sleep(pause)

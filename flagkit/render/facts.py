@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import inspect
 import os
+import re
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -148,12 +149,12 @@ class Facts:
         text = str(path)
         if not (text + "/").startswith(home + "/") or not os.path.isabs(text):
             return None
+        step = text.removeprefix(home)[1:].partition("/")[0]
+        literal = re.escape(f"{home}/{step}") + (f"|{re.escape(home)}/?[\"']" if home else "")
         classes = {field.parent.cls for field in self._defaults if field.parent}
-        first = "/".join(text.split("/")[: max(home.count("/"), 1) + 1])
-        for module in {base.__module__ for cls in classes for base in cls.__mro__}:
+        for module in {base.__module__ for cls in classes for base in cls.__mro__[:-1]}:
             with contextlib.suppress(KeyError, OSError, TypeError):
-                source = inspect.getsource(sys.modules[module])
-                if any(f"{mark}{first}" in source for mark in "\"'"):
+                if re.search(f"[\"']({literal})", inspect.getsource(sys.modules[module])):
                     return None
         return "~" + text.removeprefix(home)
 

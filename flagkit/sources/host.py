@@ -80,7 +80,7 @@ def add_flags(
         if name.is_offered:
             action.describe = describe
             action.completer = lambda prefix, name=name, **_: complete(name, prefix)
-        if name.role == "value" and is_bare(name) and "_ARGCOMPLETE" not in os.environ:
+        if name.role == "value" and action.nargs == 0:
             # A flag with an optional value would swallow a subcommand. To argparse, then,
             # --x=false is a flag of its own.
             positive = [flag for flag in flags if model.flags[flag].role == "value"]
@@ -89,14 +89,16 @@ def add_flags(
 
 
 def _add(model: Model, group: Any, flags: list[str], name: Name, shown: bool) -> _Record:
-    is_optional = name.role in ("removed", "refused", "print-config")
+    nargs: str | int | None = "?" if name.role in ("removed", "refused", "print-config") else None
+    if is_bare(name) and not nargs and _completing_value_of() not in flags:
+        nargs = 0
     try:
         action: _Record = group.add_argument(
             *flags,
             action=_Record,
             dest=argparse.SUPPRESS,
             default=argparse.SUPPRESS,
-            nargs="?" if is_optional else 0 if is_bare(name) else None,
+            nargs=nargs,
             metavar={"print-config": "FORMAT", "completion": "SHELL", "value": "VALUE"}.get(
                 name.role, "PATH"
             ),
@@ -109,6 +111,15 @@ def _add(model: Model, group: Any, flags: list[str], name: Name, shown: bool) ->
         ) from None
     action.model, action.name = model, name
     return action
+
+
+def _completing_value_of() -> str | None:
+    """The flag, if Tab is pressed after its `=`. argcomplete has to see that it takes a value."""
+    if "_ARGCOMPLETE" not in os.environ:
+        return None
+    line = os.environ.get("COMP_LINE", "")[: int(os.environ.get("COMP_POINT", "0"))]
+    flag, equals, _ = line.rpartition(" ")[2].partition("=")
+    return flag if equals else None
 
 
 def recorded(model: Model, namespace: argparse.Namespace, remove: bool = False) -> list[Use]:

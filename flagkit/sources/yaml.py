@@ -54,6 +54,8 @@ def parse_documents(
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         reason = without_quotes(error.problem or "")
+        if "nesting depth" in reason:  # libyaml looks ahead, and has a limit of its own
+            raise too_deep(depth, line) from None
         if line and "\t" in "".join(text.split("\n", line)[line - 1 : line]):
             reason += "; indent with spaces, not tabs"
         raise Malformed(f"is not valid YAML: {reason}", line) from None

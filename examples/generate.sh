@@ -1,0 +1,13 @@
+#!/bin/sh
+# Writes the examples' references. With --check, fails instead if any is out of date.
+set -eu
+cd "$(dirname "$0")"
+for name in vela_core broker embedded_cluster node_pools disruption_budget; do
+    flagkit docs "$name.py:flags" --output "reference/$name.md" "$@"
+done
+for suffix in 1 schema.json toml yaml; do
+    flagkit docs vela_core.py:flags --output "reference/vela_core.$suffix" "$@"
+done
+cd revision_pruner
+flagkit docs settings.py:flags --output README.md "$@"
+flagkit docs settings.py:flags --under config --output chart/values.schema.json "$@"

@@ -1,0 +1,180 @@
+"""Any input gives a value or a short problem, and never another exception."""
+
+import contextlib
+import os
+from datetime import datetime, timedelta
+from ipaddress import IPv6Network
+from pathlib import Path
+from typing import Annotated, Any
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+from support import app, flagkit, load, problems, settings, write
+
+from flagkit import ConfigError, FeatureGates, Flag, Gate, IntOrPercent, Quantity, Secret, Selector
+
+
+class Gates(FeatureGates):
+    A = Gate("alpha")
+
+
+Item = settings("Item", n=(int, 0), s=(Secret | None, None))
+TYPES = {
+    "b": Annotated[bool, Flag(short="b")],
+    "i": Annotated[int, Flag(short="i")],
+    "f": float,
+    "s": str,
+    "d": timedelta,
+    "t": datetime,
+    "p": Path,
+    "n": IPv6Network,
+    "q": Quantity,
+    "c": IntOrPercent,
+    "e": Selector,
+    "g": Gates,
+    "l": list[str],
+    "m": Annotated[dict[str, int], Flag(merge=True)],
+    "x": dict[str, Any],
+    "o": list[Item],
+    "k": Secret,
+    "u": Item,
+}
+FLAGS = app(
+    None,
+    {"renamed": {"j": "i", "v": "u"}, "removed": {"z": "gone"}},
+    **{name: (hint | None, None) for name, hint in TYPES.items()},
+)
+TARGET = f"{__file__}:FLAGS"
+
+
+def laughs(inner):
+    lines = (f"  a{n}: &a{n} {inner.replace('@', f'*a{n - 1}')}\n" for n in range(1, 30))
+    return "x:\n  a0: &a0 {k: v}\n" + "".join(lines)
+
+
+TOO_MUCH = {
+    "aliases": ("c.yaml", laughs("[@, @, @, @]"), "500,000 values"),
+    "merge keys": ("c.yaml", laughs("{<<: [@, @, @, @]}"), "500,000 values"),
+    "aliased text": ("c.yaml", f"s: &a {'x' * 2**20}\nl: [{'*a,' * 40}]", "32 MiB"),
+    "aliased depth": ("c.yaml", laughs("[[[@]]]"), "64 levels"),
+    "a cycle": ("c.yaml", "x: &a {a: *a}", "no anchor"),
+    "a tag": ("c.yaml", "s: !!python/object/apply:os.getcwd []", "tag"),
+    "deep YAML": ("c.yaml", "x: " + "[" * 10**6, "64 levels"),
+    "deep JSON": ("c.json", "[" * 10**6, "64 levels"),
+    "deep TOML": ("c.toml", "x = " + "[" * 10**6, "64 levels"),
+    "a dotted key": ("c.toml", "x" + ".a" * 10**5 + " = 1", "64 levels"),
+    "many values": ("c.json", '{"l": [' + "1," * 10**6 + "1]}", "500,000 values"),
+    "large YAML": ("c.yaml", "#" * (4 * 2**20 + 1), "4 MiB"),
+    "large TOML": ("c.toml", "#" * (2**20 + 1), "1 MiB"),
+    "a TOML number": ("c.toml", "i = " + "9" * 10**4, "1,000 characters"),
+    "a hex number": ("c.toml", "i = 0x" + "f" * 10**4, "1,000 characters"),
+    "a free number": ("c.json", '{"x": {"a": ' + "9" * 10**4 + "}}", "1,000 characters"),
+    **{f"long {name}": ("c.yaml", f"{name}: {'1' * 1001}", "1,000 characters") for name in "ifdqc"},
+    "an exponent": ("c.yaml", "q: 1e999999999", "exponent"),
+    "an integer's exponent": ("c.yaml", "i: 1e999999999", "64-bit"),
+}
+
+
+@pytest.mark.parametrize("case", TOO_MUCH)
+def test_limit(case):
+    name, text, clue = TOO_MUCH[case]
+    [problem] = problems(FLAGS, files={name: text})
+    assert clue in problem
+    assert len(problem) < 200
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("c.yaml", "x: @"), ("c.json", '{"x": @}'), ("c.toml", "x = @")]
+)
+def test_the_deepest_file_allowed(name, text):
+    def nested(levels):
+        table = "{a = @}" if name == "c.toml" else '{"a": @}'
+        return {name: text.replace("@", table.replace("@", "[" * levels + "]" * levels))}
+
+    assert "[" * 62 in str(load(FLAGS, files=nested(62)).config.x)
+    assert "64 levels" in problems(FLAGS, files=nested(63))[0]
+
+
+def test_files_that_never_end():
+    os.mkfifo("pipe")
+    assert problems(FLAGS, "--config=/dev/zero", "--config=pipe", "--k-file=/dev/zero") == [
+        "flag --k-file: the secret's file is larger than the limit of 4 MiB",
+        "file /dev/zero: is larger than the limit of 4 MiB",
+        "file pipe: cannot be read: nothing writes to this pipe",
+    ]
+
+
+def test_limits_on_manifests():
+    env = ", ".join(f'{{name: V{n}, value: "$(V{n - 1})$(V{n - 1})"}}' for n in range(60))
+    doubling = f"{{kind: Pod, spec: {{containers: [{{name: a, env: [{env}]}}]}}}}"
+    for path, clue in [
+        ("/dev/zero", "32 MiB"),
+        (write("laughs.yaml", laughs("[@, @]")), "500,000 values"),
+        (write("deep.yaml", "[" * 10**5), "128 levels"),
+        (write("doubling.yaml", doubling), "16 MiB"),
+    ]:
+        result = flagkit("check", TARGET, path)
+        assert (result.returncode, result.stderr.count("\n"), clue in result.stderr) == (2, 1, True)
+
+
+def test_what_is_echoed_is_short_and_inert():
+    nasty = "\x1b[2J\n\u202e" + "x" * 10**4
+    env = {"APP_I": nasty[:900], "APP_E": nasty, "APP_N": nasty, "APP_M": f"{nasty}=x"}
+    found = problems(FLAGS, f"--{nasty}", f"--config={nasty}", env=env)
+    assert len(found) == 6
+    assert all(line.isprintable() and len(line) < 600 for line in found)
+    with pytest.raises(ConfigError) as caught:
+        load(FLAGS, files={"c.yaml": "\n".join(f"key{n}: 1" for n in range(5000))})
+    assert (len(caught.value.problems), str(caught.value).count("\n")) == (5000, 101)
+
+
+def pieces(*words):
+    return st.lists(st.sampled_from(words) | st.text(max_size=1), max_size=10).map("".join)
+
+
+VALUES = pieces(
+    *'0 1 9 . - + _ e E x p 0x % Ki m s h ns µs , = == ! ( ) < > in [ ] { } " : / ~ A null'.split(),
+    *["true", " ", "\n", "\r", "\0", "\udc80", '{"n":', "<nil>", "2030-01-31", "²"],
+)
+WORDS = st.builds(
+    "{}{}{}".format,
+    st.sampled_from(["", "-", "--", "--no-", "-b"]),
+    st.sampled_from(["", *TYPES, "j", "z", "z-a", "v-n", "k-file", "help", "print-config"]),
+    st.just("") | VALUES.map("={}".format),
+)
+DOCUMENTS = pieces(
+    *(f"{name}: " for name in [*TYPES, "<<", "j", "v", "z"]),
+    *(f"{name} = " for name in "isxtu"),
+    *'[ ] { } , \' " 1 1.5 0x1 &a *a ! !!str ? | - --- ~ # \\ % 00:00:00 inf "x":'.split(),
+    *["\n", "\n  ", " ", "\t"],
+)
+
+
+def survives(*argv, **sources):
+    try:
+        loaded = load(FLAGS, *argv, **sources)
+    except ConfigError as error:
+        return all(str(problem).isprintable() for problem in error.problems)
+    for format in ("toml", "yaml", "json"):
+        with contextlib.suppress(ConfigError):
+            loaded.dump(format).encode()
+    return bool(loaded.dump("table").encode())
+
+
+@pytest.mark.parametrize("name", TYPES)
+@given(text=VALUES)
+@example(text="~\0")
+def test_any_value(name, text):
+    assert survives(env={f"APP_{name.upper()}": text, "APP_K_FILE": "" if name != "p" else text})
+
+
+@given(argv=st.lists(WORDS, max_size=4))
+def test_any_arguments(argv):
+    assert survives(*argv)
+
+
+@pytest.mark.parametrize("format", ["toml", "yaml", "json"])
+@given(text=DOCUMENTS)
+def test_any_file(format, text):
+    assert survives(files={f"c.{format}": text.encode(errors="replace")})

@@ -1,0 +1,311 @@
+"""`flagkit check`, on manifests as charts render them."""
+
+import base64
+import sys
+from datetime import timedelta
+
+import attrs
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+from support import flagkit, write
+
+from flagkit import FlagSet, Secret
+from flagkit.cli.main import main
+
+
+@attrs.frozen
+class Args:
+    cluster: str
+    workers: int = 4
+    low: int = 0
+    wait: timedelta = timedelta(0)
+    token: Secret | None = None
+
+    def __attrs_post_init__(self):
+        if self.low > self.workers:
+            raise ValueError("low is above workers")
+
+
+FLAGS = FlagSet(Args, "app", renamed={"threads": "workers"}, removed={"old": "gone"})
+TARGET = f"{__name__}:FLAGS"
+CLUSTER = "--cluster=c"
+
+
+def thing(kind, name="x", **fields):
+    return {"apiVersion": "v1", "kind": kind, "metadata": {"name": name}, **fields}
+
+
+def pod(*others, volumes=(), **container):
+    return thing(
+        "Pod", spec={"containers": [{"name": "main", **container}, *others], "volumes": [*volumes]}
+    )
+
+
+def variables(**values):
+    return [
+        {"name": k, "valueFrom" if isinstance(v, dict) else "value": v} for k, v in values.items()
+    ]
+
+
+def secret(name="s", **data):
+    return thing(
+        "Secret", name, data={k: base64.b64encode(v.encode()).decode() for k, v in data.items()}
+    )
+
+
+@pytest.fixture
+def check(capsys, monkeypatch):
+    """The exit status, and the output less the container's name on each line."""
+    monkeypatch.setattr(sys, "path", [*sys.path])
+
+    def run(*documents, options=()):
+        text = "---\n".join(d if isinstance(d, str) else yaml.safe_dump(d) for d in documents)
+        status = main(["check", TARGET, write("m.yaml", text), *options])
+        return status, "".join(capsys.readouterr()).replace("Pod/x, container main: ", "")
+
+    return run
+
+
+def test_the_report():
+    env = variables(APP_WAIT="30", APP_DEAD="1", APP_CLUSTER={"fieldRef": {"fieldPath": "a"}})
+    text = yaml.safe_dump(pod(args=["--threads=2", "--old", "--workres=1"], env=env))
+    result = flagkit("check", f"{__file__}:FLAGS", "-", input=text)
+    assert result.returncode == 1
+    assert result.stdout.splitlines() == [
+        f"Pod/x, container main: {line}"
+        for line in [
+            "problem: flag --workres: unknown flag; did you mean --workers?",
+            "problem: env APP_DEAD: unknown variable; no setting reads it",
+            'problem: env APP_WAIT: "30" has no unit; write 30s',
+            "warning: flag --threads: renamed; use --workers",
+            "warning: flag --old: removed, and ignored: gone",
+            "not checked: env APP_CLUSTER: its value is not in the manifests",
+            "3 problems",
+        ]
+    ]
+
+
+def test_every_workload(check):
+    spec = pod(args=[CLUSTER])["spec"]
+    template = {"template": {"spec": spec}}
+    kinds = ["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job"]
+    cron = thing("CronJob", spec={"jobTemplate": {"spec": template}})
+    custom = thing("Job", spec={"tasks": []}) | {"apiVersion": "batch.example.com/v1"}
+    listed = thing("List", items=[cron, thing("Pod", "y", spec=spec), custom])
+    status, output = check("# nothing\n", *(thing(kind, spec=template) for kind in kinds), listed)
+    assert (status, output.count(", container main: ok\n")) == (0, 8)
+
+
+@pytest.mark.parametrize(
+    ("command", "args"),
+    [
+        (None, []),
+        (["/usr/local/bin/manager"], []),
+        (["python3.12", "-uX", "dev", "/app/main.py"], []),
+        (["python"], ["-m", "pkg.app"]),
+        (None, ["python", "-mapp"]),
+        (None, ["main.py"]),
+        (["tini", "-g", "--"], ["uv", "run", "app"]),
+    ],
+)
+def test_commands(check, command, args):
+    assert check(pod(command=command, args=[*args, CLUSTER])) == (0, "ok\n")
+
+
+def test_a_hosts_own_flags(check):
+    document = pod(args=["run", "--log_level", "info", CLUSTER, "-v", "--wait", "1s", "--x=1"])
+    allowed = [
+        "--allow-flag",
+        "--log-level",
+        "--allow-flag=-v",
+        "--allow-flag=x",
+        "--allow-flag=run",
+    ]
+    assert check(document, options=allowed) == (0, "ok\n")
+    assert check(document, options=allowed[:-2])[0] == 1
+    wrapped = pod(command=["sh", "-c", "exec app"], env=variables(APP_CLUSTER="c"))
+    assert check(wrapped, options=["--no-args"]) == (0, "ok\n")
+
+
+def test_which_containers(check):
+    sidecar = {"name": "proxy", "args": ["--workers=auto"]}
+    status, output = check(pod(sidecar, args=[CLUSTER]))
+    assert (status, "Pass --container with main or proxy" in output) == (2, True)
+    assert check(pod(sidecar, args=[CLUSTER]), options=["--container=main"]) == (0, "ok\n")
+    assert check(pod(sidecar, command=["app", CLUSTER])) == (
+        0,
+        "ok\nPod/x, container proxy: skipped; to check it, pass --container proxy\n",
+    )
+    document = pod(args=[CLUSTER])
+    document["spec"]["initContainers"] = [sidecar]
+    assert check(document)[0] == 0
+    assert check(document, options=["--container=proxy"])[0] == 1
+
+
+def test_other_workloads_of_the_chart(check):
+    def job(**container):
+        return thing("Job", spec={"template": {"spec": {"containers": [container]}}})
+
+    ours = pod(image="registry/app:1", args=[CLUSTER])
+    assert check(ours, job(name="redis", image="redis", args=["--port=1"]))[0] == 0
+    assert check(ours, job(name="cleanup", image="registry/app:1", args=["--clsuter=c"]))[0] == 1
+    assert check(ours, job(name="other", image="other", args=["--workers=x"]))[0] == 2
+
+
+def shown(check, *documents, **container):
+    """The text that reaches `wait`, which is no duration."""
+    _, output = check(pod(**container), *documents)
+    return output.split("problem: ")[1].split('"')[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "expanded"),
+    [
+        ("$(A)-$(B)-$(C)", "a-a$(C)-c"),
+        ("$$(A) $$$(A) $$ $A $", "$(A) $a $ $A $"),
+        ("$(NONE) $() $(A $$", "$(NONE) $() $(A $"),
+        ("$($(A))", "$($(A))"),
+    ],
+)
+def test_expansion(check, text, expanded):
+    env = variables(A="a", B="$(A)$(C)", C="c")
+    assert shown(check, env=env, args=[f"--wait={text}"]) == expanded
+
+
+@given(text=st.text("$()AB\\", max_size=12))
+def test_expansion_agrees_with_a_plain_scan(check, text):
+    expected, rest = "", text
+    while rest:
+        name, closed, after = rest[2:].partition(")")
+        if rest.startswith("$(") and closed:
+            expected, rest = expected + ("a" if name == "A" else f"$({name})"), after
+        else:
+            expected, rest = expected + rest[0], rest[2 if rest.startswith("$$") else 1 :]
+    assert shown(check, env=variables(A="a"), args=[f"--wait=x{text}"]) == f"x{expected}"
+
+
+def test_the_order_of_variables(check):
+    maps = [thing("ConfigMap", name, data={"WAIT": f"{name}$(A)"}) for name in "ab"]
+    sources = [{"prefix": "APP_", "configMapRef": {"name": name}} for name in "ab"]
+    assert shown(check, *maps, envFrom=sources) == "b$(A)"
+    assert shown(check, *maps, envFrom=sources, env=variables(APP_WAIT="$(APP_WAIT)!")) == "b$(A)!"
+    reference = {"configMapKeyRef": {"name": "a", "key": "WAIT"}}
+    assert shown(check, *maps, envFrom=sources, env=variables(APP_WAIT=reference)) == "a$(A)"
+
+
+OUTSIDE = {"secretKeyRef": {"name": "outside", "key": "k"}}
+
+
+@pytest.mark.parametrize(
+    "container",
+    [
+        {"env": variables(APP_CLUSTER=OUTSIDE, APP_WORKERS=OUTSIDE, APP_LOW="9")},
+        {"env": variables(N=OUTSIDE), "args": ["--cluster", "$(N)", "--wait=$(N)s"]},
+        {"env": variables(EXTRA=OUTSIDE), "args": ["$(EXTRA)"]},
+        {"env": variables(APP_CONFIG=OUTSIDE)},
+        {"envFrom": [{"secretRef": {"name": "outside"}}], "args": ["--workers=$(N)"]},
+        {"args": [CLUSTER, "--workers=$(DB_SERVICE_PORT)", "--token-file=/in/the/image"]},
+        {"args": ["--config=local.yaml", "--low=9"]},
+    ],
+)
+def test_what_cannot_be_seen_is_not_held_against_the_chart(check, container, monkeypatch):
+    write("local.yaml", "workers: bad")
+    monkeypatch.setenv("APP_WAIT", "bad")
+    status, output = check(pod(**container))
+    assert (status, "not checked: " in output) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("container", "clue"),
+    [
+        ({}, "cluster: required"),
+        ({"envFrom": [{"prefix": "DB_", "secretRef": {"name": "outside"}}]}, "cluster: required"),
+        ({"args": [CLUSTER, "--low=9"]}, "low is above workers"),
+        ({"args": [CLUSTER, "--workers", 8]}, "args[2]: Kubernetes takes only text"),
+        ({"args": [CLUSTER], "env": variables(APP_WORKERS=8)}, "env APP_WORKERS: Kubernetes"),
+        (
+            {"env": variables(APP_CLUSTER={"secretKeyRef": {"name": "s", "key": "absent"}})},
+            'Secret/s has no key "absent"',
+        ),
+    ],
+)
+def test_one_problem(check, container, clue):
+    status, output = check(pod(**container), secret(k="v"))
+    assert (status, clue in output, output.endswith("\n1 problem\n")) == (1, True, True)
+
+
+CONFIG = thing(
+    "ConfigMap", "c", data={"good.yaml": "cluster: c\ntoken_file: pw", "bad.toml": "low='x'"}
+)
+GOOD = {"name": "c", "items": [{"key": "good.yaml", "path": "app/c.yaml"}]}
+PASSWORD = {"name": "s", "items": [{"key": "pw", "path": "app/pw"}]}
+PROJECTED = {"projected": {"sources": [{"configMap": GOOD}, {"secret": PASSWORD}]}}
+
+
+@pytest.mark.parametrize(
+    ("volume", "mount", "path", "status", "clue"),
+    [
+        (PROJECTED, {}, "/etc/app/c.yaml", 0, "ok"),
+        (PROJECTED, {}, "app/", 0, "ok"),
+        (PROJECTED, {"subPath": "app"}, "/etc", 0, "ok"),
+        (PROJECTED, {}, "/etc/good.yaml", 1, "file /etc/good.yaml: cannot be read"),
+        ({"configMap": GOOD}, {}, "/etc/app", 1, "token_file: the secret's file cannot be read"),
+        ({"configMap": {"name": "c"}}, {}, "/etc", 1, 'file /etc/bad.toml: low: "x"'),
+        (
+            {"configMap": {"name": "c"}},
+            {"mountPath": "/etc/d/my.toml", "subPath": "bad.toml"},
+            "/etc/d",
+            1,
+            'file /etc/d/my.toml: low: "x"',
+        ),
+        ({"configMap": {"name": "outside"}}, {}, "/etc/c.yaml", 0, "not checked: file /etc/c.yaml"),
+        ({"configMap": GOOD | {"name": "outside"}}, {}, "/etc/c.yaml", 1, "cannot be read"),
+        ({"emptyDir": {}}, {}, "/etc/c.yaml", 0, "not checked"),
+    ],
+)
+def test_mounts(check, volume, mount, path, status, clue):
+    document = pod(
+        args=[f"--config={path}"],
+        workingDir="/etc",
+        volumes=[{"name": "v", **volume}],
+        volumeMounts=[{"name": "v", "mountPath": "/etc/", **mount}],
+    )
+    result = check(document, CONFIG, secret(pw="pw"))
+    assert (result[0], clue in result[1]) == (status, True)
+
+
+def test_no_secrets_data_is_printed(check):
+    document = pod(
+        args=["--low=$(APP_WORKERS)0", "--$(APP_WORKERS)", "--config=/etc/c.yaml"],
+        envFrom=[{"secretRef": {"name": "s"}}],
+        volumes=[{"name": "v", "secret": {"secretName": "file"}}],
+        volumeMounts=[{"name": "v", "mountPath": "/etc"}],
+    )
+    file = thing("Secret", "file", stringData={"c.yaml": "wait: finch\nfinch: 1\nfinch: 2"})
+    status, output = check(document, secret(APP_WORKERS="canary"), file)
+    assert (status, output.count("problem: ")) == (1, 7)
+    assert "canary" not in output
+    assert "finch" not in output
+
+
+@pytest.mark.parametrize(
+    ("text", "clue"),
+    [
+        ("", "no container"),
+        (thing("Service"), "no container"),
+        (thing("Deployment", spec={}), "no containers"),
+        ("a: [", "not valid YAML"),
+        ("just words", "not a table"),
+        ("a: 1", "has no kind"),
+        (pod(args="--x"), "m.yaml:7: args is not a list"),
+        (pod(command=["/bin/sh", "-c", "app"]), "through a shell"),
+        (pod(command=["/entrypoint.sh"]), "through a shell"),
+        (pod(command=["python", "-c", "1"]), "python -c"),
+        (pod(command=["env", "A=1", "app"]), "env, with options"),
+    ],
+)
+def test_could_not_check(check, text, clue):
+    status, output = check(text)
+    assert (status, output.count("\n"), clue in output) == (2, 1, True)

@@ -1,0 +1,123 @@
+"""Tab, in real shells on a terminal."""
+
+import re
+import sys
+from pathlib import Path
+
+import pexpect
+import pytest
+from support import app, clean_env, parse, program, run, settings, write
+
+from flagkit import FlagSet
+
+PROGRAM = f'''#!{sys.executable}
+import argparse, os, sys
+from pathlib import Path
+from typing import Annotated, Literal
+import attrs
+from flagkit import FeatureGates, Flag, FlagSet, Gate, Secret
+
+class Gates(FeatureGates):
+    ApplyOnce = Gate("alpha", help="Apply just once.")
+    ZstdTracker = Gate("beta", help="Compress: 50%.")
+
+@attrs.frozen
+class Args:
+    apply_once_only: Literal["off", "on", "force"] = "off"
+    """When to apply again."""
+    modes: tuple[Literal["red", "green"], ...] = ()
+    debug: bool = False
+    cert_dir: Path = Path()
+    feature_gates: Gates = Gates()
+    token: Secret | None = None
+    trace: Annotated[bool, Flag(hidden=True)] = False
+
+flags = FlagSet(Args, "vela", renamed={{"verbose": "debug"}}, removed={{"gone": "Gone."}})
+if "_ARGCOMPLETE" not in os.environ and sys.argv[1] != "--completion":
+    sys.exit("got<" + " ".join(sys.argv[1:]) + ">")
+sys.addaudithook(lambda event, args: event == "open" and "broken" in str(args[0]) and os._exit(1))
+host = argparse.ArgumentParser()
+host.add_argument("--host-flag")
+if os.environ.get("HOST") == "add_to":
+    import argcomplete
+    flags.add_to(host.add_subparsers().add_parser("run"))
+    argcomplete.autocomplete(host)
+flags.parse_detailed(parser=host if os.environ.get("HOST") else None)
+'''
+
+SHELLS = {
+    "bash": (["--norc", "--noprofile"], 'eval "$(vela --completion bash)"'),
+    "zsh": (["-f"], 'autoload -U compinit && compinit -u && eval "$(vela --completion zsh)"'),
+    "fish": (["--no-config"], "set fish_autosuggestion_enabled 0; vela --completion fish | source"),
+}
+TYPED = {
+    "--apply-once-only=f\t": "--apply-once-only=force",
+    "--apply-once-only f\t": "--apply-once-only force",
+    "--appl\t": "--apply-once-only",
+    "--debug=f\t": "--debug=false",
+    "--cert-dir=cer\tin\t": "--cert-dir=certs/inner.pem",
+    "--config bro\t": "--config broken.yaml",
+    "--feature-gates=ApplyOnce=true,Zs\tf\t": "--feature-gates=ApplyOnce=true,ZstdTracker=false",
+}
+
+
+@pytest.fixture
+def env():
+    Path(write("bin/vela", PROGRAM)).chmod(0o755)
+    write("certs/inner.pem", "")
+    write("broken.yaml", "{")
+    path = f"{Path('bin').resolve()}:{clean_env()['PATH']}"
+    return {"PATH": path, "VELA_CONFIG": "broken.yaml", "VELA_DEBUG": "maybe"}
+
+
+@pytest.mark.parametrize("host", ["", "parse_detailed"])
+@pytest.mark.parametrize("shell", SHELLS)
+def test_in_a_terminal(shell, host, env):
+    arguments, setup = SHELLS[shell]
+    env = clean_env(TERM="dumb" if shell == "fish" else "xterm", HOST=host, **env)
+    options = {"env": env, "encoding": "utf-8", "timeout": 30, "dimensions": (40, 200)}
+    with pexpect.spawn(program(shell), arguments, **options) as terminal:
+        terminal.sendline(f"{setup}; vela ready")
+        terminal.expect("got<ready>")
+        for keys, line in TYPED.items():
+            terminal.send(f"vela {keys}\r")
+            terminal.expect(r"got<(.*?)>")
+            assert terminal.match[1] == line
+        if shell == "zsh":
+            terminal.send("vela --feature-gates=\t")
+            terminal.expect(re.escape("(beta, default false) Compress: 50%."))
+
+
+def offers(line, env, **more):
+    """What the program answers a shell: each candidate, and its description."""
+    asking = {"_ARGCOMPLETE": "1", "_ARGCOMPLETE_SHELL": "fish", "_ARGCOMPLETE_DFS": "\t"}
+    asking |= {"_ARGCOMPLETE_SUPPRESS_SPACE": "1", "_ARGCOMPLETE_STDOUT_FILENAME": "answer"}
+    run("vela", env=env | asking | more | {"COMP_LINE": line, "COMP_POINT": str(len(line))})
+    return dict(item.split("\t") for item in Path("answer").read_text().split("\v") if item)
+
+
+def test_what_is_offered(env):
+    flags = offers("vela --", env)
+    assert flags["--apply-once-only"] == "When to apply again."
+    assert " ".join(sorted(flags)) == (
+        "--apply-once-only --cert-dir --completion --config --debug --feature-gates --help "
+        "--modes --no-debug --print-config --token-file"
+    )
+    assert list(offers("vela --modes=red,g", env)) == ["--modes=red,green"]
+    assert list(offers("vela --print-config=y", env)) == ["--print-config=yaml"]
+    assert list(offers("vela --debug=false --mo", env)) == ["--modes"]
+    assert "true" not in offers("vela --debug ", env)
+
+
+def test_in_a_host_that_parses_for_itself(env):
+    assert list(offers("vela run --debug=", env, HOST="add_to")) == [
+        "--debug=true",
+        "--debug=false",
+    ]
+    assert list(offers("vela run --debug=no --modes g", env, HOST="add_to")) == ["green"]
+
+
+def test_refusals(capsys):
+    assert "write bash, zsh or fish" in parse(app(), capsys, "--completion=csh")[2]
+    status, script, _ = parse(FlagSet(settings(), "a; reboot"), capsys, "--completion=fish")
+    assert (status, script) == (2, "")
