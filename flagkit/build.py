@@ -10,7 +10,7 @@ from attrs import NOTHING
 
 from flagkit import defaults
 from flagkit.model import Field, Section, Setting
-from flagkit.resolve import DEFAULT, PATCHED, Choices
+from flagkit.resolve import DEFAULT, PATCHED, Choice, Choices
 from flagkit.run import FAILED, Place, dotted
 from flagkit.text import listing, quote
 from flagkit.values.scalars import Scalar
@@ -94,13 +94,14 @@ class _Builder:
         self.chosen = chosen
         self.place = place
         self.merging = merging
-        self.touched = {
-            outer
-            for field, choice in chosen.items()
-            if choice.value is not DEFAULT
-            for outer in field.lineage()
-            if outer is not field
-        }
+        self.touched: set[Section] = set()  # the sections that have a setting given
+        for field, choice in chosen.items():
+            outer = None if choice.value is DEFAULT else field.parent
+            while outer and outer not in self.touched:
+                self.touched.add(outer)
+                outer = outer.parent
+        # An object is seen whole, or not at all.
+        self.sees_all = place.kind != "default" or place.run.sees_all
 
     def section(self, section: Section, base: Any) -> Any:
         cls = section.cls if base is NOTHING else type(base)
@@ -112,7 +113,7 @@ class _Builder:
             if isinstance(field, Section):
                 value = self._inner_section(field, draft)
             else:
-                value = self._setting(field, draft)
+                value = self._setting(field, choice, draft)
             if value is not NOTHING:
                 draft.set(field.attribute.name, value)
         return self._finish(section, draft)
@@ -124,21 +125,20 @@ class _Builder:
             if choice and choice.value is None:
                 return None
             if field.attribute.name in draft.kept or not defaults.is_self_made(field):
-                return FAILED if any(map(self._may_be_set, field.settings())) else NOTHING
+                return FAILED if not self.sees_all and self._may_be_set(field) else NOTHING
         default = self._default(field, draft)
         if default is FAILED:
             return FAILED
         return self.section(field, default if isinstance(default, field.cls) else NOTHING)
 
-    def _setting(self, setting: Setting, draft: _Draft) -> Any:
-        choice = self.chosen.get(setting)
+    def _setting(self, setting: Setting, choice: Choice | None, draft: _Draft) -> Any:
         if choice and choice.patches:
             default = self._default(setting, draft) if choice.over_default else NOTHING
             merged = setting.kind.merge(default, choice.patches)
             return merged if choice.value is PATCHED and default is not FAILED else FAILED
         if choice and choice.value is not DEFAULT:
             return choice.value
-        if self._may_be_set(setting):
+        if not self.sees_all and self._may_be_set(setting):
             return FAILED
         if setting.attribute.name in draft.kept or setting.attribute.default is not NOTHING:
             return NOTHING
@@ -146,9 +146,9 @@ class _Builder:
             return setting.kind.merge(NOTHING, ())
         return self._missing(setting)
 
-    def _may_be_set(self, setting: Setting) -> bool:
-        is_object = self.place.kind != "default"  # which is seen whole, or not at all
-        return not is_object and self.place.run.may_be_set(setting.variable, setting.key)
+    def _may_be_set(self, field: Setting | Section) -> bool:
+        settings = field.settings() if isinstance(field, Section) else [field]
+        return any(self.place.run.may_be_set(s.variable, s.key) for s in settings)
 
     def _default(self, field: Field, draft: _Draft) -> Any:
         needs_self = defaults.takes_self(field.attribute) and field.attribute.name not in draft.kept

@@ -13,15 +13,16 @@ from flagkit.problems import DeclarationError
 if TYPE_CHECKING:
     from attrs import Attribute
 
+_FACTORY: Any = attrs.Factory  # a class, though its stubs call it a function
+
 
 def factory_of(attribute: Attribute[Any]) -> Any:
     """The attrs.Factory that makes the default, if any."""
-    return attribute.default if isinstance(attribute.default, attrs.Factory) else None  # type: ignore[arg-type]
+    return attribute.default if type(attribute.default) is _FACTORY else None
 
 
-def takes_self(attribute: Attribute[Any]) -> bool:
-    factory = factory_of(attribute)
-    return bool(factory and factory.takes_self)
+def takes_self(attribute: Any) -> bool:
+    return type(attribute.default) is _FACTORY and bool(attribute.default.takes_self)
 
 
 def own_default(attribute: Attribute[Any], instance: Any = NOTHING) -> Any:
@@ -52,20 +53,24 @@ def inherited(section: Section, base: Any) -> dict[str, Any]:
     if base is NOTHING:
         return {}
     cls = type(base)
-    merged = [f.attribute.name for f in section.fields if isinstance(f, Setting) and f.merges]
     has_own_init = hasattr(cls, "__attrs_init__") or hasattr(cls, "__attrs_pre_init__")
     kept = {}
     for attribute in attrs.fields(cls):
         if not attribute.init:
             continue
         # These have to pass through the converter, so its output will not do.
-        needs_input = attribute.converter and (has_own_init or attribute.name in merged)
+        needs_input = attribute.converter and (has_own_init or _is_merged(section, attribute))
         if (needs_input or takes_self(attribute)) and is_own_default(attribute, base):
             continue
         if needs_input:
             raise _impossible(cls, attribute, "its converter would run twice")
         kept[attribute.name] = getattr(base, attribute.name)
     return kept
+
+
+def _is_merged(section: Section, attribute: Attribute[Any]) -> bool:
+    settings = (field for field in section.fields if isinstance(field, Setting))
+    return any(setting.merges and setting.attribute.name == attribute.name for setting in settings)
 
 
 def is_own_default(attribute: Attribute[Any], base: Any) -> bool:

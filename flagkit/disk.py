@@ -97,7 +97,7 @@ def decode(content: Content, limit: int = limits.FILE_BYTES) -> str:
     if len(content) > limit:
         raise ValueError(f"is larger than the limit of {limit // limits.MIB} MiB")
     try:
-        text = content.decode("utf-8-sig")
+        text = content.decode().removeprefix("\ufeff")
     except UnicodeDecodeError:
         raise ValueError(_NOT_UTF8) from None
     if "\0" in text:

@@ -26,6 +26,11 @@ class Flag:
         skip: Not a setting; the field keeps its default.
     """
 
+    __slots__ = (
+        *("help", "name", "flag", "env", "key", "short", "min", "max", "prefix", "exclusive"),
+        *("merge", "allow_empty", "deprecated", "hidden", "skip"),
+    )
+
     def __init__(
         self,
         help: str | None = None,
@@ -62,11 +67,12 @@ class Flag:
         self.skip = skip
 
     def __repr__(self) -> str:
-        return f"Flag({', '.join(f'{k}={v!r}' for k, v in given_options(self).items())})"
+        return f"Flag({self.help!r}, ...)"  # brief, since attrs takes the repr of every annotation
 
 
 NO_OPTIONS = Flag()
 
 
 def given_options(flag: Flag) -> dict[str, Any]:
-    return {k: v for k, v in vars(flag).items() if v is not getattr(NO_OPTIONS, k)}
+    options = ((name, getattr(flag, name)) for name in Flag.__slots__)
+    return {name: value for name, value in options if value is not getattr(NO_OPTIONS, name)}

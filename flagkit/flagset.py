@@ -7,17 +7,16 @@ import sys
 import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
 import attrs
 
-from flagkit import entrypoint
 from flagkit.declare import names
 from flagkit.declare.classes import Inspector
 from flagkit.disk import Disk
 from flagkit.loaded import Inputs, Loaded
-from flagkit.model import KeyStyle, Model, Name
-from flagkit.problems import ConfigError, DeclarationError
+from flagkit.model import REQUESTS, KeyStyle, Model, Name
+from flagkit.problems import ConfigError, DeclarationError, Problem, first_lines
 from flagkit.run import Run
 from flagkit.sources.argv import read_argv
 from flagkit.text import listing
@@ -76,10 +75,15 @@ class FlagSet(Generic[T]):
         _check_choice("unknown_env", unknown_env, ("warn", "error", "ignore"))
         _check_choice("key_style", key_style, ("snake", "camel", "kebab"))
 
-        prefix = (names.upper_snake(prog) if env_prefix is None else env_prefix).removesuffix("_")
+        prefix = (names.variable_word(prog) if env_prefix is None else env_prefix).removesuffix("_")
         prefix += "_" if prefix else ""
         base = attrs.NOTHING if defaults is None else defaults
-        root = Inspector(key_style, _hooks(cattrs_converter)).program(cls, prefix, base)
+        hooked = None
+        if cattrs_converter is not None:
+            from flagkit.converter import hooks_of
+
+            hooked = hooks_of(cattrs_converter)
+        root = Inspector(key_style, hooked).program(cls, prefix, base)
         model = self._model = Model(prog, prefix, root, base)
         if config_flag:
             model.config_flag = names.flag_for([config_flag.lstrip("-")])
@@ -123,17 +127,27 @@ class FlagSet(Generic[T]):
 
             self._add(parser, lambda name: name.role != "help")
             uses, positionals, namespace = parse_with_host(model, parser, argv, run)
-        uses, dump_format = entrypoint.serve_requests(model, uses, run)
+        dump_format = None
+        if any(name.role in REQUESTS for name, _, _ in uses):
+            from flagkit.requests import serve_requests
+
+            uses, dump_format = serve_requests(model, uses, run)
         try:
             loaded: Loaded[T] = Inputs(model, uses, env, positionals, namespace).load(run)
-            entrypoint.warn(model, loaded.warnings)
+            self._warn(loaded.warnings)
             if dump_format:
-                entrypoint.print_and_exit(loaded.dump(dump_format))
+                from flagkit.requests import print_and_exit
+
+                print_and_exit(loaded.dump(dump_format))
             return loaded
         except ConfigError as error:
-            entrypoint.warn(model, error.warnings)
+            self._warn(error.warnings)
             print(f"{model.prog}: {error}", file=sys.stderr)
         raise SystemExit(2)
+
+    def _warn(self, warnings: list[Problem]) -> None:
+        for line in first_lines(warnings):
+            print(f"{self._model.prog}: warning: {line}", file=sys.stderr)
 
     def load(
         self, argv: Sequence[str] = (), env: Mapping[str, str] = MappingProxyType({})
@@ -162,11 +176,12 @@ class FlagSet(Generic[T]):
         return render(self._model, format)
 
     def _add(self, parser: ArgumentParser, wanted: Callable[[Name], bool]) -> None:
+        from flagkit.requests import OnDemand
         from flagkit.sources.host import add_flags
 
         added = self._hosts.setdefault(parser, set())
         new = {name for name in self._model.flags.values() if wanted(name)} - added
-        lazy = entrypoint.OnDemand(self._model)
+        lazy = OnDemand(self._model)
         add_flags(self._model, parser, new.__contains__, lazy.describe, lazy.complete)
         added |= new
 
@@ -193,11 +208,3 @@ def _arguments(argv: Sequence[str]) -> list[str]:
 def _check_choice(argument: str, value: str, choices: Sequence[str]) -> None:
     if value not in choices:
         raise DeclarationError(f"{argument}={value!r} is not a choice; write {listing(choices)}")
-
-
-def _hooks(converter: Converter | None) -> Callable[[Any], Any]:
-    if converter is None:
-        return lambda hint: None
-    from flagkit.converter import hooks_of
-
-    return hooks_of(converter)

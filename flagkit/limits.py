@@ -4,6 +4,7 @@ MIB = 1024 * 1024
 
 FILE_BYTES = 4 * MIB
 TOML_BYTES = MIB  # TOML's values can be counted only once it is parsed
+TOML_KEY_PARTS = 100_000  # in all keys of nine parts or more, which are slow to parse
 DEPTH = 64
 VALUES = 500_000
 ALIAS_CHARACTERS = 32 * MIB

@@ -23,26 +23,28 @@ Role = Literal[
     "table",  # the key of a section
     "removed",
     "config",
-    # Flags that ask the entrypoint to print something, and exit.
     "help",
     "version",
     "print-config",
     "completion",
 ]
+REQUESTS = ("help", "version", "print-config", "completion")  # each prints something, and exits
 
 
 class Field:
     """A setting or a section."""
 
     attribute: Attribute[Any]
+    owner: type  # the class whose body declares it
     parent: Section | None = None
     options: Flag = NO_OPTIONS
+    name = ""
     path = ""
-    words: tuple[str, ...] = ()  # the names that make its flag and its variable
     key: str | None = None  # within its section's table, as it is written
     optional = False
     private = False  # never shown: a secret, or under repr=False
     hidden = False
+    in_group = False  # it, or a section that it is in, is exclusive
     deprecated: str | None = None
 
     def lineage(self) -> Iterator[Field]:
@@ -69,6 +71,11 @@ class Field:
         return DeclarationError(f"{self.parent.cls.__name__}.{self.attribute.name}: {message}")
 
     @property
+    def words(self) -> tuple[str, ...]:
+        """The names that make its flag and its variable."""
+        return tuple(field.name for field in self.lineage() if field.options.prefix)[::-1]
+
+    @property
     def full_key(self) -> str | None:
         return self.key and self.key_from_root(self.key)
 
@@ -79,16 +86,14 @@ class Field:
 
 class Setting(Field):
     kind: Kind
+    meaning: Name  # of its plain flag, variable and key
     flag: str | None = None
     variable: str | None = None
     file_key: str | None = None
     merges = False
+    is_switch = False  # a bool
+    has_file = False  # a lone secret, which can be read from a file
     has_secret = False  # anywhere inside; any process can read argv, so `flag` is then refused
-
-    @property
-    def has_file(self) -> bool:
-        """Whether it is a lone secret, which can be read from a file."""
-        return self.kind.secret and self.kind.flat
 
     @property
     def usable_flag(self) -> str | None:
@@ -105,13 +110,13 @@ class Setting(Field):
     def usable_keys(self) -> list[str]:
         return [self.key_from_root(key) for key in (self.key, self.file_key) if key]
 
-    @property
-    def is_switch(self) -> bool:
-        return getattr(self.kind, "cls", None) is bool
-
 
 class Section(Field):
     """An attrs class: the program's own, one nested in it, or an object in a list or map."""
+
+    # How its settings' flags and variables begin; None where they have none.
+    flag_stem: str | None = None
+    variable_stem: str | None = None
 
     def __init__(self, cls: type) -> None:
         self.cls = cls
@@ -125,7 +130,10 @@ class Section(Field):
                 yield from field.walk()
 
     def settings(self) -> list[Setting]:
-        return [field for field in self.walk() if isinstance(field, Setting)]
+        found: list[Setting] = []
+        for field in self.fields:
+            found += field.settings() if isinstance(field, Section) else (field,)
+        return found
 
 
 class Name:

@@ -1,7 +1,5 @@
 """What flagkit tells an operator or an author: origins, problems and the two exceptions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 

@@ -10,7 +10,7 @@ from attrs import NOTHING
 from flagkit.disk import Unseen, decode
 from flagkit.model import Field, Section, Setting
 from flagkit.run import FAILED, Place
-from flagkit.sources.given import Given, Source
+from flagkit.sources import Given, Source
 from flagkit.text import listing, shorten
 from flagkit.values.kind import Patch
 from flagkit.values.node import QUOTED, Node
@@ -51,7 +51,7 @@ def resolve(sources: Sequence[Source], merging: bool = False) -> Choices:
                 choice.patches = [*below.patches, *choice.patches]
                 choice.over_default = below.over_default and below.value is not None
                 choice.value = FAILED if below.value is FAILED else PATCHED
-            else:
+            elif below or isinstance(field, Section):
                 _forget(field, chosen)
             chosen[field] = choice
     for rivals in _claims(chosen):
@@ -73,9 +73,11 @@ def _offers(source: Source, merging: bool) -> Choices:
     """What one source says of each field. A section's null comes first: it clears what is below."""
     by_field: dict[Field, list[Given]] = {}
     for given in source:
-        _announce(given)
-        if given.name.field and given.name.role != "removed":
-            by_field.setdefault(given.name.field, []).append(given)
+        name = given.name
+        if name.old or (name.field and name.field.deprecated):
+            _announce(given)
+        if name.field:
+            by_field.setdefault(name.field, []).append(given)
     offers: Choices = {
         field: Choice(None if field.optional else DEFAULT, givens[-1].place)
         for field, givens in by_field.items()
@@ -177,7 +179,7 @@ def _claims(choices: Choices) -> list[Choices]:
     """For each exclusive group, the members that are set. Any setting in a section sets it."""
     groups: dict[tuple[Field | None, str], Choices] = {}
     for field, choice in choices.items():
-        if choice.value is DEFAULT or choice.value is FAILED:
+        if not field.in_group or choice.value is DEFAULT or choice.value is FAILED:
             continue
         is_off = choice.value is None or choice.value is False
         for member in field.lineage():

@@ -19,6 +19,7 @@ WORKING_DIRECTORY = "$PWD/"  # in a file, begins a path that is not relative to 
 
 class Run:
     unknown_env: str | None = None  # overrides the program's own choice
+    sees_all = True
 
     def __init__(self, disk: Disk) -> None:
         self.disk = disk
@@ -145,5 +146,5 @@ class Place:
         return Problem(self.path or None, None if self.kind == "default" else self.origin, message)
 
 
-def dotted(*parts: str) -> str:
-    return ".".join(filter(None, parts))
+def dotted(outer: str, inner: str) -> str:
+    return f"{outer}.{inner}" if outer and inner else outer or inner

@@ -23,6 +23,7 @@ class _PartialRun(Run):
     """A load in which some input is unknown. That is noted, and never held against the chart."""
 
     unknown_env = "error"
+    sees_all = False
 
     def __init__(self, model: Model, kubelet: Kubelet) -> None:
         self.mounts = Mounts(kubelet)

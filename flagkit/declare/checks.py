@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
+import sys
 from typing import Any
 
+import attrs
 from attrs import NOTHING
 
 from flagkit.defaults import factory_of, inherited
 from flagkit.flag import NO_OPTIONS, Flag, given_options
 from flagkit.model import Section, Setting
+from flagkit.problems import DeclarationError
 from flagkit.values.containers import Map
-from flagkit.values.scalars import Scalar
 
 _SETTINGS_ONLY = ("short", "min", "max", "merge", "allow_empty")
 _SPELLINGS = {
@@ -22,16 +24,37 @@ _SPELLINGS = {
 }
 
 
+def check_decorated(cls: type) -> None:
+    """attrs does not see the fields of a subclass that lacks the decorator."""
+    for base in cls.__mro__[:-1]:
+        if "__attrs_attrs__" in vars(base) or not attrs.has(base):
+            continue
+        added = [name for name, hint in _annotations(base).items() if "ClassVar" not in str(hint)]
+        for name in added + [a.name for a in attrs.fields(base) if a.name in vars(base)]:
+            raise DeclarationError(
+                f"{base.__name__}.{name}: attrs does not see this field; "
+                f"decorate {base.__name__} with @attrs.frozen or @attrs.define"
+            )
+
+
+def _annotations(cls: type) -> dict[str, Any]:
+    if sys.version_info >= (3, 14):
+        import annotationlib
+
+        return annotationlib.get_annotations(cls, format=annotationlib.Format.STRING)
+    return dict(vars(cls).get("__annotations__", {}))
+
+
 def check_options(field: Setting | Section) -> None:
     options = field.options
-    if isinstance(field.attribute.default, Flag):
-        raise field.error("a Flag is not a default; write name: Annotated[type, Flag(...)] = value")
+    if not (field.name.isidentifier() or re.fullmatch(r"\w[\w-]*", field.name)):
+        raise field.error(f"{field.name!r} cannot be a name; use letters, digits, _ and -")
+    if isinstance(field, Setting) and not field.key:
+        _check_reachable(field)
     if options is NO_OPTIONS:
         return
-    for option, (pattern, example) in _SPELLINGS.items():
-        given = getattr(options, option)
-        if given not in (None, False) and not re.fullmatch(pattern, str(given)):
-            raise field.error(f"{option}={given!r} is not usable; write {example}")
+    if options.flag or options.env or options.key or options.short:
+        _check_spellings(field)
     if isinstance(field, Section):
         for option, given in given_options(options).items():
             if option in _SETTINGS_ONLY or (option in ("flag", "env") and given):
@@ -48,6 +71,23 @@ def check_options(field: Setting | Section) -> None:
             )
 
 
+def _check_reachable(setting: Setting) -> None:
+    has_default = any(field.attribute.default is not NOTHING for field in setting.lineage())
+    if not (has_default or setting.variable or setting.usable_flag):
+        raise setting.error("it is required, but no source can set it; give it a default")
+
+
+def _check_spellings(field: Setting | Section) -> None:
+    options = field.options
+    for option, (pattern, example) in _SPELLINGS.items():
+        given = getattr(options, option)
+        if given and not re.fullmatch(pattern, str(given)):
+            raise field.error(f"{option}={given!r} is not usable; write {example}")
+    holds_secrets = isinstance(field, Setting) and field.has_secret and not field.has_file
+    if holds_secrets and (options.flag or options.short):
+        raise field.error("it holds secrets, and so has no flag; remove flag= and short=")
+
+
 def check_section(section: Section) -> None:
     for field in section.fields:
         if (group := field.options.exclusive) and not field.rivals():
@@ -62,7 +102,7 @@ def check_defaults(section: Section, base: Any) -> None:
     for field in section.fields:
         attribute = field.attribute
         default = attribute.default if base is NOTHING else getattr(base, attribute.name)
-        if base is NOTHING and (factory_of(attribute) or attribute.converter):
+        if base is NOTHING and (attribute.converter or factory_of(attribute)):
             default = NOTHING  # known only once a load runs the user's code
         if default is not NOTHING and not (default is None and field.optional):
             _check_default(field, default)
@@ -74,6 +114,8 @@ def check_defaults(section: Section, base: Any) -> None:
 
 
 def _check_default(field: Setting | Section, default: Any) -> None:
+    if type(default) is Flag:
+        raise field.error("a Flag is not a default; write name: Annotated[type, Flag(...)] = value")
     if default is None:
         raise field.error("its default is None, but its type is not; declare it as X | None")
     if isinstance(field, Section):
@@ -84,5 +126,5 @@ def _check_default(field: Setting | Section, default: Any) -> None:
         if not field.kind.holds(default):
             found = type(default).__name__
             raise field.error(f"its default, of type {found}, is not a valid {field.kind.name}")
-        if isinstance(field.kind, Scalar) and (fault := field.kind.out_of_bounds(default)):
+        if fault := field.kind.out_of_bounds(default):
             raise field.error(f"its default {fault}")

@@ -2,38 +2,34 @@
 
 from __future__ import annotations
 
-import re
-import typing
 from collections import abc
-from collections.abc import Callable
 from typing import Any
 
 import attrs
 from attrs import NOTHING
 
 from flagkit.declare import names
-from flagkit.declare.checks import check_defaults, check_options, check_section
-from flagkit.declare.hints import Fault, owner_of, undecorated_field
+from flagkit.declare.checks import check_decorated, check_defaults, check_options, check_section
+from flagkit.declare.hints import Fault, Hooked, unwrap
 from flagkit.declare.kinds import Kinds
 from flagkit.defaults import own_default
-from flagkit.flag import Flag
-from flagkit.model import KeyStyle, Section, Setting
+from flagkit.model import KeyStyle, Name, Section, Setting
 from flagkit.problems import DeclarationError
-from flagkit.run import dotted
 from flagkit.values.kind import Kind, kinds_within
 
 
 class Inspector:
-    def __init__(self, key_style: KeyStyle, hooked: Callable[[Any], Kind | None]) -> None:
+    """This runs for every field at every start, so it makes one pass, and builds names on stems."""
+
+    def __init__(self, key_style: KeyStyle, hooked: Hooked | None) -> None:
         self.key_style: KeyStyle = key_style
         self.kinds = Kinds(self._object_kind, hooked)
         self._objects: dict[type, Kind] = {}
 
     def program(self, cls: type, env_prefix: str, defaults: Any) -> Section:
         root = Section(cls)
+        root.flag_stem, root.variable_stem = "--", env_prefix
         self._fill(root)
-        for setting in root.settings():
-            _name_flag_and_variable(setting, env_prefix)
         check_defaults(root, defaults)
         return root
 
@@ -44,93 +40,96 @@ class Inspector:
             shape = Section(cls)
             self._objects[cls] = Object(shape)  # before its fields, which may lead back to it
             self._fill(shape)
-            for setting in shape.settings():
-                _check_reachable(setting)
             check_defaults(shape, NOTHING)
         return self._objects[cls]
 
     def _fill(self, section: Section) -> None:
         cls = section.cls
-        if stray := undecorated_field(cls):
-            raise DeclarationError(
-                f"{stray[0].__name__}.{stray[1]}: attrs does not see this field; "
-                f"decorate {stray[0].__name__} with @attrs.frozen or @attrs.define"
-            )
-        for attribute in attrs.fields(cls):
+        check_decorated(cls)
+        for attribute, owner in _attributes_of(cls):
             try:
-                field = self._field(section, attribute) if attribute.init else None
+                field = self._field(section, attribute, owner) if attribute.init else None
             except Fault as fault:
                 raise DeclarationError(f"{cls.__name__}.{attribute.name}: {fault}") from None
             if field:
                 section.fields.append(field)
-                for key, name in names.keys_of(field, field.key) if field.key else ():
-                    names.add(section.keys, key, name, "key")
+                if field.key:
+                    names.add_all(section.keys, names.keys_of(field, field.key), "key")
         check_section(section)
 
-    def _field(self, parent: Section, attribute: attrs.Attribute[Any]) -> Setting | Section | None:
-        if attribute.type is None:
-            raise Fault("it has no type; annotate it")
-        owner = owner_of(parent.cls, attribute)
-        bare, options, optional = self.kinds.unwrap(attribute.type, owner)
+    def _field(self, parent: Section, attribute: Any, owner: type) -> Setting | Section | None:
+        bare, options, optional = unwrap(attribute.type, owner, self.kinds.hooked)
         if options.skip:
             if attribute.default is NOTHING:
                 raise Fault("a skipped field keeps its default; give it one")
             return None
-        field = Section(bare) if self.kinds.is_section(bare) else Setting()
-        field.parent, field.attribute, field.optional = parent, attribute, optional
-        self._take_options(field, parent, options)
-        if isinstance(field, Section):
-            if any(outer.cls is bare for outer in _sections_around(field)):
-                raise Fault(f"the section {bare.__name__} contains itself; put it in a list or map")
-            check_options(field)
-            self._fill(field)
-            return field
-        kind = self.kinds.of(bare, options, optional, owner)
-        # A Sequence takes the type of its default, so that the two can be equal.
-        if typing.get_origin(bare) is abc.Sequence and type(own_default(attribute)) is list:
-            kind = kind.but(make=list)
-        field.kind = kind
-        field.private |= kind.secret
-        field.merges = options.merge or kind.always_merges
-        if field.key and field.has_file:
-            field.file_key = field.key + names.key_for("_file", self.key_style)
-        check_options(field)
-        return field
-
-    def _take_options(self, field: Setting | Section, parent: Section, options: Flag) -> None:
-        name = field.attribute.name.lstrip("_") if options.name is None else options.name
-        if not (name.isidentifier() or re.fullmatch(r"\w[\w-]*", name)):
-            raise Fault(f"{name!r} cannot be a name; use letters, digits, _ and -")
+        kind = self.kinds.of_field(bare, options, optional, owner)
+        field = Setting() if kind else Section(bare)
+        name = attribute.name.lstrip("_") if options.name is None else options.name
+        field.parent = parent
+        field.attribute = attribute
+        field.owner = owner
         field.options = options
-        field.path = dotted(parent.path, name)
-        field.words = (*parent.words, name) if options.prefix else parent.words
+        field.optional = optional
+        field.name = name
+        field.path = f"{parent.path}.{name}" if parent.path else name
+        field.private = parent.private or not attribute.repr
+        field.hidden = parent.hidden or options.hidden
+        field.in_group = parent.in_group or bool(options.exclusive)
+        field.deprecated = options.deprecated or parent.deprecated
         if options.key is not False and (parent.key or not parent.parent):
             field.key = options.key or names.key_for(name, self.key_style)
-        field.private = parent.private or not field.attribute.repr
-        field.hidden = parent.hidden or options.hidden
-        field.deprecated = options.deprecated or parent.deprecated
+        flag = variable = None
+        if parent.flag_stem is not None and options.flag is not False:
+            flag = options.flag or parent.flag_stem + names.flag_word(name)
+        if parent.variable_stem is not None and options.env is not False:
+            variable = options.env or parent.variable_stem + names.variable_word(name)
+        if isinstance(field, Section):
+            self._section(field, parent, flag, variable)
+        elif kind:
+            field.flag, field.variable = flag, variable
+            self._setting(field, kind, bare)
+        return field
+
+    def _section(
+        self, section: Section, parent: Section, flag: str | None, variable: str | None
+    ) -> None:
+        if any(inner.parent and inner.parent.cls is section.cls for inner in section.lineage()):
+            name = section.cls.__name__
+            raise Fault(f"the section {name} contains itself; put it in a list or map")
+        check_options(section)
+        has_prefix = section.options.prefix
+        if flag:
+            section.flag_stem = f"{flag}-" if has_prefix else parent.flag_stem
+        if variable:
+            section.variable_stem = f"{variable}_" if has_prefix else parent.variable_stem
+        self._fill(section)
+
+    def _setting(self, setting: Setting, kind: Kind, bare: Any) -> None:
+        setting.kind = kind
+        setting.meaning = Name("value", setting)
+        setting.merges = setting.options.merge or kind.always_merges
+        setting.is_switch = bare is bool
+        setting.has_secret = kind.secret
+        if not kind.flat:
+            setting.has_secret = any(inner.secret for inner in kinds_within(kind))
+            # A Sequence takes the type of its default, so that the two can be equal.
+            is_sequence = getattr(bare, "__origin__", None) is abc.Sequence
+            if is_sequence and type(own_default(setting.attribute)) is list:
+                setting.kind = kind.but(make=list)
+        if kind.secret:
+            setting.private, setting.has_file = True, kind.flat
+            if setting.key and setting.has_file:
+                setting.file_key = setting.key + names.key_for("_file", self.key_style)
+        check_options(setting)
 
 
-def _sections_around(field: Section) -> list[Section]:
-    return [inner.parent for inner in field.lineage() if inner.parent]
-
-
-def _name_flag_and_variable(setting: Setting, env_prefix: str) -> None:
-    options = [field.options for field in setting.lineage()]
-    setting.has_secret = any(kind.secret for kind in kinds_within(setting.kind))
-    if all(option.flag is not False for option in options):
-        setting.flag = setting.options.flag or names.flag_for(setting.words)
-    if all(option.env is not False for option in options):
-        setting.variable = setting.options.env or names.variable_for(env_prefix, setting.words)
-    if (
-        setting.options.short or (setting.options.flag and setting.flag)
-    ) and not setting.usable_flag:
-        raise setting.error("it can have no flag; remove flag= and short=")
-    _check_reachable(setting)
-
-
-def _check_reachable(setting: Setting) -> None:
-    reachable = setting.key or setting.variable or setting.usable_flag
-    has_default = any(field.attribute.default is not NOTHING for field in setting.lineage())
-    if not (reachable or has_default):
-        raise setting.error("it is required, but no source can set it; give it a default")
+def _attributes_of(cls: type) -> list[tuple[Any, type]]:
+    """Each attrs attribute, and the class whose body declares it."""
+    owners = {
+        attribute.name: base
+        for base in reversed(cls.__mro__)
+        for attribute in vars(base).get("__attrs_attrs__", ())
+        if not attribute.inherited
+    }
+    return [(attribute, owners[attribute.name]) for attribute in attrs.fields(cls)]

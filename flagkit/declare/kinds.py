@@ -9,12 +9,12 @@ from typing import Any, Literal
 
 import attrs
 
-from flagkit.declare.hints import UNIONS, Fault, unwrap
-from flagkit.flag import Flag, given_options
+from flagkit.declare.hints import UNIONS, Fault, Hooked, unwrap
+from flagkit.flag import NO_OPTIONS, Flag, given_options
 from flagkit.values.containers import List, Map
 from flagkit.values.kind import Kind
 from flagkit.values.scalars import Choice, Scalar
-from flagkit.values.table import address_kind, scalar_kind, table_name
+from flagkit.values.table import address_kind, is_ours, scalar_kind, table_name
 
 _LISTS: dict[Any, type] = {
     list: list,
@@ -32,60 +32,63 @@ _MAPS = (dict, abc.Mapping, abc.MutableMapping)
 class Kinds:
     """`object_kind` gives the kind of an attrs class; `hooked`, of a type with a user's hook."""
 
-    def __init__(
-        self, object_kind: Callable[[type], Kind], hooked: Callable[[Any], Kind | None]
-    ) -> None:
+    def __init__(self, object_kind: Callable[[type], Kind], hooked: Hooked | None) -> None:
+        self.hooked = hooked
         self._object_kind = object_kind
-        self._hooked = hooked
-        self._single: dict[type, Kind | None] = {}
+        self._known: dict[tuple[Any, ...], Kind] = {}
 
-    def unwrap(self, hint: Any, owner: type) -> tuple[Any, Flag, bool]:
-        return unwrap(hint, owner, lambda inner: self._hooked(inner) is not None)
-
-    def is_section(self, bare: Any) -> bool:
-        return isinstance(bare, type) and attrs.has(bare) and self._of_class(bare) is None
-
-    def of(self, bare: Any, options: Flag, optional: bool, owner: type) -> Kind:
-        kind = self._bare(bare, owner)
-        if optional:
-            kind = kind.but(optional=True)
-        if options.allow_empty:
+    def of_field(self, bare: Any, options: Flag, optional: bool, owner: type) -> Kind | None:
+        """None for an attrs class that is not one value: a section, or an object."""
+        kind = self._shared(bare, optional, owner)
+        if kind and options.allow_empty:
             if not (kind.can_be_empty or kind.secret):
                 raise Fault("allow_empty is for text, lists, maps and secrets; remove it")
             kind = kind.but(can_be_empty=True)
-        if options.min is not None or options.max is not None:
+        if kind and (options.min is not None or options.max is not None):
             kind = _bounded(kind, options)
         return kind
 
     def of_item(self, hint: Any, owner: type) -> Kind:
-        bare, options, optional = self.unwrap(hint, owner)
+        bare, options, optional = unwrap(hint, owner, self.hooked)
         if bare is Any:
             from flagkit.values.freeform import Free
 
             return Free()
-        for option in given_options(options).keys() - {"help", "min", "max", "allow_empty"}:
-            raise Fault(f"{option} does not apply to an item; put that Flag on the whole field")
-        return self.of(bare, options, optional, owner)
+        if options is not NO_OPTIONS:
+            for option in given_options(options).keys() - {"help", "min", "max", "allow_empty"}:
+                raise Fault(f"{option} does not apply to an item; put that Flag on the whole field")
+        kind = self.of_field(bare, options, optional, owner)
+        if kind is None:
+            kind = self._object_kind(bare)
+            if options.min is not None or options.max is not None:
+                raise Fault("min and max do not apply to an object; put them on its fields")
+            return kind.but(optional=True) if optional else kind
+        return kind
 
-    def _of_class(self, cls: type) -> Kind | None:
-        """The kind of a class that is one value."""
-        if cls not in self._single:
-            if any(table_name(base) == "flagkit.FeatureGates" for base in cls.__mro__):
+    def _shared(self, bare: Any, optional: bool, owner: type) -> Kind | None:
+        """Fields of one type share a kind, unless the type has parts that depend on its scope."""
+        arguments = getattr(bare, "__args__", ())
+        is_plain = not arguments or all(type(argument) is type for argument in arguments)
+        key = (bare, optional) if is_plain else None
+        kind = self._known.get(key) if key else None
+        if kind is None:
+            kind = self._bare(bare, owner)
+            kind = kind.but(optional=True) if kind and optional else kind
+            if kind and key:
+                self._known[key] = kind
+        return kind
+
+    def _bare(self, bare: Any, owner: type) -> Kind | None:
+        if self.hooked and (foreign := self.hooked(bare)):
+            return foreign
+        origin, arguments = typing.get_origin(bare), typing.get_args(bare)
+        if origin is None and isinstance(bare, type):
+            if is_ours(bare, "FeatureGates"):
                 from flagkit.values.gates import GatesKind
 
-                self._single[cls] = GatesKind(cls)
-            else:
-                self._single[cls] = self._hooked(cls) or scalar_kind(cls)
-        return self._single[cls]
-
-    def _bare(self, bare: Any, owner: type) -> Kind:
-        origin, arguments = typing.get_origin(bare), typing.get_args(bare)
-        is_class = origin is None and isinstance(bare, type)
-        kind = self._of_class(bare) if is_class else self._hooked(bare)
-        if kind:
-            return kind
-        if is_class and attrs.has(bare):
-            return self._object_kind(bare)
+                return GatesKind(bare)
+            if (scalar := scalar_kind(bare)) or attrs.has(bare):
+                return scalar
         if origin is Literal:
             return Choice(arguments)
         if origin in _LISTS and arguments:

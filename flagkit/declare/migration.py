@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from flagkit.declare import names
-from flagkit.model import Model, Name, Section, Setting, fold_flag, fold_key
+from flagkit.model import Model, Name, Section, Setting, fold_key
 from flagkit.problems import DeclarationError
 from flagkit.text import nearest
 
@@ -80,13 +80,12 @@ def _add_all(
     index: dict[str, Name],
     what: str,
     path: str,
-    before: Iterable[tuple[str, Name]],
-    now: Iterable[tuple[str, Name]],
+    before: names.Spelled,
+    now: names.Spelled,
 ) -> None:
     for (old, name), (new, _) in zip(before, now, strict=True):
         if old not in index or index[old].field is not name.field:  # a move may keep a spelling
-            name.old, name.note = path, new
-            names.add(index, old, name, what)
+            names.add_all(index, [(old, Name(name.role, name.field, old=path, note=new))], what)
 
 
 def _add_key(
@@ -124,7 +123,7 @@ def _old_table(model: Model, path: str, fields: Fields) -> tuple[dict[str, Name]
 
 
 def _add_stems(model: Model, words: tuple[str, ...], name: Name | None) -> None:
-    flag = fold_flag(names.flag_for(words))
+    flag = names.flag_for(words)
     variable = names.variable_for(model.env_prefix, words)
     model.old_flag_stems[flag] = model.old_flag_stems["--no-" + flag[2:]] = name
     model.old_variable_stems[variable] = name

@@ -2,69 +2,76 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from flagkit.model import KeyStyle, Model, Name, Section, Setting, fold_flag, fold_key
 from flagkit.problems import DeclarationError
 
+Spelled = list[tuple[str, Name]]
+
+
+def flag_word(name: str) -> str:
+    return name.rstrip("_").replace("_", "-")
+
+
+def variable_word(name: str) -> str:
+    if not name.isidentifier():
+        name = "".join(c if c.isalnum() else "_" for c in name)
+    return name.rstrip("_").upper()
+
 
 def flag_for(words: Iterable[str]) -> str:
-    return "--" + fold_flag("-".join(word.rstrip("_") for word in words))
+    return "--" + "-".join(map(flag_word, words))
 
 
 def variable_for(prefix: str, words: Iterable[str]) -> str:
-    return prefix + upper_snake("_".join(word.rstrip("_") for word in words))
-
-
-def upper_snake(text: str) -> str:
-    if not text.isidentifier():
-        text = "".join(c if c.isalnum() else "_" for c in text)
-    return text.upper()
+    return prefix + "_".join(map(variable_word, words))
 
 
 def key_for(name: str, style: KeyStyle) -> str:
-    first, *rest = name.rstrip("_").replace("-", "_").split("_")
+    snake = name.rstrip("_").replace("-", "_")
     if style == "camel":
+        first, *rest = snake.split("_")
         return first + "".join(word[:1].upper() + word[1:] for word in rest)
-    return ("_" if style == "snake" else "-").join([first, *rest])
+    return snake if style == "snake" else snake.replace("_", "-")
 
 
-def flags_of(setting: Setting, flag: str) -> Iterator[tuple[str, Name]]:
+def flags_of(setting: Setting, flag: str) -> Spelled:
     """Every long flag that comes of a setting, given the one that its name makes."""
-    if setting.has_secret:
-        yield flag, Name("refused", setting)
-        if setting.has_file:
-            yield flag + "-file", Name("file", setting)
-    else:
-        yield flag, Name("value", setting)
-        if setting.is_switch:
-            yield "--no-" + flag[2:], Name("negation", setting)
-
-
-def variables_of(setting: Setting, variable: str) -> Iterator[tuple[str, Name]]:
-    yield variable, Name("value", setting)
     if setting.has_file:
-        yield variable + "_FILE", Name("file", setting)
+        return [(flag, Name("refused", setting)), (flag + "-file", Name("file", setting))]
+    if setting.has_secret:
+        return [(flag, Name("refused", setting))]
+    if setting.is_switch:
+        return [(flag, setting.meaning), ("--no-" + flag[2:], Name("negation", setting))]
+    return [(flag, setting.meaning)]
 
 
-def keys_of(field: Setting | Section, key: str) -> Iterator[tuple[str, Name]]:
+def variables_of(setting: Setting, variable: str) -> Spelled:
+    if setting.has_file:
+        return [(variable, setting.meaning), (variable + "_FILE", Name("file", setting))]
+    return [(variable, setting.meaning)]
+
+
+def keys_of(field: Setting | Section, key: str) -> Spelled:
+    folded = fold_key(key)
     if isinstance(field, Section):
-        yield fold_key(key), Name("table", field, field.keys)
-    else:
-        yield fold_key(key), Name("value", field)
-        if field.has_file:
-            yield fold_key(key + "file"), Name("file", field)
+        return [(folded, Name("table", field, field.keys))]
+    if field.has_file:
+        return [(folded, field.meaning), (folded + "file", Name("file", field))]
+    return [(folded, field.meaning)]
 
 
-def add(index: dict[str, Name], spelling: str, name: Name, what: str) -> None:
-    other = index.setdefault(spelling, name)
-    if other is not name:
-        remedy = "change one with Flag(name=...)"
-        if "config" in (name.role, other.role):
-            remedy += ", or pass config_flag="
-        raise DeclarationError(
-            f"{_owner(other)} and {_owner(name)} both have the {what} {spelling}; {remedy}"
-        )
+def add_all(index: dict[str, Name], spelled: Spelled, what: str) -> None:
+    for spelling, name in spelled:
+        other = index.setdefault(spelling, name)
+        if other is not name:
+            remedy = "change one with Flag(name=...)"
+            if "config" in (name.role, other.role):
+                remedy += ", or pass config_flag="
+            raise DeclarationError(
+                f"{_owner(other)} and {_owner(name)} both have the {what} {spelling}; {remedy}"
+            )
 
 
 def _owner(name: Name) -> str:
@@ -82,16 +89,15 @@ def index_program(model: Model) -> None:
     if model.version is not None:
         flags["--version"] = Name("version")
     if model.config_flag and model.config_variable:
-        add(flags, model.config_flag, Name("config"), "flag")
+        add_all(flags, [(model.config_flag, Name("config"))], "flag")
         variables[model.config_variable] = Name("config")
     for setting in model.settings:
         if setting.flag:
-            for flag, name in flags_of(setting, fold_flag(setting.flag)):
-                add(flags, flag, name, "flag")
+            spelled = flags_of(setting, fold_flag(setting.flag))
             if setting.options.short:
-                name = flags[fold_flag(setting.usable_flag or setting.flag)]
-                add(flags, "-" + setting.options.short, Name(name.role, setting), "flag")
+                _, name = spelled[-1 if setting.has_file else 0]
+                spelled.append(("-" + setting.options.short, name))
+            add_all(flags, spelled, "flag")
         if setting.variable:
-            for variable, name in variables_of(setting, setting.variable):
-                add(variables, variable, name, "variable")
+            add_all(variables, variables_of(setting, setting.variable), "variable")
     flags.setdefault("-h", flags["--help"])

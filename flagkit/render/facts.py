@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 from attrs import NOTHING
 
 from flagkit import defaults
-from flagkit.declare.hints import owner_of
 from flagkit.model import Field, Model, Name, Section, Setting
 from flagkit.objects import Object
 from flagkit.problems import DeclarationError
@@ -79,8 +78,7 @@ class Facts:
     def help(self, field: Field) -> str:
         text = field.options.help
         if text is None and field.parent:
-            owner = owner_of(field.parent.cls, field.attribute)
-            docstrings = self._docstrings.of(owner)
+            docstrings = self._docstrings.of(field.owner)
             if docstrings is None and self._portable:
                 raise field.error(
                     "its help is in the source, which is missing; "

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from flagkit.model import Model, Name, find_removed, fold_flag, offered
 from flagkit.run import Place, Run
-from flagkit.sources.given import Given, Source, given_text
+from flagkit.sources import Given, Source, given_text
 from flagkit.text import listing, name_only, shorten
 from flagkit.values.numbers import BOOL_WORDS
 

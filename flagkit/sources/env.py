@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from flagkit.model import Model, Name, find_removed, offered
 from flagkit.run import Place, Run
-from flagkit.sources.given import Source, given_text
+from flagkit.sources import Source, given_text
 from flagkit.values.scalars import Text
 
 

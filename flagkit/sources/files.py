@@ -9,7 +9,7 @@ from flagkit import limits
 from flagkit.disk import Content, Unseen, decode
 from flagkit.model import Model
 from flagkit.run import FAILED, Place, Run
-from flagkit.sources.given import Source
+from flagkit.sources import Source
 from flagkit.sources.keys import read_keys
 from flagkit.values.node import Malformed, Node, parse_json
 from flagkit.values.table import STRING

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from flagkit.model import Name, fold_key
 from flagkit.run import Place, dotted
-from flagkit.sources.given import Given, Source
+from flagkit.sources import Given, Source
 from flagkit.text import listing, name_only, quote
 from flagkit.values.node import BLANK, Node
 

@@ -18,15 +18,12 @@ from flagkit.values.node import (
 )
 
 _KEY = r"""(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')"""
-_DEEP_KEY = rf"(?m)(?:^|[{{,\[])[ \t]*(?:{_KEY}[ \t]*\.[ \t]*){{{limits.DEPTH}}}"
+_LONG_KEY = rf"(?m)(?:^|[{{,\[])[ \t]*((?:{_KEY}[ \t]*\.[ \t]*){{8,{limits.DEPTH}}})"
 _ODD_INTEGER = r"[=\[,\s](0[xob][0-9a-fA-F_]+|[+-]?[0-9]+_[0-9_]+|\+[0-9]+|-0)\b"
 
 
 def parse_toml(text: str) -> Node:
-    # The parser is quadratic in the length of a dotted key. Few files have a line worth a look.
-    is_dotty = any(line.count(".") >= limits.DEPTH for line in text.split("\n"))
-    if is_dotty and re.search(_DEEP_KEY, text):
-        raise too_deep()
+    _check_dotted_keys(text)
     try:
         data = tomli.loads(text, parse_float=number_node)
     except tomli.TOMLDecodeError as error:
@@ -44,8 +41,25 @@ def parse_toml(text: str) -> Node:
     return to_nodes(data, _respelled(text))
 
 
+def _check_dotted_keys(text: str) -> None:
+    """The parser is quadratic in the length of a key. Few files have dots enough to look at."""
+    most = max(line.count(".") for line in text.split("\n"))
+    if most < limits.DEPTH and text.count(".") <= limits.TOML_KEY_PARTS:
+        return
+    parts = [len(re.findall(_KEY, key)) for key in re.findall(_LONG_KEY, text)]
+    if limits.DEPTH in parts:
+        raise too_deep()
+    if sum(parts) > limits.TOML_KEY_PARTS:
+        limit = f"{limits.TOML_KEY_PARTS:,}"
+        raise Malformed(f"its long dotted keys have more than the limit of {limit} parts")
+
+
 def _respelled(text: str) -> frozenset[int]:
     """The integers, such as 0o644, that would be another text once parsed."""
+    # Most files have none of these marks, and are spared compiling the pattern.
+    marks = ("0x", "0o", "0b", "+", "-0", *(f"{digit}_" for digit in range(10)))
+    if not any(mark in text for mark in marks):
+        return frozenset()
     values = set()
     for spelling in set(re.findall(_ODD_INTEGER, text)):
         try:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import yaml
+from yaml import MappingEndEvent, ScalarEvent, SequenceEndEvent
 
 from flagkit import limits
 from flagkit.values.node import (
@@ -78,10 +79,12 @@ class _Document:
         self.characters = 0
         self.deepest = 0
 
-    def node(self, event: Any, depth: int) -> Node:
-        line = event.start_mark.line + 1
+    def node(self, event: Any, depth: int, line: int | None = None) -> Node:
+        """`line` is that of the key, for an entry: a list or a table begins below it."""
+        line = line or event.start_mark.line + 1
         if event.anchor is None:
-            node = self._plain(event, depth, line)
+            is_scalar = type(event) is ScalarEvent
+            node = self._scalar(event, line) if is_scalar else self._collection(event, depth, line)
         elif type(event) is yaml.AliasEvent:
             node = self._alias(event.anchor, depth, line)
         else:
@@ -94,7 +97,8 @@ class _Document:
         self.anchors.pop(event.anchor, None)  # so that it cannot contain itself
         values, characters, deepest = self.values, self.characters, self.deepest
         self.deepest = depth - 1
-        node = self._plain(event, depth, line)
+        is_scalar = type(event) is ScalarEvent
+        node = self._scalar(event, line) if is_scalar else self._collection(event, depth, line)
         size = self.values - values, self.characters - characters, self.deepest - (depth - 1)
         self.anchors[event.anchor] = node, *size
         self.deepest = max(deepest, self.deepest)
@@ -118,57 +122,54 @@ class _Document:
             raise too_deep(self.max_depth, line)
         self.deepest = max(self.deepest, depth)
 
-    def _plain(self, event: Any, depth: int, line: int) -> Node:
+    def _scalar(self, event: Any, line: int) -> Node:
+        text = event.value
         self.values += 1
-        if type(event) is yaml.ScalarEvent:
-            text = event.value
-            self.characters += len(text)
-            style = QUOTED if event.style else BARE
-            if event.tag:
-                style = _SCALAR_TAGS.get(event.tag) or _refuse_tag(line)
-            if style is BARE and text in _NULLS:
-                if not text and event.anchor:  # as in `password: &x7`, which is no blank
-                    raise Malformed(f"an anchor (&) has no value after it; {_QUOTE_IT}", line)
-                return Node(None, BARE if text else BLANK, line)
+        self.characters += len(text)
+        style = QUOTED if event.style else BARE
+        if event.tag:
+            style = _SCALAR_TAGS.get(event.tag) or _refuse_tag(line)
+        if style is not BARE or text not in _NULLS:
             return Node(text, style, line)
-        if event.tag not in (None, _CORE + "map", _CORE + "seq"):
+        if not text and event.anchor:  # as in `password: &x7`, which is no blank
+            raise Malformed(f"an anchor (&) has no value after it; {_QUOTE_IT}", line)
+        return Node(None, BARE if text else BLANK, line)
+
+    def _collection(self, event: Any, depth: int, line: int) -> Node:
+        self.values += 1
+        if event.tag and event.tag not in (_CORE + "map", _CORE + "seq"):
             _refuse_tag(line)
-        self._reach(depth, line)
+        if depth > self.deepest:
+            self._reach(depth, line)
         if type(event) is yaml.MappingStartEvent:
-            return Node(self._table(depth), line=line)
+            return Node(self._table(depth + 1), BARE, line)
         items = []
-        while type(event := self.next_event()) is not yaml.SequenceEndEvent:
+        while type(event := self.next_event()) is not SequenceEndEvent:
             items.append(self.node(event, depth + 1))
-        return Node(items, line=line)
+        return Node(items, BARE, line)
 
     def _table(self, depth: int) -> dict[str, Node]:
         table: dict[str, Node] = {}
         merged: dict[str, Node] = {}
-        while type(event := self.next_event()) is not yaml.MappingEndEvent:
+        next_event = self.next_event
+        while type(event := next_event()) is not MappingEndEvent:
             line = event.start_mark.line + 1
-            key = self._key(event, depth, line)
-            if key == "<<" and getattr(event, "implicit", (False,))[0]:
-                _merge(self.node(self.next_event(), depth + 1), merged, line)
+            if type(event) is ScalarEvent and not (event.anchor or event.tag):
+                key = event.value
+                self.characters += len(key)
+            elif not isinstance(key := self.node(event, depth).value, str):
+                raise Malformed("a key is not text; is this an unrendered {{ template }}?", line)
+            node = self.node(next_event(), depth, line)
+            if key == "<<" and type(event) is ScalarEvent and not event.style:
+                _merge(node, merged, line)
                 continue
-            node = self.node(self.next_event(), depth + 1)
-            node.line = line  # a list or table begins below its key
-            if key in table:
+            if key in table and len(self.repeats) < limits.PROBLEMS_SHOWN:
                 first = table[key].line
                 self.repeats.append(repeated_key(None if self.private else key, first, line))
             table[key] = node
         if not merged:
             return table
         return merged | {k: n for k, n in table.items() if n.style is not BLANK or k not in merged}
-
-    def _key(self, event: Any, depth: int, line: int) -> str:
-        if type(event) is yaml.ScalarEvent and event.anchor is None and event.tag is None:
-            key = event.value
-            self.characters += len(key)
-        else:
-            key = self.node(event, depth + 1).value
-        if not isinstance(key, str):
-            raise Malformed("a key is not text; is this an unrendered {{ template }}?", line)
-        return key
 
 
 def _merge(node: Node, merged: dict[str, Node], line: int) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from attrs import NOTHING
 
@@ -12,7 +12,6 @@ from flagkit.run import FAILED, Place
 from flagkit.text import quote
 from flagkit.values.node import Node
 
-K = TypeVar("K", bound="Kind")
 Patch = tuple[Node, Place]
 
 _UNFILLED = ("<nil>", "<no value>")
@@ -45,7 +44,7 @@ class Kind:
     min: Any = None
     max: Any = None
 
-    def but(self: K, **changes: Any) -> K:
+    def but(self, **changes: Any) -> Kind:
         changed = copy.copy(self)
         vars(changed).update(changes)
         return changed
@@ -57,6 +56,13 @@ class Kind:
     def holds(self, value: Any) -> bool:
         """Whether a default is of this type, as far as can be told at a glance."""
         return value is not None
+
+    def out_of_bounds(self, value: Any) -> str | None:
+        if self.min is not None and value < self.min:
+            return f"is too low; the minimum is {self.text(self.min)}"
+        if self.max is not None and value > self.max:
+            return f"is too high; the maximum is {self.text(self.max)}"
+        return None
 
     def is_none(self, node: Node) -> bool:
         if not self.optional:

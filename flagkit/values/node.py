@@ -106,7 +106,7 @@ def parse_json(text: str, repeats: list[Malformed], private: bool = False) -> No
     def table(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         entries: dict[str, Any] = {}
         for key, value in pairs:
-            if key in entries:
+            if key in entries and len(repeats) < limits.PROBLEMS_SHOWN:
                 repeats.append(repeated_key(None if private else key))
             entries[key] = value
         return entries
@@ -114,8 +114,8 @@ def parse_json(text: str, repeats: list[Malformed], private: bool = False) -> No
     def constant(name: str) -> None:
         raise Malformed("is not valid JSON: NaN and Infinity are not JSON numbers")
 
-    # Counting commas is not exact, since text may hold them, but it tells when to count with care.
-    if text.count(",") > limits.VALUES and _commas_outside_text(text) > limits.VALUES:
+    # Text may hold these marks too, so the quick count only tells when to count with care.
+    if _least_values(text) > limits.VALUES and _least_values(_outside_text(text)) > limits.VALUES:
         raise Malformed(TOO_MANY)
     try:
         data = json.loads(
@@ -134,6 +134,9 @@ def parse_json(text: str, repeats: list[Malformed], private: bool = False) -> No
     return to_nodes(data)
 
 
-def _commas_outside_text(text: str) -> int:
-    unescaped = text.replace("\\\\", "").replace('\\"', "")
-    return "".join(unescaped.split('"')[::2]).count(",")
+def _least_values(json: str) -> int:
+    return max(json.count(","), json.count("[") + json.count("{"))
+
+
+def _outside_text(json: str) -> str:
+    return "".join(json.replace("\\\\", "").replace('\\"', "").split('"')[::2])

@@ -61,13 +61,6 @@ class Scalar(Kind):
             )
         return value
 
-    def out_of_bounds(self, value: Any) -> str | None:
-        if self.min is not None and value < self.min:
-            return f"is too low; the minimum is {self.text(self.min)}"
-        if self.max is not None and value > self.max:
-            return f"is too high; the maximum is {self.text(self.max)}"
-        return None
-
     def unconvert(self, value: Any, style: Style) -> Any:
         return self.format(value)
 
@@ -114,11 +107,11 @@ def loadable_path(path: Any) -> str:
 
 
 class Choice(Scalar):
-    """An Enum or a Literal. `choices` maps each value to how it is written."""
+    """An Enum or a Literal. `written` has each value as a file holds it, and `words` as text."""
 
     def __init__(self, values: Iterable[Any]) -> None:
-        self.choices = [(value, _spelling(value)) for value in values]
-        written = [spelling for _, spelling in self.choices]
+        self.values = list(values)
+        self.written = written = [_spelling(value) for value in self.values]
         self.words = [str(w).lower() if isinstance(w, bool) else str(w) for w in written]
         folded = {word.lower() for word in self.words}
         rewritten = [word == "true" for word, own in HELM_BOOLEANS.items() if folded & set(own)]
@@ -126,19 +119,19 @@ class Choice(Scalar):
         super().__init__("|".join(self.words), object, self._parse, self._format, schema)
 
     def holds(self, value: Any) -> bool:
-        return any(value == choice for choice, _ in self.choices)
+        return value in self.values
 
     def _parse(self, text: str) -> Any:
         if text in self.words:
-            return self.choices[self.words.index(text)][0]
+            return self.values[self.words.index(text)]
         for meant in (text.lower(), *HELM_BOOLEANS.get(text.lower(), ())):
             found = [at for at, word in enumerate(self.words) if word.lower() == meant]
             if len(found) == 1:
-                return self.choices[found[0]][0]
+                return self.values[found[0]]
         raise ValueError(f"{quote(text)} is not a choice; write {listing(self.words)}")
 
     def _format(self, value: Any) -> Any:
-        return next((written for choice, written in self.choices if choice == value), str(value))
+        return self.written[self.values.index(value)] if value in self.values else str(value)
 
 
 def _spelling(value: Any) -> Any:

@@ -105,19 +105,26 @@ def table_name(cls: type) -> str:
     return f"{cls.__module__.partition('.')[0]}.{cls.__name__}"
 
 
+def is_ours(cls: type, name: str) -> bool:
+    """Whether the class is, or inherits from, flagkit's class of that name."""
+    return any(
+        base.__name__ == name and table_name(base) == f"flagkit.{name}" for base in cls.__mro__
+    )
+
+
 def scalar_kind(cls: type) -> Scalar | None:
     row = _TABLE.get(table_name(cls))
     if row:
         return row(cls)
     if cls.__module__ == "ipaddress":
         return address_kind([cls])
-    if any(table_name(base) == "flagkit.Secret" for base in cls.__mro__):
+    if is_ours(cls, "Secret"):
         return _TABLE["flagkit.Secret"](cls)
     parse = getattr(cls, "parse", None)
     # A plain method called `parse` is bound to no class, and makes no instance.
-    if getattr(parse, "__self__", None) is cls or _is_static(cls, "parse"):
+    if parse and (getattr(parse, "__self__", None) is cls or _is_static(cls, "parse")):
         name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", cls.__name__).lower()
-        return Scalar(name, cls, cls.parse)  # type: ignore[attr-defined]
+        return Scalar(name, cls, parse)
     if issubclass(cls, enum.Enum) and len(cls):
         return Choice(cls)
     return None

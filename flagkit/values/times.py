@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from typing import TYPE_CHECKING
 
@@ -43,8 +44,8 @@ def _add_up(text: str, units: dict[str, int]) -> int | None:
     body = text[1:] if text.startswith(("+", "-")) else text
     if body == "0":
         return 0
-    before, *parts = re.split(r"([0-9.]+)", body)
-    if before or not parts:
+    parts = ["".join(run) for _, run in itertools.groupby(body, "0123456789.".__contains__)]
+    if not parts or len(parts) % 2:
         return None
     total = 0
     for number, unit in zip(parts[::2], parts[1::2], strict=True):

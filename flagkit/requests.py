@@ -1,4 +1,4 @@
-"""What only an entrypoint may do: print, and exit."""
+"""Answers the flags that ask the entrypoint to print something and exit."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from flagkit.model import Model, Name
-from flagkit.problems import Problem, first_lines
 from flagkit.run import Place, Run
 from flagkit.sources.argv import DUMP_FORMATS, SHELLS, Use
 from flagkit.values.node import Node
@@ -46,11 +45,6 @@ def serve_requests(model: Model, uses: Sequence[Use], run: Run) -> tuple[list[Us
         else:
             others.append(use)
     return others, dump_format
-
-
-def warn(model: Model, warnings: list[Problem]) -> None:
-    for line in first_lines(warnings):
-        print(f"{model.prog}: warning: {line}", file=sys.stderr)
 
 
 def print_and_exit(text: str) -> NoReturn:

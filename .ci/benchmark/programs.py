@@ -1,0 +1,203 @@
+"""Writes one program four ways, and the same input in the spelling that each takes."""
+
+import json
+
+# A section's settings: name, type, default, the hand-written converter, and a value to give it.
+SETTINGS = [
+    ("workers", "int", "4", "int", 8),
+    ("limit", "int", "50", "int", 20),
+    ("ratio", "float", "0.5", "float", 0.25),
+    ("name", "str", '"main"', "str", "other"),
+    ("url", "str", '""', "str", "https://example.com"),
+    ("debug", "bool", "False", "to_bool", True),
+    ("cache", "bool", "True", "to_bool", False),
+    ("wait", "timedelta", "timedelta(seconds=30)", "to_duration", "1m30s"),
+    ("mode", "Mode", "Mode.off", "Mode", "force"),
+    ("folder", "Path", 'Path("/tmp")', "Path", "/srv/app"),
+    ("image", "str | None", "None", "str", "nginx"),
+    ("zones", "list[str]", None, "to_list", ["a"]),
+]
+
+HEAD = """\
+import enum, os, sys
+from datetime import timedelta
+from pathlib import Path
+
+class Mode(enum.Enum):
+    off = "off"
+    on = "on"
+    force = "force"
+"""
+
+TO_DURATION = """
+import re
+def to_duration(text):
+    units = {"h": 3600, "m": 60, "s": 1}
+    return timedelta(seconds=sum(float(n) * units[u] for n, u in re.findall(r"([0-9.]+)(.)", text)))
+"""
+
+TAIL = """
+if "BENCHMARK_SHOW" in os.environ:
+    print([getattr(getattr(config, f"s{{n}}"), name) for n in range({sections}) for name in {names}])
+    print(next(line for line in open("/proc/self/status") if "VmHWM" in line).split()[1])
+"""
+
+HAND_WRITTEN = """
+def to_bool(value):
+    return value if isinstance(value, bool) else {"true": True, "false": False}[value.lower()]
+
+def to_list(value):
+    return value if isinstance(value, list) else value.split(",")
+
+if "_ARGCOMPLETE" in os.environ:
+    import argcomplete
+    argcomplete.autocomplete(parser)
+args = vars(parser.parse_args())
+with open(args["config"], "rb") as file:
+    if args["config"].endswith(".yaml"):
+        import yaml
+        data = yaml.load(file, yaml.CSafeLoader)
+    elif sys.version_info >= (3, 11):
+        import tomllib
+        data = tomllib.load(file)
+    else:
+        import tomli
+        data = tomli.load(file)
+
+def section(cls, prefix):
+    values = {}
+    for name, convert in CONVERTERS:
+        value = args[f"{prefix}_{name}"]
+        if value is None:
+            value = os.environ.get(f"APP_{prefix}_{name}".upper(), data.get(prefix, {}).get(name))
+        if value is not None:
+            values[name] = convert(value)
+    return cls(**values)
+"""
+
+PYDANTIC_ROOT = """
+class Config(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="APP_", env_nested_delimiter="__", cli_parse_args=True, frozen=True,
+        toml_file="config.toml",
+    )
+
+    @classmethod
+    def settings_customise_sources(cls, settings_cls, init_settings, env_settings, **others):
+        return env_settings, TomlConfigSettingsSource(settings_cls)
+"""
+
+
+def help_for(number, name):
+    return f'"The {name} of section {number}."'
+
+
+def classes(count, opening, field):
+    """`field` gives the line that declares one setting."""
+    for number in range(count):
+        yield opening.format(f"S{number}")
+        for name, hint, default, _, _ in SETTINGS:
+            yield f"    {name}: {field(hint, default, help_for(number, name))}"
+
+
+def attrs_root(count):
+    yield "@attrs.frozen\nclass Config:"
+    yield from (f"    s{number}: S{number} = S{number}()" for number in range(count))
+
+
+def flagkit(count, annotated=False):
+    def field(hint, default, text):
+        default = default or "attrs.Factory(list)"
+        if annotated:
+            return f"Annotated[{hint}, Flag({text})] = {default}"
+        return f"{hint} = {default}\n    {text}"
+
+    yield "from typing import Annotated\nimport attrs\nfrom flagkit import Flag, FlagSet"
+    yield from classes(count, "@attrs.frozen\nclass {}:", field)
+    yield from attrs_root(count)
+    yield 'config = FlagSet(Config, "app").parse()'
+
+
+def hand_written(count):
+    def field(hint, default, text):
+        return f"{hint} = {default or 'attrs.Factory(list)'}"
+
+    yield f"import argparse\nimport attrs\n{TO_DURATION}"
+    yield from classes(count, "@attrs.frozen\nclass {}:", field)
+    yield from attrs_root(count)
+    yield 'parser = argparse.ArgumentParser("app")\nparser.add_argument("--config", help="A file.")'
+    for number in range(count):
+        yield f'group = parser.add_argument_group("s{number}")'
+        for name, *_ in SETTINGS:
+            yield f'group.add_argument("--s{number}-{name}", help={help_for(number, name)})'
+    yield HAND_WRITTEN
+    yield f"CONVERTERS = [{', '.join(f'({row[0]!r}, {row[3]})' for row in SETTINGS)}]"
+    sections = (f"section(S{number}, 's{number}')" for number in range(count))
+    yield f"config = Config({', '.join(sections)})"
+
+
+def typed_settings(count):
+    def field(hint, default, text):
+        return f"{hint} = ts.option({f'default={default}' if default else 'factory=list'}, help={text})"
+
+    yield "import attrs\nimport typed_settings as ts"
+    yield from classes(count, "@attrs.frozen\nclass {}:", field)
+    yield from attrs_root(count)
+    yield 'loaders = ts.default_loaders("app", ["config.toml"], config_file_section=None)'
+    yield "@ts.cli(Config, loaders)\ndef main(settings):\n    global config\n    config = settings"
+    yield "main()"
+
+
+def pydantic_settings(count):
+    def field(hint, default, text):
+        hint = "Annotated[timedelta, BeforeValidator(to_duration)]" if hint == "timedelta" else hint
+        return f"{hint} = Field({default or 'default_factory=list'}, description={text})"
+
+    yield "from typing import Annotated\nfrom pydantic import BaseModel, BeforeValidator, Field"
+    yield "from pydantic_settings import BaseSettings, SettingsConfigDict, TomlConfigSettingsSource"
+    yield TO_DURATION
+    yield from classes(count, "class {}(BaseModel, frozen=True):", field)
+    yield PYDANTIC_ROOT
+    yield from (f"    s{number}: S{number} = S{number}()" for number in range(count))
+    yield "config = Config()"
+
+
+WRITERS = {
+    "flagkit": flagkit,
+    "hand-written": hand_written,
+    "annotated": lambda count: flagkit(count, annotated=True),
+    "typed-settings": typed_settings,
+    "pydantic-settings": pydantic_settings,
+}
+
+
+def source(name, count):
+    tail = TAIL.format(sections=count, names=[row[0] for row in SETTINGS])
+    return "\n".join([HEAD, *WRITERS[name](count), tail])
+
+
+def inputs(name, count):
+    """Arguments, variables and files. Some settings come from more than one of them."""
+    argv, env, tables = [], {}, {}
+    is_pydantic = name == "pydantic-settings"
+    for at in range(count * len(SETTINGS)):
+        section, (setting, *_, value) = f"s{at // len(SETTINGS)}", SETTINGS[at % len(SETTINGS)]
+        text = json.dumps(value).strip('"') if is_pydantic or value != ["a"] else "a"
+        if at % 4 == (at // len(SETTINGS) + 3) % 4:
+            tables.setdefault(section, {})[setting] = value
+        if at % 10 == 8:
+            env[f"APP_{section}_{'_' * is_pydantic}{setting}".upper()] = text
+        if at % 10 == 3 and name == "typed-settings" and isinstance(value, bool):
+            argv.append(f"--{'' if value else 'no-'}{section}-{setting}")
+        elif at % 10 == 3:
+            argv.append(f"--{section}{'.' if is_pydantic else '-'}{setting}={text}")
+
+    def file(heading, line):
+        return "".join(
+            heading.format(section)
+            + "".join(line.format(k, json.dumps(v)) for k, v in table.items())
+            for section, table in tables.items()
+        )
+
+    files = {"config.toml": file("[{}]\n", "{} = {}\n"), "config.yaml": file("{}:\n", "  {}: {}\n")}
+    return argv, env, files
