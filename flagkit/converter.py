@@ -17,8 +17,9 @@ from flagkit.disk import Disk
 from flagkit.problems import DeclarationError
 from flagkit.run import FAILED, Place, Run
 from flagkit.values.freeform import Free
+from flagkit.values.json import parse_json
 from flagkit.values.kind import Kind, Style
-from flagkit.values.node import Malformed, Node, parse_json, to_nodes
+from flagkit.values.node import Malformed, Node, to_nodes
 from flagkit.values.scalars import Scalar, loadable_path
 from flagkit.values.table import scalar_kind
 

@@ -9,11 +9,28 @@ from attrs import NOTHING
 
 from flagkit.model import Field, Section, Setting
 from flagkit.problems import DeclarationError
+from flagkit.run import FAILED
 
 if TYPE_CHECKING:
     from attrs import Attribute
 
 _FACTORY: Any = attrs.Factory  # a class, though its stubs call it a function
+
+
+class Draft:
+    """The values for one class: `given` still have to be converted, and `kept` must not be."""
+
+    def __init__(self, cls: type, kept: dict[str, Any]) -> None:
+        self.cls = cls
+        self.kept = kept
+        self.given: dict[str, Any] = {}
+
+    def set(self, name: str, value: Any) -> None:
+        self.kept.pop(name, None)
+        self.given[name] = value
+
+    def is_whole(self) -> bool:
+        return all(value is not FAILED for value in self.given.values())
 
 
 def factory_of(attribute: Attribute[Any]) -> Any:

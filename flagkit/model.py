@@ -198,8 +198,8 @@ def fold_flag(flag: str) -> str:
     return flag.replace("_", "-")
 
 
-def offered(names: dict[str, Name]) -> list[str]:
-    return [spelling for spelling, name in names.items() if name.is_offered]
+def offered(names: dict[str, Name]) -> Iterator[str]:
+    return (spelling for spelling, name in names.items() if name.is_offered)
 
 
 def find_removed(

@@ -7,14 +7,12 @@ from typing import Any
 
 from attrs import NOTHING
 
-from flagkit.disk import Unseen, decode
 from flagkit.model import Field, Section, Setting
 from flagkit.run import FAILED, Place
 from flagkit.sources import Given, Source
 from flagkit.text import listing, shorten
 from flagkit.values.kind import Patch
-from flagkit.values.node import QUOTED, Node
-from flagkit.values.table import STRING
+from flagkit.values.node import Node
 
 DEFAULT: Any = object()  # a written null, which asks for the default
 PATCHED: Any = object()  # the value is what `patches` make of the default
@@ -143,7 +141,9 @@ def _read(setting: Setting, givens: list[Given], merges: bool) -> Choice:
         elif node.value is None or kind.is_none(node):
             values.append(None if setting.optional else DEFAULT)
         elif given.name.role == "file":
-            values.append(_read_secret_file(setting, node, place))
+            from flagkit.sources.secret_file import read_secret_file
+
+            values.append(read_secret_file(kind, node, place))
         elif merges:
             patches.append((node, place))
         else:
@@ -153,26 +153,6 @@ def _read(setting: Setting, givens: list[Given], merges: bool) -> Choice:
     if patches:
         return Choice(PATCHED, place, patches)
     return Choice(values[0] if len(values) == 1 else kind.add_up(values), place)
-
-
-def _read_secret_file(setting: Setting, node: Node, place: Place) -> Any:
-    """No message holds the path: it may be the secret itself, put in the wrong place."""
-    written = STRING.read(node, place)
-    if written is FAILED:
-        return FAILED
-    if not written.strip():
-        return place.fail("the path is empty; name the file that holds the secret")
-    try:
-        text = decode(place.run.disk.read(place.locate(written.strip())))
-    except Unseen:
-        place.run.skips_file(place)
-        return FAILED
-    except ValueError as error:
-        return place.fail(f"the secret's file {error}")
-    text = text[:-2] if text.endswith("\r\n") else text.removesuffix("\n")
-    if not text and not setting.kind.can_be_empty:
-        return place.fail("the secret's file is empty")
-    return setting.kind.but(optional=False).read(Node(text, QUOTED), place)
 
 
 def _claims(choices: Choices) -> list[Choices]:

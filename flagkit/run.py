@@ -25,7 +25,7 @@ class Run:
         self.disk = disk
         self.problems: list[Problem] = []
         self.warnings: list[Problem] = []
-        self.secrets: list[str] = []
+        self.secrets: set[str] = set()
         self.files: dict[str, bool] = {}  # each config file, and whether it was there to read
         self.suggestions = limits.SUGGESTIONS  # how many more to look for
 

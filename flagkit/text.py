@@ -55,7 +55,7 @@ def mask(message: str, secrets: Iterable[str]) -> str:
     """Blot out each secret, and each telling piece of one, in a message that users' code wrote."""
     folded = "".join(c.lower()[0] for c in message)
     hidden: set[int] = set()
-    for secret in set(secrets):
+    for secret in secrets:
         for form in {
             secret.strip(),
             repr(secret)[1:-1],

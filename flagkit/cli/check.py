@@ -31,7 +31,7 @@ class _PartialRun(Run):
         self.model = model
         self.kubelet = kubelet
         self.unchecked: list[Problem] = []
-        self.secrets += kubelet.secrets
+        self.secrets |= kubelet.secrets
         self.hides_any = False  # an unknown argument may set anything
         self.hides_keys = False  # an unseen config file may set any key
         prefixes = tuple(kubelet.open_prefixes)

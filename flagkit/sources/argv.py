@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from flagkit.model import Model, Name, find_removed, fold_flag, offered
+from flagkit.model import Model, Name, find_removed, fold_flag
 from flagkit.run import Place, Run
 from flagkit.sources import Given, Source, given_text
 from flagkit.text import listing, name_only, shorten
@@ -35,11 +35,17 @@ def read_argv(
         elif only_positionals or not is_flag(word):
             scanner.at += 1
             positionals.append(word)
-            if not (model.allow_positionals or run.skips(word, Place(run))):
-                scanner.refuse_positional(numbered)
+            if not model.allow_positionals:
+                from flagkit.sources.unknown import refuse_argument
+
+                refuse_argument(word, scanner.at if numbered else None, run)
+        elif (found := scanner.take(removed_sections=True)) is not None:
+            uses += found
         else:
-            found = scanner.take(removed_sections=True)
-            uses += scanner.refuse_unknown() if found is None else found
+            from flagkit.sources.unknown import refuse_flag
+
+            refuse_flag(word, model, run)
+            scanner.skip_unknown()
     return uses, positionals
 
 
@@ -161,32 +167,10 @@ class Scanner:
     def _place(self, name: Name, typed: str) -> Place:
         return Place(self.run, "flag", typed, name.field.path if name.field else "")
 
-    def refuse_unknown(self) -> list[Use]:
-        word = self.argv[self.at]
+    def skip_unknown(self) -> None:
         self.at += 1
-        if "=" not in word:
+        if "=" not in self.argv[self.at - 1]:
             self._skip_value()
-        stem = name_only(word)
-        if self.run.skips(stem, Place(self.run)):
-            return []
-        if fold_flag(stem) in self.flags and word[len(stem) : len(stem) + 1] not in ("", "="):
-            hint = f"; the flag and its value are one argument here, so write {stem}=VALUE"
-        else:
-            longs = (flag for flag in offered(self.flags) if flag.startswith("--"))
-            hint = self.run.suggest("--" + fold_flag(stem).lstrip("-"), longs) or "; see --help"
-        if not word.startswith("--"):  # the rest of the word may be a value
-            stem = "-" + next((c for c in word[1:] if "-" + c not in self.flags), word[1])
-        Place(self.run, "flag", shorten(stem)).fail(f"unknown flag{hint}")
-        return []
-
-    def refuse_positional(self, numbered: bool) -> None:
-        """The argument is not shown: it may be part of a secret."""
-        word = self.argv[self.at - 1]
-        what = "is not a flag" if word else "is empty"
-        if word.startswith(("\u2013", "\u2014")):
-            what = "begins with a typographic dash, not with --"
-        which = f"argument {self.at}" if numbered else "a stray argument"
-        Place(self.run).fail(f"{which} {what}; write --flag=value, or remove it")
 
 
 def flag_source(uses: Sequence[Use], run: Run) -> Source:

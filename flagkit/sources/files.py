@@ -11,7 +11,7 @@ from flagkit.model import Model
 from flagkit.run import FAILED, Place, Run
 from flagkit.sources import Source
 from flagkit.sources.keys import read_keys
-from flagkit.values.node import Malformed, Node, parse_json
+from flagkit.values.node import Malformed, Node
 from flagkit.values.table import STRING
 
 EXTENSIONS = (".toml", ".yaml", ".yml", ".json")
@@ -94,6 +94,8 @@ def _parse(name: str, content: Content, repeats: list[Malformed], private: bool)
     if not text.strip():
         return Node(None)
     if name.endswith(".json"):
+        from flagkit.values.json import parse_json
+
         return parse_json(text, repeats, private)
     from flagkit.sources.yaml import parse_yaml
 

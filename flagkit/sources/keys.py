@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from flagkit.model import Name, fold_key
 from flagkit.run import Place, dotted
 from flagkit.sources import Given, Source
-from flagkit.text import listing, name_only, quote
+from flagkit.text import name_only, quote
 from flagkit.values.node import BLANK, Node
 
 
@@ -24,7 +24,9 @@ def _read(
         folded = fold_key(key)
         name = names.get(folded, removed)
         if name is None:
-            _refuse_unknown(key, names, place.at(place.path, place.key, node.line))
+            from flagkit.sources.unknown import refuse_key
+
+            refuse_key(key, names, place.at(place.path, place.key, node.line))
             continue
         path = dotted(root, name.field.path if name.field else name.old or "")
         is_known = folded in names
@@ -45,32 +47,3 @@ def _read(
             yield Given(name, Node(None), inside)
         else:
             inside.fail(f"expected a table of settings, but found {node.shape}")
-
-
-def _refuse_unknown(key: str, names: dict[str, Name], place: Place) -> None:
-    stem = name_only(key)
-    shown = "" if place.private else " " + quote(stem)
-    place.fail(f"unknown key{shown}{_advice(key, stem, names, place)}")
-
-
-def _advice(key: str, stem: str, names: dict[str, Name], place: Place) -> str:
-    if fold_key(stem) in names:
-        return "; it runs on into other text, so check the colon and the space after it"
-    if not place.run.suggestions:
-        return ""
-    here = _spellings(names)
-    last = fold_key(key.rpartition(".")[2])
-    for name in names.values():
-        inner = _spellings({last: name.keys[last]}) if name.keys and last in name.keys else []
-        if inner and name.field and name.is_offered:
-            return f'; did you mean "{inner[0]}", nested under "{name.field.key}"?'
-    listed = f"; the keys here are {listing(here, 'and')}" if 0 < len(here) <= 12 else "; remove it"
-    return place.run.suggest(stem, here, '"{}"') or listed
-
-
-def _spellings(names: dict[str, Name]) -> list[str]:
-    return [
-        (name.setting.file_key if name.setting and name.role == "file" else name.field.key) or ""
-        for name in names.values()
-        if name.field and name.is_offered
-    ]

@@ -13,7 +13,7 @@ from flagkit.run import FAILED, Place
 from flagkit.text import count, quote
 from flagkit.values import csv
 from flagkit.values.kind import FOR_PEOPLE, Kind, Patch, Style
-from flagkit.values.node import BLANK, TOO_MANY, Malformed, Node, parse_json
+from flagkit.values.node import BLANK, TOO_MANY, Malformed, Node
 
 
 class Compound(Kind):
@@ -45,6 +45,8 @@ class Compound(Kind):
             if text.count(",") > limits.VALUES:
                 raise ValueError(TOO_MANY)
             return self.split(text)
+        from flagkit.values.json import parse_json
+
         repeats: list[Malformed] = []
         try:
             node = parse_json(text, repeats, place.private)

@@ -84,7 +84,7 @@ class Free(Kind):
         if node.value is None or self.refuses_template(node.value, place):
             return None
         if place.private:
-            place.run.secrets.append(node.value)
+            place.run.secrets.add(node.value)
         try:
             return core_value(node)
         except ValueError as error:

@@ -45,7 +45,7 @@ class Scalar(Kind):
         """Parse, check the bounds, and turn a refusal into a problem."""
         text = given if isinstance(given, str) else ""
         if place.private:
-            place.run.secrets.append(str(given))
+            place.run.secrets.add(str(given))
         try:
             value = parse(given)
             fault = self.out_of_bounds(value)

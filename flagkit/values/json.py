@@ -1,0 +1,59 @@
+"""JSON, in a file or as a value's text, as nodes."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from flagkit import limits
+from flagkit.values.node import (
+    TOO_MANY,
+    Malformed,
+    Node,
+    number_node,
+    repeated_key,
+    to_nodes,
+    too_deep,
+)
+
+
+def parse_json(text: str, repeats: list[Malformed], private: bool = False) -> Node:
+    """Repeated keys are added to `repeats`, and parsing goes on."""
+
+    def table(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        entries: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in entries and len(repeats) < limits.PROBLEMS_SHOWN:
+                repeats.append(repeated_key(None if private else key))
+            entries[key] = value
+        return entries
+
+    def constant(name: str) -> None:
+        raise Malformed("is not valid JSON: NaN and Infinity are not JSON numbers")
+
+    # Text may hold these marks too, so the quick count only tells when to count with care.
+    if _least_values(text) > limits.VALUES and _least_values(_outside_text(text)) > limits.VALUES:
+        raise Malformed(TOO_MANY)
+    try:
+        data = json.loads(
+            text,
+            object_pairs_hook=table,
+            parse_int=number_node,
+            parse_float=number_node,
+            parse_constant=constant,
+        )
+    except json.JSONDecodeError as error:
+        where = f"line {error.lineno}, column {error.colno}"
+        reason = error.msg.removesuffix(" at")
+        raise Malformed(f"is not valid JSON: {reason} at {where}") from None
+    except RecursionError:
+        raise too_deep() from None
+    return to_nodes(data)
+
+
+def _least_values(text: str) -> int:
+    return max(text.count(","), text.count("[") + text.count("{"))
+
+
+def _outside_text(text: str) -> str:
+    return "".join(text.replace("\\\\", "").replace('\\"', "").split('"')[::2])
