@@ -34,7 +34,7 @@ class _Builder:
                 self.touched.add(outer)
                 outer = outer.parent
         # An object is seen whole, or not at all.
-        self.sees_all = place.kind != "default" or place.run.sees_all
+        self.sees_all = place.kind != "default" or place.run.sees_all()
 
     def section(self, section: Section, base: Any) -> Any:
         cls = section.cls if base is NOTHING else type(base)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -47,7 +48,14 @@ def serve_requests(model: Model, uses: Sequence[Use], run: Run) -> tuple[list[Us
     return others, dump_format
 
 
+def write_utf8() -> None:
+    """Dumps and docs are files, which are UTF-8 in any locale."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
 def print_and_exit(text: str) -> NoReturn:
+    write_utf8()
     try:
         print(text, end="", flush=True)
     except BrokenPipeError:  # as under `| head`; Python would try again, noisily, on exit

@@ -19,7 +19,6 @@ WORKING_DIRECTORY = "$PWD/"  # in a file, begins a path that is not relative to 
 
 class Run:
     unknown_env: str | None = None  # overrides the program's own choice
-    sees_all = True
 
     def __init__(self, disk: Disk) -> None:
         self.disk = disk
@@ -27,9 +26,13 @@ class Run:
         self.warnings: list[Problem] = []
         self.secrets: set[str] = set()
         self.files: dict[str, bool] = {}  # each config file, and whether it was there to read
+        self.hides_keys = False  # a config file could not be looked into, and may set any key
         self.suggestions = limits.SUGGESTIONS  # how many more to look for
 
-    # A real start knows all of its input. `flagkit check` does not, and overrides these five.
+    # A real start knows its input. `flagkit check` knows only some, and overrides these.
+
+    def sees_all(self) -> bool:
+        return not self.hides_keys
 
     def skips(self, text: str, place: Place) -> bool:
         """Whether the text is unknown, and so neither right nor wrong."""
@@ -40,7 +43,7 @@ class Run:
 
     def may_be_set(self, variable: str | None, key: str | None) -> bool:
         """Whether input that cannot be seen might set this variable or key."""
-        return False
+        return self.hides_keys and key is not None
 
     def is_private(self, text: str) -> bool:
         """Whether a flag's or variable's text must not be shown, whatever it sets."""

@@ -139,8 +139,8 @@ def pieces(*words):
 
 
 VALUES = pieces(
-    *'0 1 9 . - + _ e E x p 0x % Ki m s h ns µs , = == ! ( ) < > in [ ] { } " : / ~ A null'.split(),
-    *["true", " ", "\n", "\r", "\0", "\udc80", '{"n":', "<nil>", "2030-01-31", "²"],
+    *'019.-+_eExp%mshµ,=!()<>[]{}":/~A² \n\r\0\udc80',
+    *["0x", "Ki", "ns", "==", "in", "null", "true", '{"n":', "<nil>", "2030-01-31"],
 )
 WORDS = st.builds(
     "{}{}{}".format,
@@ -151,8 +151,8 @@ WORDS = st.builds(
 DOCUMENTS = pieces(
     *(f"{name}: " for name in [*TYPES, "<<", "j", "v", "z"]),
     *(f"{name} = " for name in "isxtu"),
-    *'[ ] { } , \' " 1 1.5 0x1 &a *a ! !!str ? | - --- ~ # \\ % 00:00:00 inf "x":'.split(),
-    *["\n", "\n  ", " ", "\t"],
+    *"[]{},'\"1!?|-~#\\% \n\t",
+    *["1.5", "0x1", "&a", "*a", "!!str", "---", "00:00:00", "inf", '"x":', "\n  "],
 )
 
 

@@ -12,7 +12,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 from jsonschema import Draft7Validator
-from support import app, load, parse
+from support import EXAMPLES, app, load, parse, python, write
 
 from flagkit import ConfigError, FeatureGates, Flag, FlagSet, Gate, IntOrPercent, Quantity
 
@@ -108,6 +108,12 @@ def test_key_style(style, key, capsys):
     flags = app(None, {"key_style": style}, max_burst=(str, "off"), x=(int | None, None))
     assert parse(flags, capsys, "--print-config=yaml") == (0, f'{key}: "off"\nx: null\n', "")
     assert parse(flags, capsys, "--print-config=toml") == (0, f'{key} = "off"\n', "")
+
+
+def test_a_dump_is_utf8_in_any_locale():
+    command = EXAMPLES / "node_pools.py", "--config", write("c.yaml", "tags: {a: é}")
+    result = python(*command, "--print-config=toml", env={"PYTHONIOENCODING": "ascii"}, text=False)
+    assert 'a = "é"'.encode() in result.stdout
 
 
 def test_toml_offers_yaml_for_a_null(capsys):

@@ -114,11 +114,19 @@ def test_problem(name, text, message):
 @pytest.mark.parametrize(
     ("name", "text", "clue"),
     [
-        ("c.yaml", "leader:\n\tnamespace: a", "not tabs"),
+        ("c.yaml", "leader:\n\tnamespace: a", "indent with spaces"),
         ("c.toml", "\nversion = 30s", "line 2"),
         ("c.toml", "version = abc", "needs quotes"),
         ("c.toml", "workers = 1\nworkers = 2", "given twice"),
         ("c.json", '{"workers": 1,}', "line 1, column 1"),
+        ("c.json", '{"workers": 1,\n}', "a comma before"),
+        ("c.json", '// mine\n{"workers": 1}', "a comment"),
+        ("c.json", '{"version": \u201c1\u201d}', "typographic quotes"),
+        ("c.yaml", "```yaml\nworkers: 1\n```", "Markdown fence"),
+        ("c.yaml", "version:\xa01\nworkers: 1", "no-break space"),
+        ("c.yaml", "leader:\n\xa0\xa0namespace: a", "no-break space"),
+        ("c.toml", "workers = 1\rversion = ''\r", "CR alone"),
+        ("c.toml", r'dir = "C:\Users"', "single quotes"),
         ("c.conf", "workers = 1", "read as YAML"),
     ],
 )
@@ -140,6 +148,12 @@ def test_a_syntax_error_names_its_cause(name, text, clue):
 )
 def test_free_form(name, text, expected):
     assert repr(load(FLAGS, files={name: text}).config.extra) == repr(expected)
+
+
+def test_a_file_that_does_not_parse_is_not_said_to_lack_a_setting():
+    flags = app(workers=int)
+    assert len(problems(flags, files={"c.json": '{"workers": 1,}'})) == 1
+    assert len(problems(flags, "--config=absent.json")) == 2
 
 
 def test_which_files_are_read():

@@ -84,7 +84,11 @@ READS = [
         "example.com/team=a,HTTP_PROXY=b,myKey=c",
         {"example.com/team": "a", "HTTP_PROXY": "b", "myKey": "c"},
     ),
-    (dict[str, Any], "a=1,b=off,c=1.5,d=true,e=", dict(a=1, b="off", c=1.5, d=True, e="")),
+    (
+        dict[str, Any],
+        "a=1,b=off,c=1.5,d=true,e=",
+        {"a": 1, "b": "off", "c": 1.5, "d": True, "e": ""},
+    ),
     (IPv4Address | IPv6Address, "::1", IPv6Address("::1")),
     (re.Pattern[str], "^a+$", re.compile("^a+$")),
     (datetime, "2030-01-31T09:00:00.5Z", datetime(2030, 1, 31, 9, 0, 0, 500000, timezone.utc)),

@@ -23,7 +23,6 @@ class _PartialRun(Run):
     """A load in which some input is unknown. That is noted, and never held against the chart."""
 
     unknown_env = "error"
-    sees_all = False
 
     def __init__(self, model: Model, kubelet: Kubelet) -> None:
         self.mounts = Mounts(kubelet)
@@ -33,12 +32,14 @@ class _PartialRun(Run):
         self.unchecked: list[Problem] = []
         self.secrets |= kubelet.secrets
         self.hides_any = False  # an unknown argument may set anything
-        self.hides_keys = False  # an unseen config file may set any key
         prefixes = tuple(kubelet.open_prefixes)
         self.open_variables = {name for name in model.variables if name.startswith(prefixes)}
         for prefix, source in kubelet.open_prefixes.items():
             if any(name.startswith(prefix) for name in model.variables):
                 self.unchecked.append(Problem(None, None, f"envFrom: {source} {_OUTSIDE}"))
+
+    def sees_all(self) -> bool:
+        return False
 
     def skips(self, text: str, place: Place) -> bool:
         for reference in self.kubelet.unexpanded:

@@ -38,7 +38,7 @@ def run_docs(
     except DeclarationError as error:
         raise CommandError(str(error)) from None
     if not output:
-        sys.stdout.buffer.write(text.encode())
+        print(text, end="")
         return 0
     try:
         old = output.read_bytes().decode() if output.is_file() else ""
@@ -72,8 +72,7 @@ def _place(text: str, old: str, output: Path) -> str:
 def _show_difference(old: str, new: str, output: Path) -> None:
     lines = old.splitlines(keepends=True), new.splitlines(keepends=True)
     difference = "".join(difflib.unified_diff(*lines, str(output), f"{output} (generated)"))
-    sys.stdout.buffer.write(difference.encode())
-    sys.stdout.flush()
+    print(difference, end="", flush=True)
     print(f"flagkit: {output} is out of date; run this without --check", file=sys.stderr)
 
 

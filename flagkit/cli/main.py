@@ -12,6 +12,7 @@ from flagkit.cli.check import run_check
 from flagkit.cli.docs import run_docs
 from flagkit.cli.target import CommandError, load_target
 from flagkit.render.docs import FORMATS
+from flagkit.requests import write_utf8
 from flagkit.text import shorten
 
 _TARGET = "the FlagSet, as package.module:name or file.py:name"
@@ -53,6 +54,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     while "--allow-flag" in words[:-1]:  # argparse would take its value for a flag of ours
         at = words.index("--allow-flag")
         words[at : at + 2] = ["=".join(words[at : at + 2])]
+    write_utf8()
     try:
         args = _parser().parse_args(words)
         model = load_target(args.target)

@@ -72,6 +72,7 @@ def _read_file(model: Model, path: str, content: Content, run: Run) -> Source:
     try:
         root = _parse(path.lower(), content, faults, place.private)
     except ValueError as error:
+        run.hides_keys |= not isinstance(content, FileNotFoundError)
         faults.append(Malformed(str(error), getattr(error, "line", None)))
     for fault in faults:
         place.at("", "", fault.line).fail(str(fault))

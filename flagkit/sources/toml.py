@@ -14,7 +14,6 @@ from flagkit.values.node import (
     number_node,
     to_nodes,
     too_deep,
-    without_quotes,
 )
 
 _KEY = r"""(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')"""
@@ -27,13 +26,14 @@ def parse_toml(text: str) -> Node:
     try:
         data = tomli.loads(text, parse_float=number_node)
     except tomli.TOMLDecodeError as error:
-        reason = without_quotes(error.msg)
+        from flagkit.values.slips import syntax_error
+
+        reason = error.msg
         if reason.startswith(("Cannot", "Duplicate")):
             reason = "a key or table is given twice"
-        elif reason == "Invalid value":
-            reason += " (text, such as a duration, needs quotes; true and false are lower case)"
-        where = f"line {error.lineno}, column {error.colno}"
-        raise Malformed(f"is not valid TOML at {where}: {reason}") from None
+        elif reason.startswith(("Invalid value", "Expected newline")):
+            reason += "; text, such as a duration, needs quotes, and true and false are lower case"
+        raise syntax_error("TOML", text, reason, error.lineno, error.colno) from None
     except RecursionError:
         raise too_deep() from None
     except ValueError:  # Python's own limit on the digits of an integer

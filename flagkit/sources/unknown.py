@@ -5,6 +5,7 @@ from __future__ import annotations
 from flagkit.model import Model, Name, fold_flag, fold_key, offered
 from flagkit.run import Place, Run
 from flagkit.text import listing, name_only, quote, shorten
+from flagkit.values.slips import NO_BREAK_SPACE
 
 
 def refuse_flag(word: str, model: Model, run: Run) -> None:
@@ -39,14 +40,16 @@ def report_variable(model: Model, place: Place) -> None:
 
 
 def refuse_key(key: str, names: dict[str, Name], place: Place) -> None:
-    stem = name_only(key)
+    stem = name_only(key.lstrip())
     shown = "" if place.private else " " + quote(stem)
     place.fail(f"unknown key{shown}{_advice(key, stem, names, place)}")
 
 
 def _advice(key: str, stem: str, names: dict[str, Name], place: Place) -> str:
+    if "\xa0" in key:
+        return f"; it has {NO_BREAK_SPACE}"
     if fold_key(stem) in names:
-        return "; it runs on into other text, so check the colon and the space after it"
+        return "; it runs on into other text or spaces; check the colon and the space after it"
     if not place.run.suggestions:
         return ""
     here = _spellings(names)

@@ -18,7 +18,6 @@ from flagkit.values.node import (
     Node,
     repeated_key,
     too_deep,
-    without_quotes,
 )
 
 _Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -53,13 +52,13 @@ def parse_documents(
                 if root.value is not None:
                     yield root
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else None
-        reason = without_quotes(error.problem or "")
+        from flagkit.values.slips import syntax_error
+
+        mark: Any = error.problem_mark or error.context_mark
+        reason = error.problem or ""
         if "nesting depth" in reason:  # libyaml looks ahead, and has a limit of its own
-            raise too_deep(depth, line) from None
-        if line and "\t" in "".join(text.split("\n", line)[line - 1 : line]):
-            reason += "; indent with spaces, not tabs"
-        raise Malformed(f"is not valid YAML: {reason}", line) from None
+            raise too_deep(depth, mark.line + 1) from None
+        raise syntax_error("YAML", text, reason, mark.line + 1, mark.column + 1) from None
     except (yaml.YAMLError, UnicodeError):
         raise Malformed("is not valid YAML: it holds a control character") from None
 

@@ -43,9 +43,9 @@ def parse_json(text: str, repeats: list[Malformed], private: bool = False) -> No
             parse_constant=constant,
         )
     except json.JSONDecodeError as error:
-        where = f"line {error.lineno}, column {error.colno}"
-        reason = error.msg.removesuffix(" at")
-        raise Malformed(f"is not valid JSON: {reason} at {where}") from None
+        from flagkit.values.slips import syntax_error
+
+        raise syntax_error("JSON", text, error.msg, error.lineno, error.colno) from None
     except RecursionError:
         raise too_deep() from None
     return to_nodes(data)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -45,12 +44,6 @@ class Malformed(ValueError):
     def __init__(self, message: str, line: int | None = None) -> None:
         super().__init__(message)
         self.line = line
-
-
-def without_quotes(reason: str) -> str:
-    """Parsers quote the text that they stop at, which may be a secret. Only marks are kept."""
-    kept = re.match(r"""(?:'[]},:=-]{1,2}'|[^'"(])*""", reason)
-    return re.sub(r"(, but \w+)? *$", "", kept[0] if kept else "")
 
 
 def too_deep(limit: int = limits.DEPTH, line: int | None = None) -> Malformed:
