@@ -58,7 +58,7 @@ class Watcher(Generic[L]):
             raise ValueError("interval is a number of seconds above zero")
         if inspect.iscoroutinefunction(on_change) or inspect.iscoroutinefunction(on_error):
             raise TypeError("callbacks run on a thread; use loop.call_soon_threadsafe in one")
-        self.current = current
+        self.current: L = current
         self._good = self._tried = disk  # what the last good load saw, and the last of any kind
         self._model = model
         self._load = load

@@ -38,7 +38,8 @@ def to_duration(text):
 
 TAIL = """
 if "BENCHMARK_SHOW" in os.environ:
-    print([getattr(getattr(config, f"s{{n}}"), name) for n in range({sections}) for name in {names}])
+    sections = [getattr(config, f"s{{number}}") for number in range({sections})]
+    print([getattr(section, name) for section in sections for name in {names}])
     print(next(line for line in open("/proc/self/status") if "VmHWM" in line).split()[1])
 """
 
@@ -138,7 +139,8 @@ def hand_written(count):
 
 def typed_settings(count):
     def field(hint, default, text):
-        return f"{hint} = ts.option({f'default={default}' if default else 'factory=list'}, help={text})"
+        default = f"default={default}" if default else "factory=list"
+        return f"{hint} = ts.option({default}, help={text})"
 
     yield "import attrs\nimport typed_settings as ts"
     yield from classes(count, "@attrs.frozen\nclass {}:", field)

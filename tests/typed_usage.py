@@ -1,0 +1,36 @@
+"""A user's code, which CI checks with mypy and pyright. An ignore that is not needed fails too."""
+
+# pyright: reportUnnecessaryTypeIgnoreComment=true
+
+from typing import Annotated
+
+import attrs
+from typing_extensions import assert_type
+
+from flagkit import Change, FeatureGates, Flag, FlagSet, Gate, Loaded, Quantity
+
+
+class Gates(FeatureGates):
+    Fast = Gate("alpha", default=False)
+
+
+@attrs.frozen
+class Args:
+    limit: Annotated[int, Flag("Help.", min=0)] = 50
+    wrong: Annotated[int, Flag()] = "50"  # type: ignore[assignment]
+    memory: Quantity = Quantity.parse("1Gi")
+    gates: Gates = Gates()
+
+
+def on_change(change: Change[Loaded[Args]]) -> None:
+    assert_type(change.new.config, Args)
+
+
+flags = FlagSet(Args, "app")
+assert_type(flags.parse(), Args)
+assert_type(flags.parse().gates.Fast, bool)
+assert_type(flags.parse().memory * 2, Quantity)
+assert_type(flags.parse_detailed(), Loaded[Args])
+with flags.load().watch(on_change) as watcher:
+    assert_type(watcher.current.config.limit, int)
+flags.docs("pdf")  # type: ignore[arg-type]
