@@ -29,11 +29,14 @@ class Object(Compound):
     def parts(self) -> Iterable[Kind]:
         return (setting.kind for setting in self.section.settings())
 
+    def holds(self, value: Any) -> bool:
+        return isinstance(value, self.section.cls)
+
     def convert(self, node: Node, place: Place) -> Any:
         return self._load(NOTHING, [(node, place)], merging=False)
 
     def merge(self, base: Any, patches: Sequence[Patch]) -> Any:
-        return self._load(base if isinstance(base, self.section.cls) else NOTHING, patches, True)
+        return self._load(base if self.holds(base) else NOTHING, patches, True)
 
     def _load(self, base: Any, patches: Sequence[Patch], merging: bool) -> Any:
         sources = []

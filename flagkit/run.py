@@ -9,7 +9,7 @@ from typing import Any
 from flagkit import limits
 from flagkit.disk import Disk
 from flagkit.problems import ConfigError, Origin, OriginKind, Problem
-from flagkit.text import MASK, mask, nearest, quote, shorten
+from flagkit.text import MASK, mask, nearest, quote, reason_of, shorten
 
 # Stands for a value that could not be read. Its problem is on record, and nothing is built from it.
 FAILED: Any = object()
@@ -63,14 +63,7 @@ class Run:
 
     def explain(self, error: Exception) -> str:
         """The message of an exception from users' code, without any secret."""
-        # attrs' validators add the attribute and the value as further arguments.
-        first = error.args[0] if error.args else None
-        message = first if isinstance(first, str) else type(error).__name__
-        if isinstance(error, UnicodeError):
-            message = str(error)
-        elif not isinstance(error, (ValueError, TypeError)) and message is first:
-            message = f"{type(error).__name__}: {message}"
-        return shorten(mask(message[:1000], self.secrets), 400)
+        return shorten(mask(reason_of(error)[:1000], self.secrets), 400)
 
     def finish(self) -> list[Problem]:
         """Raise the problems, or return the warnings."""

@@ -51,6 +51,16 @@ def nearest(word: str, names: Iterable[str], cutoff: float = 0.6) -> str | None:
     return by_rest[found[0]] if found else None
 
 
+def reason_of(error: Exception) -> str:
+    # attrs' validators add the attribute and the value as further arguments.
+    first = error.args[0] if error.args else None
+    if not isinstance(first, str):
+        return type(error).__name__
+    if isinstance(error, (ValueError, TypeError)):
+        return str(error) if isinstance(error, UnicodeError) else first
+    return f"{type(error).__name__}: {first}"
+
+
 def mask(message: str, secrets: Iterable[str]) -> str:
     """Blot out each secret, and each telling piece of one, in a message that users' code wrote."""
     folded = "".join(c.lower()[0] for c in message)

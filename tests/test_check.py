@@ -151,7 +151,9 @@ def test_other_workloads_of_the_chart(check):
     ours = pod(image="registry/app:1", args=[CLUSTER])
     assert check(ours, job(name="redis", image="redis", args=["--port=1"]))[0] == 0
     assert check(ours, job(name="cleanup", image="registry/app:1", args=["--clsuter=c"]))[0] == 1
-    assert check(ours, job(name="other", image="other", args=["--workers=x"]))[0] == 2
+    assert check(ours, job(name="main", image="redis", args=["--port=1"]))[0] == 0
+    assert check(ours, job(name="other", image="other", args=["--workers=x"]))[0] == 1
+    assert check(ours, job(name="other", image="other", args=["--workers=x", "--bind=a"]))[0] == 2
 
 
 def shown(check, *documents, **container):

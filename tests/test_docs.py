@@ -148,6 +148,7 @@ def test_a_sample_loads_as_the_defaults(format):
     ("data", "is_valid"),
     [
         ({}, True),
+        ({"$schema": "app.schema.json"}, True),
         ({"mode": False, "image": None, "memory": 0.5, "surge": 3, "tls": {}}, True),
         ({"pools": [{"name": "a"}], "tokenFile": "pw", "extra": {"a": None}}, True),
         ({"maxWorkres": 1}, False),

@@ -60,6 +60,7 @@ def test_add_to_and_resolve(argv, changes):
     [
         *BOTH_WAYS,
         (["--dry_run=oFF", "--name", "-x", "run"], {"dry_run": False, "name": "-x"}),
+        (["--old", "-vd", "run"], {"debug": True}),
         (["-dw=7", "run"], {"debug": True, "workers": 7}),
     ],
 )

@@ -1,6 +1,7 @@
 """What an operator sees: help, problems and the table."""
 
 from datetime import timedelta
+from pathlib import Path
 from typing import Annotated, Literal
 
 import attrs
@@ -163,6 +164,14 @@ def test_validators_become_problems():
         "flag --d: d: invalid literal for int() with base 10: 'z'",
         "b: low is above high",
     ]
+
+
+def test_a_value_of_another_type_than_declared_can_be_shown():
+    flags = app(
+        a=(str, attrs.field(default="/x", converter=Path)),
+        b=(list[int], attrs.field(default=[1], converter=len)),
+    )
+    assert flags.load().dump().startswith("a  /x  default\nb  1   default\n")
 
 
 def test_a_bug_in_a_validator_keeps_its_traceback():

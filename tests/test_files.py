@@ -25,6 +25,7 @@ FLAGS = app(Args)
         ("c.toml", "# only\n# comments"),
         ("c.yaml", "# only\n# comments"),
         ("c.yaml", "leader:"),
+        ("c.json", '{"$schema": "app.schema.json"}'),
         ("c.yaml", "---\n---\n# nothing\n...\n"),
     ],
 )
@@ -127,6 +128,7 @@ def test_problem(name, text, message):
         ("c.yaml", "leader:\n\xa0\xa0namespace: a", "no-break space"),
         ("c.toml", "workers = 1\rversion = ''\r", "CR alone"),
         ("c.toml", r'dir = "C:\Users"', "single quotes"),
+        ("c.yaml", "<<: {workers: 1}\n<<: {workers: 2}", "given twice"),
         ("c.conf", "workers = 1", "read as YAML"),
     ],
 )

@@ -89,6 +89,11 @@ def test_old_and_new_in_one_source():
     ]
 
 
+def test_a_removed_flag_swallows_no_other_flag():
+    flags = app(None, {"removed": {"old": "gone"}}, x=(Annotated[int, Flag(short="x")], 1))
+    assert load(flags, "--old", "-x5").config.x == 5
+
+
 def test_a_typo_is_still_a_typo():
     found = problems(FLAGS, "--url-prefx=a", "--prov-imge=a", files={"c.yaml": "prov: {imge: a}"})
     assert ["unknown" in problem for problem in found] == [True] * 3

@@ -105,6 +105,12 @@ def test_a_validator_is_heard_but_for_the_secret():
     ]
 
 
+def test_a_short_secret_does_not_garble_other_problems():
+    assert problems(FLAGS, "--workers=x", env={"APP_TOKEN": "e"}) == [
+        'flag --workers: "x" is not an integer; write a whole number, such as 10'
+    ]
+
+
 def test_help_and_docs(capsys):
     _, text, _ = parse(FLAGS, capsys, "--help", env={"APP_TOKEN": MARKER})
     assert "APP_TOKEN or APP_TOKEN_FILE" in text

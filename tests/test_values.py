@@ -95,6 +95,7 @@ READS = [
     (Endpoint, "db:5432", Endpoint("db", 5432)),
     (Quantity, " 0.5Gi ", Quantity.parse("512Mi")),
     (Annotated[int, Flag(min=1, max=3)] | None, "3", 3),
+    (Annotated[IntOrPercent, Flag(max="50%")], "70", IntOrPercent(70)),
     (Gates, "Safe=false,AllAlpha=true", Gates(Fast=True, Safe=False)),
 ]
 
@@ -130,6 +131,7 @@ REFUSALS = [
     (list[str], '["a", null]', "x[1]: expected string, but found null"),
     (tuple[str, int], "a", "expected (string, int), but found 1 item"),
     (IntOrPercent, "-1", '"-1" is negative; write 0 or more'),
+    (Annotated[IntOrPercent, Flag(max="50%")], "70%", '"70%" is too high; the maximum is 50%'),
     (Gates, "Done=false", "the gate Done is locked to true; leave it out"),
     (Gates, "Fsat=true", 'unknown gate "Fsat"; did you mean Fast?'),
     (Gates, "Fast=x,Fast=true", 'x[Fast]: "x" is not a boolean; write true or false'),

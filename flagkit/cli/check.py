@@ -92,9 +92,8 @@ def run_check(
         run = _load(model, kubelet, argv)
         _report(container, run)
         failed |= bool(run.problems)
-    checked = {id(container) for container in chosen}
     for container in () if wanted else manifests.containers:
-        if id(container) not in checked:
+        if container not in chosen:
             print(f"{container}: skipped; to check it, pass --container {shorten(container.name)}")
     return int(failed)
 

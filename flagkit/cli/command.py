@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from flagkit.cli.manifests import Container
 from flagkit.cli.target import CommandError
 from flagkit.model import Model, fold_flag
-from flagkit.sources.argv import is_flag
+from flagkit.sources.argv import is_flag, is_value
 from flagkit.text import listing, shorten
 
 _SHELLS = r"(a|ba|da|k|z)?sh|busybox|.*\.(ba)?sh"
@@ -70,11 +70,8 @@ def without_flags(argv: list[str], allowed: Sequence[str]) -> list[str]:
     kept: list[str] = []
     before = ""
     for word in argv:
-        takes_value = is_flag(before) and "=" not in before
-        if (takes_value and not is_flag(word)) or (takes_value and word[1:2].isdigit()):
-            is_hosts = fold_flag(before).lstrip("-") in names
-        else:
-            is_hosts = fold_flag(word.partition("=")[0]).lstrip("-") in names
+        flag = before if is_flag(before) and "=" not in before and is_value(word) else word
+        is_hosts = fold_flag(flag.partition("=")[0]).lstrip("-") in names
         kept += [] if is_hosts else [word]
         before = word
     return kept
@@ -99,28 +96,27 @@ def choose(
     if wanted:
         return [container for container in containers if container.name in wanted]
     main = [container for container in containers if not container.is_init]
-    if len({container.name for container in main}) == 1:
-        return main
     pods: dict[int, list[Container]] = {}
     for container in main:
         pods.setdefault(id(container.pod), []).append(container)
-    chosen = [c for pod in pods.values() for c in _recognised(model, names, pod)]
+    chosen = {c for pod in pods.values() for c in _recognised(model, names, pod)}
+    if not chosen and len({container.name for container in main}) == 1:
+        return main
     starts = {_start(container) for container in chosen}
-    doubtful = False
-    for pod in pods.values():
-        if len(pod) == 1 and _start(pod[0]) in starts:
-            chosen += pod
-        elif not {id(c) for c in pod} & {id(c) for c in chosen}:
-            doubtful |= any(_uses_our_flags(model, c) or _sets_ours(model, c) for c in pod)
-    if doubtful or not chosen:
+    chosen |= {pod[0] for pod in pods.values() if len(pod) == 1 and _start(pod[0]) in starts}
+    others = (c for pod in pods.values() if chosen.isdisjoint(pod) for c in pod)
+    if not chosen or any(_sets_ours(model, c) or any(_flags_ours(model, c)) for c in others):
         raise CommandError(f"which container runs {model.prog}? Pass --container with {everyone}")
-    return [container for container in main if id(container) in map(id, chosen)]
+    return [container for container in main if container in chosen]
 
 
 def _recognised(model: Model, names: set[str], pod: list[Container]) -> list[Container]:
     named = [c for c in pod if c.name == model.prog or _program(c, names) in names]
-    if named or len(pod) > 1:  # a sidecar may share the program's image, and its variables
+    if named or len(pod) > 1:  # a sidecar may share the program's image, variables and flags
         return named
+    flags = _flags_ours(model, pod[0])
+    if sum(flags) * 2 > len(flags):
+        return pod
     image = posixpath.basename(pod[0].spec["image"].text).partition("@")[0].partition(":")[0]
     is_ours = image == model.prog or _sets_ours(model, pod[0])
     return pod if is_ours and not _program(pod[0], names) else []
@@ -146,7 +142,9 @@ def _sets_ours(model: Model, container: Container) -> bool:
     return bool(model.env_prefix) and any(name in model.variables for name in variables)
 
 
-def _uses_our_flags(model: Model, container: Container) -> bool:
+def _flags_ours(model: Model, container: Container) -> list[bool]:
+    """For each of its long flags, whether it is a setting's. Any program may have --config."""
     words = _words(container, "command") + _words(container, "args")
-    flags = (model.flags.get(fold_flag(word.partition("=")[0])) for word in words)
-    return any(name and (name.field or name.old) for name in flags)
+    flags = (fold_flag(word.partition("=")[0]) for word in words if word.startswith("--"))
+    names = (model.flags.get(flag) for flag in flags if flag != model.config_flag)
+    return [bool(name and (name.field or name.old)) for name in names]

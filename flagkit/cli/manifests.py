@@ -81,7 +81,7 @@ class Part:
         return CommandError(f"{self.file}:{self.node.line}: {shorten(self.name)} {fault}")
 
 
-@attrs.frozen
+@attrs.frozen(eq=False)
 class Container:
     workload: str  # such as Deployment/name
     namespace: str

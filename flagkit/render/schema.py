@@ -22,6 +22,8 @@ def render(facts: Facts, under: str | None = None) -> str:
     """`under` is a key of a chart's values, with dots between the keys of a nested one."""
     writer = _Writer(facts)
     schema = writer.section(facts.model.root, is_object=False, patch=False)
+    if not under:
+        schema["patternProperties"] = {r"^\$schema$": {"type": "string"}}
     for key in reversed(under.split(".")) if under else ():
         schema = {"type": "object", "properties": {key: schema}}
     head = {"$schema": "http://json-schema.org/draft-07/schema#", "title": facts.model.prog}
@@ -68,7 +70,7 @@ class _Writer:
     def _setting(self, setting: Setting, patch: bool) -> Schema:
         kind = setting.kind
         schema = self._kind(kind, setting.merges or (patch and kind.is_table))
-        says_bounds = "minimum" in schema or "maximum" in schema
+        says_bounds = kind.name in ("int", "float")
         schema = self._about(setting, "" if says_bounds else bounds_of(kind)) | schema
         for name, gate, default in self.facts.gates(setting):
             about = f"{gate.help} ({gate_notes(gate, default)})".strip()

@@ -53,6 +53,11 @@ def is_flag(word: str) -> bool:
     return word.startswith("-") and word != "-"
 
 
+def is_value(word: str | None) -> bool:
+    """Whether the word, after a flag that may or may not take a value, is that value."""
+    return word is not None and (not is_flag(word) or word[1].isdigit())
+
+
 def is_bare(name: Name) -> bool:
     """Whether the flag stands alone, and takes a value only after `=`."""
     if name.role == "value":
@@ -110,8 +115,9 @@ class Scanner:
         """Take the flag's value from the next word, if it needs one."""
         following = self.argv[self.at] if self.at < len(self.argv) else None
         if name.role in ("removed", "refused"):
-            if value is None:
-                self._skip_value(surely=name.role == "refused")
+            # The start goes on after a removed flag, so that must not swallow any flag after it.
+            if value is None and (name.role == "refused" or is_value(following)):
+                self._skip_value(surely=True)
             return [(name, typed, None)]
         if value is not None:
             if name.role in ("negation", "help", "version"):

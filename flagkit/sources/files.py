@@ -77,6 +77,7 @@ def _read_file(model: Model, path: str, content: Content, run: Run) -> Source:
     for fault in faults:
         place.at("", "", fault.line).fail(str(fault))
     if isinstance(root.value, dict):
+        root.value.pop("$schema", None)  # tells an editor where the schema is
         return read_keys(model.root.keys, root.value, place)
     if root.value is not None:
         advice = "" if path.lower().endswith(EXTENSIONS) else " (it is read as YAML, by its name)"

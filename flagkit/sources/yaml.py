@@ -150,6 +150,7 @@ class _Document:
     def _table(self, depth: int) -> dict[str, Node]:
         table: dict[str, Node] = {}
         merged: dict[str, Node] = {}
+        merge_line = None
         next_event = self.next_event
         while type(event := next_event()) is not MappingEndEvent:
             line = event.start_mark.line + 1
@@ -160,6 +161,9 @@ class _Document:
                 raise Malformed("a key is not text; is this an unrendered {{ template }}?", line)
             node = self.node(next_event(), depth, line)
             if key == "<<" and type(event) is ScalarEvent and not event.style:
+                if merge_line:  # readers disagree on which would win
+                    raise repeated_key(key, merge_line, line)
+                merge_line = line
                 _merge(node, merged, line)
                 continue
             if key in table and len(self.repeats) < limits.PROBLEMS_SHOWN:

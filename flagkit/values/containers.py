@@ -126,7 +126,9 @@ class List(Compound):
         return [kind.write(item, style) for item, kind in self._pairs(value)]
 
     def text(self, value: Any, style: Style = FOR_PEOPLE) -> str:
-        if not value or not self.is_short or any(item is None for item in value):
+        if not (self.holds(value) and value and self.is_short) or any(
+            item is None for item in value
+        ):
             return super().text(value, style)
         return csv.join(kind.text(item, style) for item, kind in self._pairs(value))
 
@@ -207,9 +209,9 @@ class Map(Compound):
         return {self.key.text(k, style): self.item.write(v, style) for k, v in value.items()}
 
     def text(self, value: Any, style: Style = FOR_PEOPLE) -> str:
-        keys = [self.key.text(key, style) for key in value]
+        keys = [self.key.text(key, style) for key in value] if self.holds(value) else []
         as_pairs = self.is_short and not self.item.optional and not any("=" in k for k in keys)
-        if not value or not as_pairs:
+        if not (keys and as_pairs):
             return super().text(value, style)
         items = (self.item.text(item, style) for item in value.values())
         return csv.join(f"{key}={item}" for key, item in zip(keys, items, strict=True))

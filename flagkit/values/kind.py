@@ -54,7 +54,7 @@ class Kind:
         return ()
 
     def holds(self, value: Any) -> bool:
-        """Whether a default is of this type, as far as can be told at a glance."""
+        """Whether a value is of this type, as far as can be told at a glance."""
         return value is not None
 
     def out_of_bounds(self, value: Any) -> str | None:
@@ -102,7 +102,10 @@ class Kind:
 
     def write(self, value: Any, style: Style) -> Any:
         """Plain data that reads back as the value."""
-        return None if value is None else self.unconvert(value, style)
+        if value is None:
+            return None
+        # A converter or a factory may have made something else than the declared type.
+        return self.unconvert(value, style) if self.holds(value) else str(value)
 
     def unconvert(self, value: Any, style: Style) -> Any:
         raise NotImplementedError

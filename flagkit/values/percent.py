@@ -8,7 +8,9 @@ import re
 import attrs
 
 from flagkit.text import quote
+from flagkit.values.kind import Kind
 from flagkit.values.numbers import check_length
+from flagkit.values.scalars import Scalar
 
 
 @functools.total_ordering
@@ -32,7 +34,7 @@ class IntOrPercent:
             raise ValueError(f"{quote(text)} is too high; the maximum is {highest}")
         return cls(value, is_percent)
 
-    def scaled(self, total: int, *, round_up: bool) -> int:
+    def scaled(self, total: int, round_up: bool) -> int:
         """The count itself, or the percentage of `total`."""
         if not self.is_percent:
             return self.value
@@ -50,3 +52,21 @@ class IntOrPercent:
         if self.is_percent != other.is_percent:
             raise TypeError(f"{self} cannot be compared with {other} without a total")
         return self.value < other.value
+
+
+class IntOrPercentKind(Scalar):
+    def __init__(self, cls: type[IntOrPercent]) -> None:
+        schema = {"type": ["integer", "string"], "minimum": 0, "pattern": r"^\+?[0-9]+%?$"}
+        super().__init__("int or percent", cls, cls.parse, _plain, schema)
+
+    def out_of_bounds(self, value: IntOrPercent) -> str | None:
+        """A percentage bounds percentages, and a count bounds counts."""
+        low, high = (
+            bound if bound is not None and bound.is_percent == value.is_percent else None
+            for bound in (self.min, self.max)
+        )
+        return Kind.out_of_bounds(self.but(min=low, max=high), value)
+
+
+def _plain(value: IntOrPercent) -> int | str:
+    return str(value) if value.is_percent else value.value

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from flagkit.run import FAILED, WORKING_DIRECTORY, Place
-from flagkit.text import listing, quote
+from flagkit.text import listing, quote, reason_of, shorten
 from flagkit.values.kind import Kind, Style
 from flagkit.values.node import RESPELLED, Node
 
@@ -52,7 +52,7 @@ class Scalar(Kind):
         except Exception as error:  # users' parsers fail in many ways, on the operator's text
             if place.private:
                 return place.fail(f"the value, which is not shown, is not a valid {self.name}")
-            reason = place.run.explain(error)
+            reason = shorten(reason_of(error), 400)
             said = not text or text in reason or quote(text) in reason
             return place.fail(reason if said else f"{quote(text)}: {reason}")
         if fault:
@@ -131,7 +131,7 @@ class Choice(Scalar):
         raise ValueError(f"{quote(text)} is not a choice; write {listing(self.words)}")
 
     def _format(self, value: Any) -> Any:
-        return self.written[self.values.index(value)] if value in self.values else str(value)
+        return self.written[self.values.index(value)]
 
 
 def _spelling(value: Any) -> Any:

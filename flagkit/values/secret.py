@@ -15,10 +15,11 @@ class Secret:
 
     __slots__ = ("_text",)
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str | Secret) -> None:
+        text = text.reveal() if isinstance(text, Secret) else text  # so that it can be a converter
         if not isinstance(text, str):
             raise TypeError(f"a Secret holds a str, not {type(text).__name__}")
-        self._text = text
+        self._text: str = text
 
     def reveal(self) -> str:
         return self._text

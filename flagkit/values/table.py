@@ -76,10 +76,9 @@ def _quantity(cls: Any) -> Scalar:
 
 
 def _int_or_percent(cls: Any) -> Scalar:
-    schema = {"type": ["integer", "string"], "minimum": 0, "pattern": r"^\+?[0-9]+%?$"}
-    return Scalar(
-        "int or percent", cls, cls.parse, lambda v: str(v) if v.is_percent else v.value, schema
-    )
+    from flagkit.values.percent import IntOrPercentKind
+
+    return IntOrPercentKind(cls)
 
 
 _TABLE: dict[str, Callable[[Any], Scalar]] = {
