@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterable
 
@@ -45,9 +44,10 @@ def nearest(word: str, names: Iterable[str], cutoff: float = 0.6) -> str | None:
 
     names = list(names)
     # A prefix that all share, such as APP_, would make any two names look alike.
-    shared = re.sub(r"[^_-]*$", "", os.path.commonprefix([word, *names]))  # noqa: RUF071
-    by_rest = {name[len(shared) :].lower(): name for name in names}
-    found = difflib.get_close_matches(word[len(shared) :][:100].lower(), by_rest, 1, cutoff)
+    stems = [stem.end() for stem in re.finditer("[_-]", word[:100])]
+    shared = max((n for n in stems if all(name[:n] == word[:n] for name in names)), default=0)
+    by_rest = {name[shared:].lower(): name for name in names}
+    found = difflib.get_close_matches(word[shared:][:100].lower(), by_rest, 1, cutoff)
     return by_rest[found[0]] if found else None
 
 

@@ -120,7 +120,7 @@ def test_problem(name, text, message):
         ("c.toml", "version = abc", "needs quotes"),
         ("c.toml", "workers = 1\nworkers = 2", "given twice"),
         ("c.json", '{"workers": 1,}', "line 1, column 1"),
-        ("c.json", '{"workers": 1,\n}', "a comma before"),
+        ("c.json", '{"workers": 1,\n}', "trailing comma"),
         ("c.json", '// mine\n{"workers": 1}', "a comment"),
         ("c.json", '{"version": \u201c1\u201d}', "typographic quotes"),
         ("c.yaml", "```yaml\nworkers: 1\n```", "Markdown fence"),

@@ -18,7 +18,7 @@ _SLIPS = [
     ("TOML", r"\r(?!\n)", "lines that end in CR alone; save it with LF or CRLF"),
     ("TOML", r'= *"[A-Za-z]:\\[^\\]', "a backslash in double quotes; use single quotes"),
     ("JSON", r"(?m)(^|[\s,])(//|/\*|#)", "a comment, which JSON does not allow"),
-    ("JSON", r",\s*[]}]", "a comma before a closing bracket, which JSON does not allow"),
+    ("JSON", r",\s*[]}]", "a trailing comma, which JSON does not allow"),
 ]
 
 
