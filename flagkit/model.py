@@ -29,6 +29,8 @@ Role = Literal[
     "completion",
 ]
 REQUESTS = ("help", "version", "print-config", "completion")  # each prints something, and exits
+DUMP_FORMATS = ("table", "toml", "yaml", "json")
+SHELLS = ("bash", "zsh", "fish")
 
 
 class Field:

@@ -59,6 +59,8 @@ def write_section(section: Section, instance: Any, base: Any, style: Style) -> d
         value = getattr(instance, field.attribute.name)
         if field.key is None or (field.private and not style.masks):
             continue
+        if _would_only_warn(field, instance, kept):
+            continue
         if value is None:
             if style.nulls or not _is_none_anyway(field, instance, kept):
                 table[field.key] = None
@@ -77,6 +79,15 @@ def write_section(section: Section, instance: Any, base: Any, style: Style) -> d
         else:
             table[field.key] = field.kind.write(value, style)
     return table
+
+
+def _would_only_warn(field: Field, instance: Any, kept: dict[str, Any]) -> bool:
+    """A deprecated field at its default, unless it may be all that shows its section is there."""
+    if not field.deprecated or any(f.optional for f in field.lineage() if f is not field):
+        return False
+    return bool(
+        getattr(instance, field.attribute.name) == defaults.default_of(field, kept, instance)
+    )
 
 
 def _is_none_anyway(field: Field, instance: Any, kept: dict[str, Any]) -> bool:

@@ -9,9 +9,9 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from flagkit.model import Model, Name
+from flagkit.model import DUMP_FORMATS, SHELLS, Model, Name
 from flagkit.run import Place, Run
-from flagkit.sources.argv import DUMP_FORMATS, SHELLS, Use
+from flagkit.sources.argv import Use
 from flagkit.values.node import Node
 from flagkit.values.scalars import Choice
 

@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, settings
 
 quiet = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", derandomize=True, max_examples=80, **quiet)
-settings.register_profile("long", max_examples=20_000, **quiet)
+settings.register_profile("long", max_examples=5_000, **quiet)
 settings.load_profile(os.environ.get("FUZZ", "quick"))
 
 

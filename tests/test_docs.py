@@ -252,6 +252,15 @@ def test_markers_and_check(newline):
     assert flagkit("docs", VELA, "--output", file, "--check").returncode == 0
 
 
+def test_a_whole_file():
+    def docs(*more):
+        return flagkit("docs", VELA, "--output=out.md", *more).returncode
+
+    assert [docs("--check"), docs(), docs("--check")] == [1, 0, 0]
+    write("out.md", Path("out.md").read_text().replace("50", "51"))
+    assert [docs("--check"), docs(), docs("--check")] == [1, 0, 0]
+
+
 def test_a_module_in_the_current_folder():
     write("pkg/app.py", "print('noise')\n" + (EXAMPLES / "vela_core.py").read_text())
     assert run("flagkit", "docs", "pkg.app:flags").stdout.startswith("## vela-core\n")

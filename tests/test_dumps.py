@@ -110,6 +110,11 @@ def test_key_style(style, key, capsys):
     assert parse(flags, capsys, "--print-config=toml") == (0, f'{key} = "off"\n', "")
 
 
+def test_a_deprecated_setting_is_dumped_only_if_it_is_in_use():
+    flags = app(old=(Annotated[int, Flag(deprecated="why")], 1))
+    assert [load(flags, *argv).dump("toml") for argv in ([], ["--old=2"])] == ["", "old = 2\n"]
+
+
 def test_a_dump_is_utf8_in_any_locale():
     command = EXAMPLES / "node_pools.py", "--config", write("c.yaml", "tags: {a: é}")
     result = python(*command, "--print-config=toml", env={"PYTHONIOENCODING": "ascii"}, text=False)

@@ -19,6 +19,7 @@ class Args:
     name: str = ""
     tags: tuple[str, ...] = ()
     token: Secret | None = None
+    pod: Annotated[str, Flag(flag=False, env="POD_NAME")] = ""
     trace: Annotated[bool, Flag(hidden=True)] = False
 
 
@@ -106,6 +107,7 @@ def test_help_and_version_in_a_host(capsys):
     assert status == 0
     assert "Up to 100% of them. <int> (default: 4; env: APP_WORKERS)" in " ".join(text.split())
     assert "--verbose" in text
+    assert "Variables that have no flag: POD_NAME" in text
     assert not any(word in text for word in ("--trace", "--old", "--threads", "=false", "--token "))
     assert parse(FLAGS, capsys, "--version", parser=host(False, False)) == (0, "app 1\n", "")
 

@@ -43,7 +43,7 @@ def run_docs(
     try:
         old = output.read_bytes().decode() if output.is_file() else ""
         text = text.replace("\n", "\r\n") if "\r\n" in old else text  # as git may check it out
-        new = _place(text, old, output) if format == "markdown" else text
+        new = _place(text, old, output, check) if format == "markdown" else text
         if new != old and check:
             _show_difference(old, new, output)
             return 1
@@ -56,15 +56,14 @@ def run_docs(
     return 0
 
 
-def _place(text: str, old: str, output: Path) -> str:
+def _place(text: str, old: str, output: Path, check: bool) -> str:
     """Put the reference between the file's markers. Never write over somebody's own text."""
     markers = list(re.finditer(rf"(?m)^\ufeff?[ \t]*({START}|{END})[ \t]*(\r?\n|\Z)", old))
     if [marker[1] for marker in markers] == [START, END]:
         start, end = markers
         return old[: start.end()] + start[2] + text + start[2] + old[end.start() :]
-    heading = text.splitlines(keepends=True)[0]
-    is_ours = old.startswith(heading) and PRECEDENCE in old
-    if markers or START in old or END in old or (old.strip() and not is_ours):
+    is_ours = not old.strip() or (old.startswith("## ") and PRECEDENCE in old)
+    if START in old or END in old or not (is_ours or check):
         raise CommandError(f"{output} needs one line {START} and, below it, one line {END}")
     return text
 

@@ -5,10 +5,9 @@ from __future__ import annotations
 import os
 import re
 
-from flagkit.model import Name
+from flagkit.model import DUMP_FORMATS, SHELLS, Name
 from flagkit.render.facts import choices_of, flatten, gate_notes, gates_of, own_kinds
 from flagkit.run import FAILED, Place
-from flagkit.sources.argv import DUMP_FORMATS, SHELLS
 from flagkit.values.containers import List, Map
 from flagkit.values.scalars import PathText
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from flagkit.model import Model, Setting
+from flagkit.model import DUMP_FORMATS, Model, Setting
 from flagkit.objects import write_section
 from flagkit.problems import ConfigError, Origin, Problem
 from flagkit.render import formats
@@ -41,7 +41,7 @@ def _cell(setting: Setting, value: Any) -> str:
 
 def loadable(model: Model, config: Any, format: str) -> str:
     if format not in _WRITERS:
-        raise ValueError(f"{format!r} is not a format; write {listing(['table', *_WRITERS])}")
+        raise ValueError(f"{format!r} is not a format; write {listing(DUMP_FORMATS)}")
     style = Style(loadable_path, nulls=format != "toml")
     data = write_section(model.root, config, model.defaults, style)
     if problems := list(unwritable(data, format)):

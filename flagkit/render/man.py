@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from flagkit.model import Setting
 from flagkit.render import history
 from flagkit.render.facts import PRECEDENCE, Facts, flatten
-from flagkit.render.help import details, gate_lines, one_line, synopsis, usage
+from flagkit.render.help import details, gate_lines, one_line, synopsis, usage, wrap
 
 # The format needs a date, and any real one would make the page differ from day to day.
 _DATE = "1970-01-01"
@@ -90,13 +90,8 @@ def _bold(text: str) -> str:
 
 
 def _text(text: str) -> list[str]:
-    lines: list[str] = []
-    for word in _escape(text).split():
-        if lines and len(lines[-1]) + len(word) < 78:
-            lines[-1] += " " + word
-        else:
-            lines.append(r"\&" + word if word.startswith(".") else word)  # or it is a request
-    return lines
+    # A line that begins with a dot is a request.
+    return [r"\&" + line if line.startswith(".") else line for line in wrap(_escape(text), 78)]
 
 
 def _escape(text: str) -> str:

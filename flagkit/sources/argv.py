@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from flagkit.model import Model, Name, find_removed, fold_flag
+from flagkit.model import DUMP_FORMATS, Model, Name, find_removed, fold_flag
 from flagkit.run import Place, Run
 from flagkit.sources import Given, Source, given_text
 from flagkit.text import listing, name_only, shorten
 from flagkit.values.numbers import BOOL_WORDS
-
-DUMP_FORMATS = ("table", "toml", "yaml", "json")
-SHELLS = ("bash", "zsh", "fish")
 
 _GO_BOOLS = ("1", "t", "T", "true", "True", "TRUE", "0", "f", "F", "false", "False", "FALSE")
 

@@ -71,6 +71,12 @@ def add_flags(
             role = "value" if name.role == "negation" else name.role
             by_meaning.setdefault((name.field, name.old, role), []).append(flag)
     groups: dict[Section, Any] = {}
+    flagless = [
+        s.variable for s in model.settings if s.variable and not (s.usable_flag or s.hidden)
+    ]
+    if flagless and any(role == "value" for _, _, role in by_meaning):
+        about = f"Variables that have no flag: {', '.join(flagless)}"
+        groups[model.root] = parser.add_argument_group(model.prog, about)
     for flags in by_meaning.values():
         name = model.flags[flags[0]]
         section = (name.is_offered and name.field and name.field.parent) or model.root
