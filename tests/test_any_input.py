@@ -116,6 +116,7 @@ def test_limits_on_manifests():
     for path, clue in [
         ("/dev/zero", "32 MiB"),
         (write("laughs.yaml", laughs("[@, @]")), "500,000 values"),
+        (write("many.yaml", f"---\nkind: X\n{laughs('[@, @]').split('  a16')[0]}" * 9), "500,000"),
         (write("deep.yaml", "[" * 10**5), "128 levels"),
         (write("doubling.yaml", doubling), "16 MiB"),
     ]:

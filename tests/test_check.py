@@ -1,6 +1,7 @@
 """`flagkit check`, on manifests as charts render them."""
 
 import base64
+import copy
 import sys
 from datetime import timedelta
 
@@ -276,6 +277,33 @@ def test_mounts(check, volume, mount, path, status, clue):
     )
     result = check(document, CONFIG, secret(pw="pw"))
     assert (result[0], clue in result[1]) == (status, True)
+
+
+def places(data):
+    for key in data if isinstance(data, dict) else range(len(data)):
+        yield data, key
+        if isinstance(data[key], dict | list):
+            yield from places(data[key])
+
+
+@given(
+    data=st.data(), junk=st.sampled_from([None, "", "/", "..", "\0", 1, True, [], [[]], {"a": {}}])
+)
+def test_any_manifest_gets_an_answer(check, data, junk):
+    document = pod(
+        command=["python", "-m", "app"],
+        args=["--config=/etc/app", "--wait", "$(A)"],
+        env=variables(A="1s", APP_LOW={"secretKeyRef": {"name": "s", "key": "pw"}}),
+        envFrom=[{"prefix": "X_", "configMapRef": {"name": "c"}}],
+        volumes=[{"name": "v", **PROJECTED}],
+        volumeMounts=[{"name": "v", "mountPath": "/etc", "subPathExpr": ""}],
+    )
+    documents = copy.deepcopy([document, CONFIG, secret(pw="1")])
+    table, key = data.draw(st.sampled_from([place for d in documents for place in places(d)]))
+    table[key] = junk
+    status, output = check(*documents)
+    assert output.endswith({0: "ok\n", 1: ("problem\n", "problems\n"), 2: "\n"}[status])
+    assert "own code failed" not in output
 
 
 def test_no_secrets_data_is_printed(check):

@@ -156,7 +156,7 @@ FILES = [
 )
 def test_the_marker_is_in_no_output(secret, argv, variable, file):
     # Text in the place of a key is a key, up to where a value could begin.
-    if file[1].startswith("users: [$") or "{" in secret:
+    if file[1].startswith("users: [$") or "{" in secret or (variable == "KEYS" and "=" in secret):
         secret = secret.replace(MARKER, "k=" + MARKER)
     argv = [word.replace("$", secret) for word in argv]
     env = {"APP_ADMIN_PASSWORD": secret, f"APP_{variable}": secret}

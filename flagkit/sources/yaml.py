@@ -43,12 +43,13 @@ def parse_yaml(text: str, repeats: list[Malformed], private: bool) -> Node:
 def parse_documents(
     text: str, repeats: list[Malformed], private: bool, depth: int = limits.DEPTH
 ) -> Iterator[Node]:
-    """Each document that has content. Each is held to the limits by itself."""
+    """Each document that has content. Each is held to the limits, but aliases add up over all."""
     try:
         next_event = _Parser(text).get_event
+        reader = _Reader(next_event, repeats, private, depth)
         while event := next_event():
             if type(event) is yaml.DocumentStartEvent:
-                root = _Document(next_event, repeats, private, depth).node(next_event(), 1)
+                root = reader.document()
                 if root.value is not None:
                     yield root
     except yaml.MarkedYAMLError as error:
@@ -63,7 +64,7 @@ def parse_documents(
         raise Malformed("is not valid YAML: it holds a control character") from None
 
 
-class _Document:
+class _Reader:
     """An alias shares its anchor's nodes, but counts against the limits as a copy would."""
 
     def __init__(
@@ -75,8 +76,14 @@ class _Document:
         self.max_depth = depth
         self.anchors: dict[str, tuple[Node, int, int, int]] = {}
         self.values = 0
+        self.aliased = 0
         self.characters = 0
         self.deepest = 0
+
+    def document(self) -> Node:
+        self.anchors.clear()
+        self.values = self.aliased
+        return self.node(self.next_event(), 1)
 
     def node(self, event: Any, depth: int, line: int | None = None) -> Node:
         """`line` is that of the key, for an entry: a list or a table begins below it."""
@@ -109,6 +116,7 @@ class _Document:
             raise Malformed(message, line)
         node, values, characters, height = self.anchors[anchor]
         self.values += values
+        self.aliased += values
         self.characters += characters
         self._reach(depth - 1 + height, line)
         if self.characters > limits.ALIAS_CHARACTERS:
