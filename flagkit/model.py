@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from flagkit.flag import NO_OPTIONS, Flag
 from flagkit.problems import DeclarationError
-from flagkit.text import nearest
 from flagkit.values.kind import Kind
 
 if TYPE_CHECKING:
@@ -202,18 +201,3 @@ def fold_flag(flag: str) -> str:
 
 def offered(names: dict[str, Name]) -> Iterator[str]:
     return (spelling for spelling, name in names.items() if name.is_offered)
-
-
-def find_removed(
-    spelling: str, joint: str, stems: dict[str, Name | None], names: dict[str, Name]
-) -> Name | None:
-    """The removed setting or section that an otherwise unknown flag or variable belongs to."""
-    matches = [stem for stem in stems if (spelling + joint).startswith(stem + joint)]
-    if not matches:
-        return None
-    stem = max(matches, key=len)
-    # With `url` removed, --url-prefx is still a typo of --url-prefix.
-    alike = [name for name in offered(names) if name.startswith(stem + joint)]
-    if spelling != stem and alike and nearest(spelling, alike, cutoff=0.75):
-        return None
-    return stems[stem]

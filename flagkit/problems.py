@@ -1,7 +1,9 @@
 """What flagkit tells an operator or an author: origins, problems and the two exceptions."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Literal, NoReturn
 
 from flagkit import limits
 from flagkit.text import count, shorten
@@ -9,24 +11,46 @@ from flagkit.text import count, shorten
 OriginKind = Literal["flag", "env", "file", "default"]
 
 
-class Origin(NamedTuple):
+class _Record:
+    """Frozen, and equal by value. NamedTuple and attrs would compile this at every start."""
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(f"{type(self).__name__} is immutable")
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash(tuple(vars(self).values()))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in vars(self).items())})"
+
+
+class Origin(_Record):
     """Where a value came from: a flag or variable as typed, or a file, with its line if YAML."""
 
     kind: OriginKind
-    name: str = ""
-    line: int | None = None
+    name: str
+    line: int | None
+
+    def __init__(self, kind: OriginKind, name: str = "", line: int | None = None) -> None:
+        vars(self).update(kind=kind, name=name, line=line)
 
     def __str__(self) -> str:
         where = f"{self.kind} {shorten(self.name, 300)}" if self.name else self.kind
         return where if self.line is None else f"{where}:{self.line}"
 
 
-class Problem(NamedTuple):
+class Problem(_Record):
     """One thing to correct. `setting` and `origin` are None where it concerns no single one."""
 
     setting: str | None
     origin: Origin | None
     message: str
+
+    def __init__(self, setting: str | None, origin: Origin | None, message: str) -> None:
+        vars(self).update(setting=setting, origin=origin, message=message)
 
     def __str__(self) -> str:
         return f"{self.origin}: {self.message}" if self.origin else self.message

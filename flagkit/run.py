@@ -9,7 +9,7 @@ from typing import Any
 from flagkit import limits
 from flagkit.disk import Disk
 from flagkit.problems import ConfigError, Origin, OriginKind, Problem
-from flagkit.text import MASK, mask, nearest, quote, reason_of, shorten
+from flagkit.text import MASK, nearest, quote, reason_of, shorten
 
 # Stands for a value that could not be read. Its problem is on record, and nothing is built from it.
 FAILED: Any = object()
@@ -63,6 +63,8 @@ class Run:
 
     def explain(self, error: Exception) -> str:
         """The message of an exception from users' code, without any secret."""
+        from flagkit.masking import mask
+
         return shorten(mask(reason_of(error)[:1000], self.secrets), 400)
 
     def finish(self) -> list[Problem]:
@@ -78,8 +80,8 @@ class Run:
         files = {name: at for at, name in enumerate(self.files)}
 
         def position(problem: Problem) -> tuple[int, int, int]:
-            kind, name, line = problem.origin or Origin("default")
-            return kinds.index(kind), files.get(name, 0), line or 0
+            origin = problem.origin or Origin("default")
+            return kinds.index(origin.kind), files.get(origin.name, 0), origin.line or 0
 
         return sorted(dict.fromkeys(problems), key=position)
 

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable
 
 MASK = "***"
-_LEAK = 6  # this many characters in a row of a secret count as the secret
 
 
 def escape(text: str) -> str:
@@ -59,23 +58,3 @@ def reason_of(error: Exception) -> str:
     if isinstance(error, (ValueError, TypeError)):
         return str(error) if isinstance(error, UnicodeError) else first
     return f"{type(error).__name__}: {first}"
-
-
-def mask(message: str, secrets: Iterable[str]) -> str:
-    """Blot out each secret, and each telling piece of one, in a message that users' code wrote."""
-    folded = "".join(c.lower()[0] for c in message)
-    hidden: set[int] = set()
-    for secret in secrets:
-        for form in {
-            secret.strip(),
-            repr(secret)[1:-1],
-            repr(secret.encode(errors="replace"))[2:-1],
-        }:
-            form = "".join(c.lower()[0] for c in form)
-            size = min(len(form), _LEAK)
-            for start in range(len(folded) - size + 1):
-                if folded[start : start + size] in form:
-                    hidden.update(range(start, start + size))
-    return "".join(
-        c if at not in hidden else "" if at - 1 in hidden else MASK for at, c in enumerate(message)
-    )

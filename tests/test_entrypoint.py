@@ -1,5 +1,6 @@
 """What an operator sees: help, problems and the table."""
 
+import pickle
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Literal
@@ -119,6 +120,9 @@ def test_problems_are_records_and_load_prints_nothing(capsys):
     assert problem.origin == Origin("env", "APP_LEADER_LEASE", None)
     assert problem.message == '"30" has no unit; write 30s'
     assert capsys.readouterr() == ("", "")
+    assert set(pickle.loads(pickle.dumps(caught.value)).problems) == {problem}
+    with pytest.raises(AttributeError):
+        problem.origin.name = "another"
 
 
 def test_print_config(capsys):

@@ -13,7 +13,6 @@ from flagkit.defaults import factory_of, inherited
 from flagkit.flag import NO_OPTIONS, Flag, given_options
 from flagkit.model import Section, Setting
 from flagkit.problems import DeclarationError
-from flagkit.values.containers import Map
 
 _SETTINGS_ONLY = ("short", "min", "max", "merge", "allow_empty")
 _SPELLINGS = {
@@ -61,7 +60,7 @@ def check_options(field: Setting | Section) -> None:
                 raise field.error(f"{option}={given!r} does not apply to a section; remove it")
     elif not options.prefix:
         raise field.error("prefix=False is for sections; use flag= and env= on a setting")
-    elif options.merge and not (isinstance(field.kind, Map) or field.kind.always_merges):
+    elif options.merge and not (field.kind.is_table or field.kind.always_merges):
         raise field.error("merge=True is for maps; remove it")
     if options.exclusive and not field.optional:
         is_switch = isinstance(field, Setting) and field.is_switch

@@ -11,7 +11,7 @@ import attrs
 
 from flagkit.declare.hints import UNIONS, Fault, Hooked, unwrap
 from flagkit.flag import NO_OPTIONS, Flag, given_options
-from flagkit.values.containers import List, Map
+from flagkit.values.containers import List
 from flagkit.values.kind import Kind
 from flagkit.values.scalars import Choice, Scalar
 from flagkit.values.table import address_kind, is_ours, scalar_kind, table_name
@@ -95,6 +95,8 @@ class Kinds:
             items = [self.of_item(item, owner) for item in arguments if item is not ...]
             return List(_LISTS[origin], items, fixed=origin is tuple and ... not in arguments)
         if origin in _MAPS and len(arguments) == 2:
+            from flagkit.values.maps import Map
+
             key, item = (self.of_item(argument, owner) for argument in arguments)
             if not isinstance(key, Scalar) or key.optional or key.secret:
                 raise Fault(f"{key.name} cannot be the key of a map; use str")

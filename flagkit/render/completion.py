@@ -8,7 +8,8 @@ import re
 from flagkit.model import DUMP_FORMATS, SHELLS, Name
 from flagkit.render.facts import choices_of, flatten, gate_notes, gates_of, own_kinds
 from flagkit.run import FAILED, Place
-from flagkit.values.containers import List, Map
+from flagkit.values.containers import List
+from flagkit.values.maps import Map
 from flagkit.values.scalars import PathText
 
 _BOOLS = ("true", "false")

@@ -11,8 +11,9 @@ from flagkit.objects import Object
 from flagkit.render.dump import unwritable
 from flagkit.render.facts import COMPUTED, Facts, bounds_of, gate_notes, gates_of
 from flagkit.render.formats import to_json
-from flagkit.values.containers import List, Map
+from flagkit.values.containers import List
 from flagkit.values.kind import Kind
+from flagkit.values.maps import Map
 from flagkit.values.scalars import Choice, Scalar
 
 Schema = dict[str, Any]

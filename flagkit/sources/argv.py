@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from flagkit.model import DUMP_FORMATS, Model, Name, find_removed, fold_flag
+from flagkit.model import DUMP_FORMATS, Model, Name, fold_flag
 from flagkit.run import Place, Run
 from flagkit.sources import Given, Source, given_text
 from flagkit.text import listing, name_only, shorten
@@ -79,6 +79,8 @@ class Scanner:
         flag = fold_flag(typed)
         name = self.flags.get(flag)
         if name is None and removed_sections and name_only(typed) == typed:
+            from flagkit.sources.removed import find_removed
+
             name = find_removed(flag, "-", self.model.old_flag_stems, self.flags)
         if name is None:
             return None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from flagkit.model import Model, Name, find_removed
+from flagkit.model import Model, Name
 from flagkit.run import Place, Run
 from flagkit.sources import Source, given_text
 from flagkit.values.scalars import Text
@@ -32,7 +32,10 @@ def env_source(model: Model, env: Mapping[str, str], run: Run) -> Source:
                     "set enableServiceLinks: false in the pod's spec"
                 )
             continue
-        name = name or find_removed(variable, "_", model.old_variable_stems, model.variables)
+        if name is None:
+            from flagkit.sources.removed import find_removed
+
+            name = find_removed(variable, "_", model.old_variable_stems, model.variables)
         if name:
             source.append(given_text(name, text, place))
         elif model.env_prefix:
