@@ -69,6 +69,7 @@ TOO_MUCH = {
         "".join(f"k{n}{'.a' * 60}=1\n" for n in range(2000)),
         "100,000 parts",
     ),
+    "many keys": ("c.yaml", "a:\n" * 500_001, "500,000 values"),
     "many values": ("c.json", '{"l": [' + "1," * 10**6 + "1]}", "500,000 values"),
     "large YAML": ("c.yaml", "#" * (4 * 2**20 + 1), "4 MiB"),
     "large TOML": ("c.toml", "#" * (2**20 + 1), "1 MiB"),

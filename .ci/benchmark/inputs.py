@@ -77,6 +77,7 @@ def too_much():
     yield "many YAML values", "yaml", "x: [" + "1," * 2_000_000 + "]"
     yield "many YAML lists", "yaml", "x: [" + "[]," * 1_390_000 + "]"
     yield "many YAML keys", "yaml", "".join(f"{n:x}:\n" for n in range(550_000))
+    yield "many YAML keys with lists", "yaml", "a: []\n" * 550_000
 
 
 def refusals():

@@ -88,37 +88,47 @@ class _Reader:
     def node(self, event: Any, depth: int, line: int | None = None) -> Node:
         """`line` is that of the key, for an entry: a list or a table begins below it."""
         line = line or event.start_mark.line + 1
-        if event.anchor is None:
-            is_scalar = type(event) is ScalarEvent
-            node = self._scalar(event, line) if is_scalar else self._collection(event, depth, line)
-        elif type(event) is yaml.AliasEvent:
-            node = self._alias(event.anchor, depth, line)
-        else:
-            node = self._anchored(event, depth, line)
+        if event.anchor is not None:
+            read = self._alias if type(event) is yaml.AliasEvent else self._anchored
+            return read(event, depth, line)
+        self.values += 1
         if self.values > limits.VALUES:
             raise Malformed(TOO_MANY, line)
-        return node
+        if type(event) is not ScalarEvent:
+            return self._collection(event, depth, line)
+        text = event.value
+        self.characters += len(text)
+        style = QUOTED if event.style else BARE
+        if event.tag:
+            style = _SCALAR_TAGS.get(event.tag) or _refuse_tag(line)
+        if style is BARE and text in _NULLS:
+            return Node(None, BARE if text else BLANK, line)
+        return Node(text, style, line)
 
     def _anchored(self, event: Any, depth: int, line: int) -> Node:
-        self.anchors.pop(event.anchor, None)  # so that it cannot contain itself
+        anchor, event.anchor = event.anchor, None
+        self.anchors.pop(anchor, None)  # so that it cannot contain itself
         values, characters, deepest = self.values, self.characters, self.deepest
         self.deepest = depth - 1
-        is_scalar = type(event) is ScalarEvent
-        node = self._scalar(event, line) if is_scalar else self._collection(event, depth, line)
+        node = self.node(event, depth, line)
+        if node.style is BLANK:  # as in `password: &x7`, which is no blank
+            raise Malformed(f"an anchor (&) has no value after it; {_QUOTE_IT}", line)
         size = self.values - values, self.characters - characters, self.deepest - (depth - 1)
-        self.anchors[event.anchor] = node, *size
+        self.anchors[anchor] = node, *size
         self.deepest = max(deepest, self.deepest)
         return node
 
-    def _alias(self, anchor: str, depth: int, line: int) -> Node:
-        if anchor not in self.anchors:
+    def _alias(self, event: Any, depth: int, line: int) -> Node:
+        if event.anchor not in self.anchors:
             message = f"an alias (*) refers to no anchor that ends before it; {_QUOTE_IT}"
             raise Malformed(message, line)
-        node, values, characters, height = self.anchors[anchor]
+        node, values, characters, height = self.anchors[event.anchor]
         self.values += values
         self.aliased += values
         self.characters += characters
         self._reach(depth - 1 + height, line)
+        if self.values > limits.VALUES:
+            raise Malformed(TOO_MANY, line)
         if self.characters > limits.ALIAS_CHARACTERS:
             size = limits.ALIAS_CHARACTERS // limits.MIB
             raise Malformed(f"its aliases expand to more than the limit of {size} MiB", line)
@@ -129,21 +139,7 @@ class _Reader:
             raise too_deep(self.max_depth, line)
         self.deepest = max(self.deepest, depth)
 
-    def _scalar(self, event: Any, line: int) -> Node:
-        text = event.value
-        self.values += 1
-        self.characters += len(text)
-        style = QUOTED if event.style else BARE
-        if event.tag:
-            style = _SCALAR_TAGS.get(event.tag) or _refuse_tag(line)
-        if style is not BARE or text not in _NULLS:
-            return Node(text, style, line)
-        if not text and event.anchor:  # as in `password: &x7`, which is no blank
-            raise Malformed(f"an anchor (&) has no value after it; {_QUOTE_IT}", line)
-        return Node(None, BARE if text else BLANK, line)
-
     def _collection(self, event: Any, depth: int, line: int) -> Node:
-        self.values += 1
         if event.tag and event.tag not in (_CORE + "map", _CORE + "seq"):
             _refuse_tag(line)
         if depth > self.deepest:
@@ -156,7 +152,8 @@ class _Reader:
         return Node(items, BARE, line)
 
     def _table(self, depth: int) -> dict[str, Node]:
-        table: dict[str, Node] = {}
+        keys: list[str] = []  # lists until the end: a huge table is refused sooner
+        nodes: list[Node] = []
         merged: dict[str, Node] = {}
         merge_line = None
         next_event = self.next_event
@@ -173,10 +170,14 @@ class _Reader:
                     raise repeated_key(key, merge_line, line)
                 merge_line = line
                 _merge(node, merged, line)
-                continue
+            else:
+                keys.append(key)
+                nodes.append(node)
+        table: dict[str, Node] = {}
+        for key, node in zip(keys, nodes, strict=True):
             if key in table and len(self.repeats) < limits.PROBLEMS_SHOWN:
                 first = table[key].line
-                self.repeats.append(repeated_key(None if self.private else key, first, line))
+                self.repeats.append(repeated_key(None if self.private else key, first, node.line))
             table[key] = node
         if not merged:
             return table
