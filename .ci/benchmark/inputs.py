@@ -78,6 +78,7 @@ def too_much():
     yield "many YAML lists", "yaml", "x: [" + "[]," * 1_390_000 + "]"
     yield "many YAML keys", "yaml", "".join(f"{n:x}:\n" for n in range(550_000))
     yield "many YAML keys with lists", "yaml", "a: []\n" * 550_000
+    yield "many YAML keys with tables", "yaml", "".join(f"{n:x}: {{}}\n" for n in range(550_000))
 
 
 def refusals():
