@@ -5,29 +5,34 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Literal, NoReturn
 
+from attrs.exceptions import FrozenInstanceError
+
 from flagkit import limits
 from flagkit.text import count, shorten
 
 OriginKind = Literal["flag", "env", "file", "default"]
 
 
-class _Record:
+class Record:
     """Frozen, and equal by value. NamedTuple and attrs would compile this at every start."""
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
-        raise AttributeError(f"{type(self).__name__} is immutable")
+        raise FrozenInstanceError
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise FrozenInstanceError
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and vars(other) == vars(self)
+        return vars(self) == vars(other) if type(other) is type(self) else NotImplemented
 
     def __hash__(self) -> int:
-        return hash(tuple(vars(self).values()))
+        return hash(frozenset(vars(self).items()))
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in vars(self).items())})"
 
 
-class Origin(_Record):
+class Origin(Record):
     """Where a value came from: a flag or variable as typed, or a file, with its line if YAML."""
 
     kind: OriginKind
@@ -42,7 +47,7 @@ class Origin(_Record):
         return where if self.line is None else f"{where}:{self.line}"
 
 
-class Problem(_Record):
+class Problem(Record):
     """One thing to correct. `setting` and `origin` are None where it concerns no single one."""
 
     setting: str | None

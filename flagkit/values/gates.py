@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
-from typing import Any, ClassVar, Literal, NoReturn, TypeVar, overload
+from typing import Any, ClassVar, Literal, TypeVar, overload
 
 import attrs
 
 from flagkit.disk import Disk
-from flagkit.problems import DeclarationError
+from flagkit.problems import DeclarationError, Record
 from flagkit.run import FAILED, Place, Run
 from flagkit.text import listing, name_only, quote
 from flagkit.values.containers import Compound
@@ -47,7 +47,7 @@ class Gate:
         return self
 
 
-class FeatureGates:
+class FeatureGates(Record):
     """Subclass it with a `Gate` for each feature. `Gates(Name=True)` changes a default."""
 
     _gates: ClassVar[Mapping[str, Gate]] = MappingProxyType({})
@@ -74,23 +74,8 @@ class FeatureGates:
         run.finish()
         return gates
 
-    def __setattr__(self, name: str, value: object) -> NoReturn:
-        raise attrs.exceptions.FrozenInstanceError
-
-    def __delattr__(self, name: str) -> NoReturn:
-        raise attrs.exceptions.FrozenInstanceError
-
-    def __eq__(self, other: object) -> bool:
-        return vars(self) == vars(other) if type(other) is type(self) else NotImplemented
-
-    def __hash__(self) -> int:
-        return hash(frozenset(vars(self).items()))
-
     def __str__(self) -> str:
         return ",".join(f"{name}={BOOL.text(value)}" for name, value in vars(self).items())
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(f'{k}={v}' for k, v in vars(self).items())})"
 
 
 def _locked(name: str, gate: Gate) -> str:
