@@ -182,7 +182,7 @@ class FlagSet(Generic[T]):
         added = self._hosts.setdefault(parser, set())
         new = {name for name in self._model.flags.values() if wanted(name)} - added
         lazy = OnDemand(self._model)
-        add_flags(self._model, parser, new.__contains__, lazy.describe, lazy.complete)
+        add_flags(self._model, parser, new, lazy.describe, lazy.complete)
         added |= new
 
     def _complete(self, host: ArgumentParser | None) -> None:

@@ -63,6 +63,10 @@ class Facts:
         kinds = (kind for setting in settings for kind in kinds_within(setting.kind))
         return list(dict.fromkeys(kind.section for kind in kinds if isinstance(kind, Object)))
 
+    def keyed_settings(self, shape: Section) -> list[Setting]:
+        """The fields to show of an object, which only keys can set."""
+        return [s for _, settings in self.sections(shape) for s in settings if s.key]
+
     def built_in(self) -> list[tuple[str, Name]]:
         """Each of flagkit's own flags, as help writes it, with what it takes."""
         order = list(BUILT_IN)

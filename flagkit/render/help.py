@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
+from attrs import NOTHING
+
 from flagkit.model import Model, Name, Section, Setting
 from flagkit.render.facts import (
     BUILT_IN,
@@ -77,7 +79,7 @@ def synopsis(setting: Setting) -> str:
 
 def details(facts: Facts, setting: Setting) -> str:
     default = facts.default_text(setting) or facts.default_words(setting)
-    is_required = default.startswith("required") and not facts.default_text(setting)
+    is_required = facts.default(setting) is NOTHING
     parts = [default if is_required else f"default: {default}", bounds_of(setting.kind)]
     if setting.variable:
         parts.append(f"env: {listing(setting.usable_variables)}")

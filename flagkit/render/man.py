@@ -59,7 +59,7 @@ def _lines(facts: Facts) -> Iterator[str]:
         yield from _item(facts.path(path), "Read, where it exists, if no config file is named.")
     for shape in facts.objects():
         yield f'.SS "Fields of {_escape(shape.cls.__name__)}"'
-        for setting in (s for _, settings in facts.sections(shape) for s in settings if s.key):
+        for setting in facts.keyed_settings(shape):
             yield from _setting(facts, setting, f"{setting.full_key} <{setting.kind.name}>")
 
     yield '.SH "EXIT STATUS"'

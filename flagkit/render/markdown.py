@@ -33,7 +33,7 @@ def render(facts: Facts) -> str:
         )
         blocks.append(_table(["Flag", "Variable", *_COLUMNS], rows))
     for shape in facts.objects():
-        fields = [s for _, settings in facts.sections(shape) for s in settings if s.key]
+        fields = facts.keyed_settings(shape)
         blocks += [f"### Fields of {_text(shape.cls.__name__)}", *_about(facts, shape)]
         blocks.append(_table(_COLUMNS, (_row(facts, setting) for setting in fields)))
     for setting in (setting for _, settings in shown for setting in settings):

@@ -60,14 +60,14 @@ def _prefix(model: Model) -> str:
 def add_flags(
     model: Model,
     parser: argparse.ArgumentParser,
-    wanted: Callable[[Name], bool],
+    wanted: set[Name],
     describe: Describe,
     complete: Complete,
 ) -> None:
     """Add the wanted flags, a group for each section."""
     by_meaning: dict[tuple[Any, ...], list[str]] = {}
     for flag, name in model.flags.items():
-        if wanted(name):
+        if name in wanted:
             role = "value" if name.role == "negation" else name.role
             by_meaning.setdefault((name.field, name.old, role), []).append(flag)
     groups: dict[Section, Any] = {}
