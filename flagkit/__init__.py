@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from flagkit.flag import Flag
+from flagkit.base.problems import ConfigError, DeclarationError, Origin, Problem
 from flagkit.flagset import FlagSet
 from flagkit.loaded import Loaded
-from flagkit.problems import ConfigError, DeclarationError, Origin, Problem
+from flagkit.model.flag import Flag
 
 if TYPE_CHECKING:
-    from flagkit.converter import make_converter
+    from flagkit.declare.converter import make_converter
     from flagkit.values.freeform import merge_patch
     from flagkit.values.gates import FeatureGates, Gate
     from flagkit.values.percent import IntOrPercent
@@ -27,7 +27,7 @@ else:
         "Secret": "values.secret",
         "Selector": "values.selector",
         "Watcher": "watch",
-        "make_converter": "converter",
+        "make_converter": "declare.converter",
         "merge_patch": "values.freeform",
     }
 

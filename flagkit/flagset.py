@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
 import attrs
 
+from flagkit.base.disk import Disk
+from flagkit.base.location import LoadContext
+from flagkit.base.problems import ConfigError, DeclarationError, Problem, first_lines
+from flagkit.base.text import listing
 from flagkit.declare import names
 from flagkit.declare.classes import Inspector
-from flagkit.disk import Disk
 from flagkit.loaded import Inputs, Loaded
-from flagkit.model import REQUESTS, KeyStyle, Model, Name
-from flagkit.problems import ConfigError, DeclarationError, Problem, first_lines
-from flagkit.run import Run
+from flagkit.model.fields import REQUESTS, Binding, KeyStyle, Program
 from flagkit.sources.argv import read_argv
-from flagkit.text import listing
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
@@ -80,11 +80,11 @@ class FlagSet(Generic[T]):
         base = attrs.NOTHING if defaults is None else defaults
         hooked = None
         if cattrs_converter is not None:
-            from flagkit.converter import hooks_of
+            from flagkit.declare.converter import hooks_of
 
             hooked = hooks_of(cattrs_converter)
         root = Inspector(key_style, hooked).program(cls, prefix, base)
-        model = self._model = Model(prog, prefix, root, base)
+        model = self._model = Program(prog, prefix, root, base)
         if config_flag:
             model.config_flag = names.flag_for([config_flag.lstrip("-")])
             model.config_variable = names.variable_for(prefix, [config_flag.lstrip("-")])
@@ -97,7 +97,7 @@ class FlagSet(Generic[T]):
             from flagkit.declare.migration import add_old_names
 
             add_old_names(model, renamed or {}, removed or {})
-        self._hosts: weakref.WeakKeyDictionary[ArgumentParser, set[Name]] = (
+        self._hosts: weakref.WeakKeyDictionary[ArgumentParser, set[Binding]] = (
             weakref.WeakKeyDictionary()
         )
 
@@ -123,20 +123,20 @@ class FlagSet(Generic[T]):
             uses, positionals = read_argv(model, argv, run)
             namespace = None
         else:
-            from flagkit.sources.host import parse_with_host
+            from flagkit.entrypoint.host import parse_with_host
 
             self._add(parser, lambda name: name.role != "help")
             uses, positionals, namespace = parse_with_host(model, parser, argv, run)
         dump_format = None
         if any(name.role in REQUESTS for name, _, _ in uses):
-            from flagkit.requests import serve_requests
+            from flagkit.entrypoint.builtin_flags import serve_requests
 
             uses, dump_format = serve_requests(model, uses, run)
         try:
             loaded: Loaded[T] = Inputs(model, uses, env, positionals, namespace).load(run)
             self._warn(loaded.warnings)
             if dump_format:
-                from flagkit.requests import print_and_exit
+                from flagkit.entrypoint.builtin_flags import print_and_exit
 
                 print_and_exit(loaded.dump(dump_format))
             return loaded
@@ -163,7 +163,7 @@ class FlagSet(Generic[T]):
 
     def resolve(self, namespace: Namespace, env: Mapping[str, str] | None = None) -> Loaded[T]:
         """Load, with the flags that the host's `parse_args` found. Raises ConfigError."""
-        from flagkit.sources.host import recorded
+        from flagkit.entrypoint.host import recorded
 
         env = os.environ if env is None else env
         uses = recorded(self._model, namespace)
@@ -175,9 +175,9 @@ class FlagSet(Generic[T]):
 
         return render(self._model, format)
 
-    def _add(self, parser: ArgumentParser, wanted: Callable[[Name], bool]) -> None:
-        from flagkit.requests import OnDemand
-        from flagkit.sources.host import add_flags
+    def _add(self, parser: ArgumentParser, wanted: Callable[[Binding], bool]) -> None:
+        from flagkit.entrypoint.builtin_flags import OnDemand
+        from flagkit.entrypoint.host import add_flags
 
         added = self._hosts.setdefault(parser, set())
         new = {name for name in self._model.flags.values() if wanted(name)} - added
@@ -195,8 +195,8 @@ class FlagSet(Generic[T]):
         argcomplete.CompletionFinder()(parser)
 
 
-def _start(env: Mapping[str, str]) -> Run:
-    return Run(Disk(env.get("HOME")))
+def _start(env: Mapping[str, str]) -> LoadContext:
+    return LoadContext(Disk(env.get("HOME")))
 
 
 def _arguments(argv: Sequence[str]) -> list[str]:

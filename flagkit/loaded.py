@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
-from flagkit.build import build
-from flagkit.disk import Disk
-from flagkit.model import Model, Section
-from flagkit.problems import Origin, Problem
-from flagkit.resolve import resolve
-from flagkit.run import Place, Run
-from flagkit.sources.argv import Use, flag_source
+from flagkit.base.disk import Disk
+from flagkit.base.location import LoadContext, Location
+from flagkit.base.problems import Origin, Problem
+from flagkit.load.build import build
+from flagkit.load.precedence import resolve
+from flagkit.model.fields import Program, Section
+from flagkit.sources.argv import FlagUse, flag_source
 from flagkit.sources.env import env_source
 from flagkit.sources.files import file_sources
 
@@ -30,8 +30,8 @@ class Inputs:
 
     def __init__(
         self,
-        model: Model,
-        uses: Sequence[Use],
+        model: Program,
+        uses: Sequence[FlagUse],
         env: Mapping[str, str],
         positionals: Sequence[str] = (),
         namespace: Namespace | None = None,
@@ -42,13 +42,13 @@ class Inputs:
         self.positionals = positionals
         self.namespace = namespace
 
-    def load(self, run: Run) -> Loaded[Any]:
+    def load(self, run: LoadContext) -> Loaded[Any]:
         model = self.model
         flags = flag_source(self.uses, run)
         variables = env_source(model, self.env, run)
         files = file_sources(model, flags, variables, run)
         chosen = resolve([*files, variables, flags])
-        config = build(model.root, model.defaults, chosen, Place(run))
+        config = build(model.root, model.defaults, chosen, Location(run))
         warnings = run.finish()
         origins = dict.fromkeys((setting.path for setting in model.settings), _DEFAULT)
         for field, choice in chosen.items():

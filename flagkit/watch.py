@@ -10,11 +10,11 @@ from typing import Any, Generic, Protocol, TypeVar
 
 import attrs
 
-from flagkit.disk import Content, Disk
-from flagkit.model import Model, Setting
-from flagkit.problems import ConfigError, Problem
-from flagkit.run import Place, Run
-from flagkit.values.kind import FOR_PEOPLE, kinds_within
+from flagkit.base.disk import Content, Disk
+from flagkit.base.location import LoadContext, Location
+from flagkit.base.problems import ConfigError, Problem
+from flagkit.kinds.kind import FOR_PEOPLE, kinds_within
+from flagkit.model.fields import Program, Setting
 
 log = logging.getLogger("flagkit")
 
@@ -48,8 +48,8 @@ class Watcher(Generic[L]):
         self,
         current: L,
         disk: Disk,
-        model: Model,
-        load: Callable[[Run], L],
+        model: Program,
+        load: Callable[[LoadContext], L],
         on_change: Callable[[Change[L]], object],
         on_error: Callable[[BaseException], object] | None,
         interval: float,
@@ -88,7 +88,7 @@ class Watcher(Generic[L]):
 
     def _reload(self) -> None:
         """Load first, then see that nothing moved: so all the files are of one moment."""
-        run = Run(self._tried.afresh())
+        run = LoadContext(self._tried.afresh())
         result: L | Exception
         try:
             result = self._load(run)
@@ -111,12 +111,12 @@ class Watcher(Generic[L]):
         if changed and not self._stopping.is_set():
             self._on_change(Change(old, result, changed))
 
-    def _refuse_truncated(self, run: Run) -> None:
+    def _refuse_truncated(self, run: LoadContext) -> None:
         """An empty file is valid, but one that has just become empty is a write in progress."""
         for path, content in run.disk.seen.items():
             before = self._good.seen.get(path)
             if content == b"" and isinstance(before, bytes) and before:
-                place = Place(run, "file", path if path in run.files else "of a secret")
+                place = Location(run, "file", path if path in run.files else "of a secret")
                 place.fail("was cut to zero bytes; to set nothing, leave a comment in it")
         run.finish()
 

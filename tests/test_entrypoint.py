@@ -203,7 +203,7 @@ def test_a_plain_start_imports_and_reads_nothing_that_it_does_not_use():
     output = python(write("plain.py", PLAIN_START), check=True).stdout
     assert "opened" not in output
     unused = {"yaml", "tomli", "tomli_w", "cattrs", "argcomplete", "argparse", "json", "difflib"}
-    unused |= {f"flagkit.{name}" for name in ("render", "cli", "watch", "objects", "converter")}
+    unused |= {f"flagkit.{name}" for name in ("render", "cli", "watch", "load.objects")}
     unused |= {f"flagkit.values.{name}" for name in ("secret", "gates", "quantity", "freeform")}
-    assert "flagkit.resolve" in output.split()
+    assert "flagkit.load.precedence" in output.split()
     assert unused.isdisjoint(output.split())

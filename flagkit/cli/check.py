@@ -4,27 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from flagkit.base.location import LoadContext, Location
+from flagkit.base.problems import ConfigError, Problem, first_lines
+from flagkit.base.text import MASK, count, escape, quote, shorten
 from flagkit.cli import command
 from flagkit.cli.kubelet import UNKNOWN, Kubelet
 from flagkit.cli.manifests import Container, Manifests
 from flagkit.cli.mounts import Mounts
 from flagkit.cli.target import CommandError
 from flagkit.loaded import Inputs
-from flagkit.model import Model
-from flagkit.problems import ConfigError, Problem, first_lines
-from flagkit.run import Place, Run
+from flagkit.model.fields import Program
 from flagkit.sources.argv import read_argv
-from flagkit.text import MASK, count, escape, quote, shorten
 
 _OUTSIDE = "is not in the manifests"
 
 
-class _PartialRun(Run):
+class _PartialRun(LoadContext):
     """A load in which some input is unknown. That is noted, and never held against the chart."""
 
     unknown_env = "error"
 
-    def __init__(self, model: Model, kubelet: Kubelet) -> None:
+    def __init__(self, model: Program, kubelet: Kubelet) -> None:
         self.mounts = Mounts(kubelet)
         super().__init__(self.mounts)
         self.model = model
@@ -41,7 +41,7 @@ class _PartialRun(Run):
     def sees_all(self) -> bool:
         return False
 
-    def skips(self, text: str, place: Place) -> bool:
+    def skips(self, text: str, place: Location) -> bool:
         for reference in self.kubelet.unexpanded:
             if place.kind != "file" and reference in text and not place.private:
                 place.warn(f"{quote(reference)} stays as it is, as no variable above sets it")
@@ -55,7 +55,7 @@ class _PartialRun(Run):
             self.unchecked.append(Problem(place.path, place.origin, f"its value {_OUTSIDE}"))
         return True
 
-    def skips_file(self, place: Place) -> None:
+    def skips_file(self, place: Location) -> None:
         self.hides_keys |= not place.path
         what = f"the file of {place.path}" if place.path else "its content"
         self.unchecked.append(Problem(place.path, place.origin, f"{what} {_OUTSIDE}"))
@@ -75,7 +75,7 @@ class _PartialRun(Run):
 
 
 def run_check(
-    model: Model,
+    model: Program,
     target: str,
     paths: Sequence[str],
     wanted: Sequence[str],
@@ -109,7 +109,7 @@ def _arguments(kubelet: Kubelet, names: set[str], allowed: Sequence[str]) -> lis
     return command.without_flags(argv, allowed)
 
 
-def _load(model: Model, kubelet: Kubelet, argv: list[str]) -> _PartialRun:
+def _load(model: Program, kubelet: Kubelet, argv: list[str]) -> _PartialRun:
     run = _PartialRun(model, kubelet)
     run.problems += kubelet.problems
     uses, _ = read_argv(model, argv, run)

@@ -6,11 +6,11 @@ import posixpath
 import re
 from collections.abc import Sequence
 
+from flagkit.base.text import listing, shorten
 from flagkit.cli.manifests import Container
 from flagkit.cli.target import CommandError
-from flagkit.model import Model, fold_flag
+from flagkit.model.fields import Program, fold_flag
 from flagkit.sources.argv import is_flag, is_value
-from flagkit.text import listing, shorten
 
 _SHELLS = r"(a|ba|da|k|z)?sh|busybox|.*\.(ba)?sh"
 _PYTHON = r"(python|pypy)[0-9.]*t?"
@@ -77,7 +77,7 @@ def without_flags(argv: list[str], allowed: Sequence[str]) -> list[str]:
     return kept
 
 
-def names_of(model: Model, target: str) -> set[str]:
+def names_of(model: Program, target: str) -> set[str]:
     """What a command might call the program."""
     where = target.rpartition(":")[0]
     module = posixpath.basename(where).removesuffix(".py")
@@ -85,7 +85,7 @@ def names_of(model: Model, target: str) -> set[str]:
 
 
 def choose(
-    model: Model, names: set[str], containers: list[Container], wanted: Sequence[str]
+    model: Program, names: set[str], containers: list[Container], wanted: Sequence[str]
 ) -> list[Container]:
     """The containers to check. Where that cannot be told, the user is asked."""
     everyone = listing(sorted({shorten(c.name) for c in containers})[:20] or [""])
@@ -110,7 +110,7 @@ def choose(
     return [container for container in main if container in chosen]
 
 
-def _recognised(model: Model, names: set[str], pod: list[Container]) -> list[Container]:
+def _recognised(model: Program, names: set[str], pod: list[Container]) -> list[Container]:
     named = [c for c in pod if c.name == model.prog or _program(c, names) in names]
     if named or len(pod) > 1:  # a sidecar may share the program's image, variables and flags
         return named
@@ -137,12 +137,12 @@ def _start(container: Container) -> tuple[str, ...]:
     return container.spec["image"].text, *_words(container, "command")
 
 
-def _sets_ours(model: Model, container: Container) -> bool:
+def _sets_ours(model: Program, container: Container) -> bool:
     variables = (entry["name"].text for entry in container.spec["env"])
     return bool(model.env_prefix) and any(name in model.variables for name in variables)
 
 
-def _flags_ours(model: Model, container: Container) -> list[bool]:
+def _flags_ours(model: Program, container: Container) -> list[bool]:
     """For each of its long flags, whether it is a setting's. Any program may have --config."""
     words = _words(container, "command") + _words(container, "args")
     flags = (fold_flag(word.partition("=")[0]) for word in words if word.startswith("--"))

@@ -10,9 +10,9 @@ import shutil
 import sys
 from pathlib import Path
 
+from flagkit.base.problems import DeclarationError
 from flagkit.cli.target import CommandError
-from flagkit.model import Model
-from flagkit.problems import DeclarationError
+from flagkit.model.fields import Program
 from flagkit.render import docs, schema
 from flagkit.render.facts import PRECEDENCE, Facts
 
@@ -24,7 +24,7 @@ _BY_SUFFIX = {".json": "schema", ".toml": "toml", ".yaml": "yaml", ".yml": "yaml
 
 
 def run_docs(
-    model: Model, format: str | None, output: Path | None, check: bool, under: str | None
+    model: Program, format: str | None, output: Path | None, check: bool, under: str | None
 ) -> int:
     implied = _BY_SUFFIX.get(output.suffix.lower()) if output else None
     format = format or implied or ("schema" if under else "markdown")

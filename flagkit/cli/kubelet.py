@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import re
 
-from flagkit import limits
+from flagkit.base import limits
+from flagkit.base.problems import Origin, Problem
+from flagkit.base.text import quote, shorten
 from flagkit.cli.manifests import Container, Manifests, Part, Store
 from flagkit.cli.target import CommandError
-from flagkit.problems import Origin, Problem
-from flagkit.text import quote, shorten
 
 UNKNOWN = "\0"  # stands for text that the manifests do not hold; no real value has this character
 

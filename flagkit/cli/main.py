@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from flagkit.base.text import shorten
 from flagkit.cli.check import run_check
 from flagkit.cli.docs import run_docs
 from flagkit.cli.target import CommandError, load_target
+from flagkit.entrypoint.builtin_flags import write_utf8
 from flagkit.render.docs import FORMATS
-from flagkit.requests import write_utf8
-from flagkit.text import shorten
 
 _TARGET = "the FlagSet, as package.module:name or file.py:name"
 

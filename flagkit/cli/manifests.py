@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence
 
 import attrs
 
-from flagkit import limits
+from flagkit.base import limits
+from flagkit.base.disk import Disk, decode
+from flagkit.base.text import shorten
 from flagkit.cli.target import CommandError
-from flagkit.disk import Disk, decode
-from flagkit.sources.yaml import parse_documents
-from flagkit.text import shorten
+from flagkit.formats.node import BARE, Malformed, Node
+from flagkit.formats.yaml import parse_documents
 from flagkit.values.freeform import core_value
-from flagkit.values.node import BARE, Malformed, Node
 from flagkit.values.numbers import BOOL_WORDS
 
 _TEMPLATE = ("spec", "template", "spec")

@@ -7,10 +7,10 @@ import posixpath
 
 import attrs
 
+from flagkit.base.disk import Content, Disk, Unseen
+from flagkit.base.text import quote
 from flagkit.cli.kubelet import UNKNOWN, Kubelet
 from flagkit.cli.manifests import Part
-from flagkit.disk import Content, Disk, Unseen
-from flagkit.text import quote
 
 
 @attrs.define

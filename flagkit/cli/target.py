@@ -9,16 +9,16 @@ import os
 import sys
 from types import ModuleType
 
+from flagkit.base.text import listing
 from flagkit.flagset import FlagSet
-from flagkit.model import Model
-from flagkit.text import listing
+from flagkit.model.fields import Program
 
 
 class CommandError(Exception):
     """The command cannot do its job. It says so in one line, and exits 2."""
 
 
-def load_target(target: str) -> Model:
+def load_target(target: str) -> Program:
     where, _, name = target.rpartition(":")
     if not (where and name):
         raise CommandError(f"{target} is not a TARGET; write package.module:name or file.py:name")

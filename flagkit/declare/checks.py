@@ -9,10 +9,10 @@ from typing import Any
 import attrs
 from attrs import NOTHING
 
-from flagkit.defaults import factory_of, inherited
-from flagkit.flag import NO_OPTIONS, Flag, given_options
-from flagkit.model import Section, Setting
-from flagkit.problems import DeclarationError
+from flagkit.base.problems import DeclarationError
+from flagkit.model.defaults import factory_of, inherited
+from flagkit.model.fields import Section, Setting
+from flagkit.model.flag import NO_OPTIONS, Flag, given_options
 
 _SETTINGS_ONLY = ("short", "min", "max", "merge", "allow_empty")
 _SPELLINGS = {

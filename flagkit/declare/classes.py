@@ -8,14 +8,14 @@ from typing import Any
 import attrs
 from attrs import NOTHING
 
+from flagkit.base.problems import DeclarationError
 from flagkit.declare import names
 from flagkit.declare.checks import check_decorated, check_defaults, check_options, check_section
 from flagkit.declare.hints import Fault, Hooked, unwrap
 from flagkit.declare.kinds import Kinds
-from flagkit.defaults import own_default
-from flagkit.model import KeyStyle, Name, Section, Setting
-from flagkit.problems import DeclarationError
-from flagkit.values.kind import Kind, kinds_within
+from flagkit.kinds.kind import Kind, kinds_within
+from flagkit.model.defaults import own_default
+from flagkit.model.fields import Binding, KeyStyle, Section, Setting
 
 
 class Inspector:
@@ -35,7 +35,7 @@ class Inspector:
 
     def _object_kind(self, cls: type) -> Kind:
         if cls not in self._objects:
-            from flagkit.objects import Object
+            from flagkit.load.objects import Object
 
             shape = Section(cls)
             self._objects[cls] = Object(shape)  # before its fields, which may lead back to it
@@ -107,7 +107,7 @@ class Inspector:
 
     def _setting(self, setting: Setting, kind: Kind, bare: Any) -> None:
         setting.kind = kind
-        setting.meaning = Name("value", setting)
+        setting.meaning = Binding("value", setting)
         setting.merges = setting.options.merge or kind.always_merges
         setting.is_switch = bare is bool
         setting.has_secret = kind.secret

@@ -11,8 +11,8 @@ import typing
 from collections.abc import Callable
 from typing import Annotated, Any, Final, ForwardRef, Literal, Union
 
-from flagkit.flag import NO_OPTIONS, Flag, given_options
-from flagkit.values.kind import Kind
+from flagkit.kinds.kind import Kind
+from flagkit.model.flag import NO_OPTIONS, Flag, given_options
 
 UNIONS = (Union, types.UnionType)
 _ANNOTATED: Any = type(Annotated[int, 0])

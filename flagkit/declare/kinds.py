@@ -10,11 +10,11 @@ from typing import Any, Literal
 import attrs
 
 from flagkit.declare.hints import UNIONS, Fault, Hooked, unwrap
-from flagkit.flag import NO_OPTIONS, Flag, given_options
-from flagkit.values.containers import List
-from flagkit.values.kind import Kind
-from flagkit.values.scalars import Choice, Scalar
-from flagkit.values.table import address_kind, is_ours, scalar_kind, table_name
+from flagkit.kinds.kind import Kind
+from flagkit.kinds.lists import List
+from flagkit.kinds.scalars import OneOf, Scalar
+from flagkit.kinds.table import address_kind, is_ours, scalar_kind, table_name
+from flagkit.model.flag import NO_OPTIONS, Flag, given_options
 
 _LISTS: dict[Any, type] = {
     list: list,
@@ -90,12 +90,12 @@ class Kinds:
             if (scalar := scalar_kind(bare)) or attrs.has(bare):
                 return scalar
         if origin is Literal:
-            return Choice(arguments)
+            return OneOf(arguments)
         if origin in _LISTS and arguments:
             items = [self.of_item(item, owner) for item in arguments if item is not ...]
             return List(_LISTS[origin], items, fixed=origin is tuple and ... not in arguments)
         if origin in _MAPS and len(arguments) == 2:
-            from flagkit.values.maps import Map
+            from flagkit.kinds.maps import Map
 
             key, item = (self.of_item(argument, owner) for argument in arguments)
             if not isinstance(key, Scalar) or key.optional or key.secret:

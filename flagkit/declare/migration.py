@@ -4,27 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from flagkit.base.problems import DeclarationError
+from flagkit.base.text import nearest
 from flagkit.declare import names
-from flagkit.model import Model, Name, Section, Setting, fold_key
-from flagkit.problems import DeclarationError
-from flagkit.text import nearest
+from flagkit.model.fields import Binding, Program, Section, Setting, fold_key
 
 Fields = dict[str, Setting | Section]
 
 
-def add_old_names(model: Model, renamed: Mapping[str, str], removed: Mapping[str, str]) -> None:
+def add_old_names(model: Program, renamed: Mapping[str, str], removed: Mapping[str, str]) -> None:
     model.renamed, model.removed = dict(renamed), dict(removed)
     fields = {field.path: field for field in model.root.walk()}
     for old in (*renamed, *removed):
         _check_old(model, old, fields)
     for old, reason in removed.items():
-        name = Name("removed", keys={}, old=old, note=reason)
+        name = Binding("removed", keys={}, old=old, note=reason)
         _add_stems(model, _old_words(old, fields), name)
         table, key = _old_table(model, old, fields)
         for spelling in (key, key + "file"):  # it may have been a secret
             known = table.setdefault(fold_key(spelling), name)
             if known.old and known.role == "table":  # the way to a longer path
-                table[fold_key(spelling)] = Name("removed", None, known.keys, old, reason)
+                table[fold_key(spelling)] = Binding("removed", None, known.keys, old, reason)
     for old, new in renamed.items():
         if new not in fields:
             near = nearest(new, fields)
@@ -35,7 +35,7 @@ def add_old_names(model: Model, renamed: Mapping[str, str], removed: Mapping[str
         _add_renamed(model, old, fields[new], fields)
 
 
-def _check_old(model: Model, old: str, fields: Fields) -> None:
+def _check_old(model: Program, old: str, fields: Fields) -> None:
     parts = old.split(".")
     outer = (fields.get(".".join(parts[:end])) for end in range(1, len(parts)))
     if old in model.renamed and old in model.removed:
@@ -49,7 +49,7 @@ def _check_old(model: Model, old: str, fields: Fields) -> None:
     raise DeclarationError(f"{model.root.cls.__name__}: the old path {old} {fault}")
 
 
-def _add_renamed(model: Model, old: str, target: Setting | Section, fields: Fields) -> None:
+def _add_renamed(model: Program, old: str, target: Setting | Section, fields: Fields) -> None:
     words = _old_words(old, fields)
     inner = list(target.walk()) if isinstance(target, Section) else []
     if inner:
@@ -77,7 +77,7 @@ def _matches(path: str, olds: list[str]) -> list[str]:
 
 
 def _add_all(
-    index: dict[str, Name],
+    index: dict[str, Binding],
     what: str,
     path: str,
     before: names.Spelled,
@@ -85,19 +85,19 @@ def _add_all(
 ) -> None:
     for (old, name), (new, _) in zip(before, now, strict=True):
         if old not in index or index[old].field is not name.field:  # a move may keep a spelling
-            names.add_all(index, [(old, Name(name.role, name.field, old=path, note=new))], what)
+            names.add_all(index, [(old, Binding(name.role, name.field, old=path, note=new))], what)
 
 
 def _add_key(
-    model: Model, path: str, field: Setting | Section, key: str | None, fields: Fields
+    model: Program, path: str, field: Setting | Section, key: str | None, fields: Fields
 ) -> None:
     table, last = _old_table(model, path, fields)
     if isinstance(field, Section):
-        name = table.setdefault(fold_key(last), Name("table", keys={}, old=path))
+        name = table.setdefault(fold_key(last), Binding("table", keys={}, old=path))
         if name.old:
             name.role, name.field, name.note = "table", field, field.full_key or ""
         return
-    now = [(spelling, Name("value")) for spelling in field.usable_keys]
+    now = [(spelling, Binding("value")) for spelling in field.usable_keys]
     _add_all(table, "key", path, names.keys_of(field, key or last), now)
 
 
@@ -109,20 +109,20 @@ def _old_words(path: str, fields: Fields) -> tuple[str, ...]:
     return (*_old_words(outer, fields), last) if outer else (last,)
 
 
-def _old_table(model: Model, path: str, fields: Fields) -> tuple[dict[str, Name], str]:
+def _old_table(model: Program, path: str, fields: Fields) -> tuple[dict[str, Binding], str]:
     """The table that held an old path's last key, and that key."""
     outer, _, last = path.rpartition(".")
     section = fields.get(outer, None if outer else model.root)
     if isinstance(section, Section):
         return section.keys, last
     table, key = _old_table(model, outer, fields)
-    name = table.setdefault(fold_key(key), Name("table", keys={}, old=outer))
+    name = table.setdefault(fold_key(key), Binding("table", keys={}, old=outer))
     if name.keys is None:
         raise DeclarationError(f"the old path {path} lies inside {outer}, which is one setting")
     return name.keys, last
 
 
-def _add_stems(model: Model, words: tuple[str, ...], name: Name | None) -> None:
+def _add_stems(model: Program, words: tuple[str, ...], name: Binding | None) -> None:
     flag = names.flag_for(words)
     variable = names.variable_for(model.env_prefix, words)
     model.old_flag_stems[flag] = model.old_flag_stems["--no-" + flag[2:]] = name

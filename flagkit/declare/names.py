@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from flagkit.model import KeyStyle, Model, Name, Section, Setting, fold_flag, fold_key
-from flagkit.problems import DeclarationError
+from flagkit.base.problems import DeclarationError
+from flagkit.model.fields import Binding, KeyStyle, Program, Section, Setting, fold_flag, fold_key
 
-Spelled = list[tuple[str, Name]]
+Spelled = list[tuple[str, Binding]]
 
 
 def flag_word(name: str) -> str:
@@ -39,30 +39,30 @@ def key_for(name: str, style: KeyStyle) -> str:
 def flags_of(setting: Setting, flag: str) -> Spelled:
     """Every long flag that comes of a setting, given the one that its name makes."""
     if setting.has_file:
-        return [(flag, Name("refused", setting)), (flag + "-file", Name("file", setting))]
+        return [(flag, Binding("refused", setting)), (flag + "-file", Binding("file", setting))]
     if setting.has_secret:
-        return [(flag, Name("refused", setting))]
+        return [(flag, Binding("refused", setting))]
     if setting.is_switch:
-        return [(flag, setting.meaning), ("--no-" + flag[2:], Name("negation", setting))]
+        return [(flag, setting.meaning), ("--no-" + flag[2:], Binding("negation", setting))]
     return [(flag, setting.meaning)]
 
 
 def variables_of(setting: Setting, variable: str) -> Spelled:
     if setting.has_file:
-        return [(variable, setting.meaning), (variable + "_FILE", Name("file", setting))]
+        return [(variable, setting.meaning), (variable + "_FILE", Binding("file", setting))]
     return [(variable, setting.meaning)]
 
 
 def keys_of(field: Setting | Section, key: str) -> Spelled:
     folded = fold_key(key)
     if isinstance(field, Section):
-        return [(folded, Name("table", field, field.keys))]
+        return [(folded, Binding("table", field, field.keys))]
     if field.has_file:
-        return [(folded, field.meaning), (folded + "file", Name("file", field))]
+        return [(folded, field.meaning), (folded + "file", Binding("file", field))]
     return [(folded, field.meaning)]
 
 
-def add_all(index: dict[str, Name], spelled: Spelled, what: str) -> None:
+def add_all(index: dict[str, Binding], spelled: Spelled, what: str) -> None:
     for spelling, name in spelled:
         other = index.setdefault(spelling, name)
         if other is not name:
@@ -74,7 +74,7 @@ def add_all(index: dict[str, Name], spelled: Spelled, what: str) -> None:
             )
 
 
-def _owner(name: Name) -> str:
+def _owner(name: Binding) -> str:
     field = name.field
     if name.old:
         return f"the old path {name.old}"
@@ -83,14 +83,14 @@ def _owner(name: Name) -> str:
     return f"{field.path} ({field.parent.cls.__name__}.{field.attribute.name})"
 
 
-def index_program(model: Model) -> None:
+def index_program(model: Program) -> None:
     flags, variables = model.flags, model.variables
-    flags.update({f"--{role}": Name(role) for role in ("help", "print-config", "completion")})
+    flags.update({f"--{role}": Binding(role) for role in ("help", "print-config", "completion")})
     if model.version is not None:
-        flags["--version"] = Name("version")
+        flags["--version"] = Binding("version")
     if model.config_flag and model.config_variable:
-        add_all(flags, [(model.config_flag, Name("config"))], "flag")
-        variables[model.config_variable] = Name("config")
+        add_all(flags, [(model.config_flag, Binding("config"))], "flag")
+        variables[model.config_variable] = Binding("config")
     for setting in model.settings:
         if setting.flag:
             spelled = flags_of(setting, fold_flag(setting.flag))

@@ -5,17 +5,17 @@ from __future__ import annotations
 import os
 import re
 
-from flagkit.model import DUMP_FORMATS, SHELLS, Name
+from flagkit.base.location import FAILED, Location
+from flagkit.kinds.lists import List
+from flagkit.kinds.maps import Map
+from flagkit.kinds.scalars import PathText
+from flagkit.model.fields import DUMP_FORMATS, SHELLS, Binding
 from flagkit.render.facts import choices_of, flatten, gate_notes, gates_of, own_kinds
-from flagkit.run import FAILED, Place
-from flagkit.values.containers import List
-from flagkit.values.maps import Map
-from flagkit.values.scalars import PathText
 
 _BOOLS = ("true", "false")
 
 
-def script(prog: str, shell: str, place: Place) -> str | None:
+def script(prog: str, shell: str, place: Location) -> str | None:
     """None, with a problem on record, if there can be no script."""
     import argcomplete
 
@@ -27,7 +27,7 @@ def script(prog: str, shell: str, place: Place) -> str | None:
     return str(argcomplete.shellcode([prog], use_defaults=False, shell=shell))
 
 
-def candidates(name: Name, typed: str) -> dict[str, str]:
+def candidates(name: Binding, typed: str) -> dict[str, str]:
     """Whole values, each with its description. argcomplete keeps those that fit what is typed."""
     setting = name.setting
     if name.role in ("config", "file"):
@@ -47,7 +47,7 @@ def candidates(name: Name, typed: str) -> dict[str, str]:
     return {done + word: "" for word in (_BOOLS if setting.is_switch else choices_of(kind))}
 
 
-def _gates(name: Name, done: str, typed: str) -> dict[str, str]:
+def _gates(name: Binding, done: str, typed: str) -> dict[str, str]:
     from flagkit.values.gates import GROUPS
 
     assert name.setting

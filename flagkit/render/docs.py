@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from flagkit.model import Model
+from flagkit.base.text import listing
+from flagkit.model.fields import Program
 from flagkit.render import man, markdown, sample, schema
 from flagkit.render.facts import Facts
-from flagkit.text import listing
 
 FORMATS = {
     "markdown": markdown.render,
@@ -16,7 +16,7 @@ FORMATS = {
 }
 
 
-def render(model: Model, format: str) -> str:
+def render(model: Program, format: str) -> str:
     if format not in FORMATS:
         raise ValueError(f"{format!r} is not a format; write {listing(FORMATS)}")
     return FORMATS[format](Facts(model, portable=True))

@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from flagkit.model import DUMP_FORMATS, Model, Setting
-from flagkit.objects import write_section
-from flagkit.problems import ConfigError, Origin, Problem
+from flagkit.base.location import dotted
+from flagkit.base.problems import ConfigError, Origin, Problem
+from flagkit.base.text import MASK, escape, listing, shorten
+from flagkit.kinds.kind import Style
+from flagkit.kinds.scalars import loadable_path
+from flagkit.load.objects import write_section
+from flagkit.model.fields import DUMP_FORMATS, Program, Setting
 from flagkit.render import formats
-from flagkit.run import dotted
-from flagkit.text import MASK, escape, listing, shorten
-from flagkit.values.kind import Style
-from flagkit.values.scalars import loadable_path
 
 _WRITERS = {"toml": formats.to_toml, "yaml": formats.to_yaml, "json": formats.to_json}
 _WIDEST = 40  # one long value must not push every origin off the screen
 
 
-def table(model: Model, config: Any, origins: dict[str, Origin], files: dict[str, bool]) -> str:
+def table(model: Program, config: Any, origins: dict[str, Origin], files: dict[str, bool]) -> str:
     rows = [(s.path, _cell(s, s.value_in(config)), origins[s.path]) for s in model.settings]
     paths = max((len(path) for path, _, _ in rows), default=0)
     values = max((len(value) for _, value, _ in rows if len(value) <= _WIDEST), default=0)
@@ -39,7 +39,7 @@ def _cell(setting: Setting, value: Any) -> str:
     return text if text and text == text.strip() else f'"{text}"'
 
 
-def loadable(model: Model, config: Any, format: str) -> str:
+def loadable(model: Program, config: Any, format: str) -> str:
     if format not in _WRITERS:
         raise ValueError(f"{format!r} is not a format; write {listing(DUMP_FORMATS)}")
     style = Style(loadable_path, nulls=format != "toml")

@@ -17,8 +17,8 @@ from typing import Any
 
 import attrs
 
-from flagkit.defaults import factory_of
-from flagkit.values.table import scalar_kind
+from flagkit.kinds.table import scalar_kind
+from flagkit.model.defaults import factory_of
 
 _CONTAINERS = (list, tuple, set, frozenset, dict, types.MappingProxyType)
 _UNKNOWN = object()

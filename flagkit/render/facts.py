@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import NOTHING
 
-from flagkit import defaults
-from flagkit.model import Field, Model, Name, Section, Setting
-from flagkit.objects import Object
-from flagkit.problems import DeclarationError
+from flagkit.base.problems import DeclarationError
+from flagkit.base.text import escape, listing
+from flagkit.kinds.kind import Kind, Style, kinds_within
+from flagkit.kinds.scalars import OneOf, loadable_path
+from flagkit.load.objects import Object
+from flagkit.model import defaults
+from flagkit.model.fields import Binding, Field, Program, Section, Setting
 from flagkit.render.docstrings import Docstrings
-from flagkit.text import escape, listing
-from flagkit.values.kind import Kind, Style, kinds_within
-from flagkit.values.scalars import Choice, loadable_path
 
 if TYPE_CHECKING:
     from flagkit.values.gates import Gate
@@ -40,7 +40,7 @@ BUILT_IN = {
 class Facts:
     """`portable` is for docs, which hold nothing that depends on the machine."""
 
-    def __init__(self, model: Model, portable: bool = False) -> None:
+    def __init__(self, model: Program, portable: bool = False) -> None:
         self.model = model
         self._portable = portable
         self._docstrings = Docstrings()
@@ -67,7 +67,7 @@ class Facts:
         """The fields to show of an object, which only keys can set."""
         return [s for _, settings in self.sections(shape) for s in settings if s.key]
 
-    def built_in(self) -> list[tuple[str, Name]]:
+    def built_in(self) -> list[tuple[str, Binding]]:
         """Each of flagkit's own flags, as help writes it, with what it takes."""
         order = list(BUILT_IN)
         names = {name for name in self.model.flags.values() if name.role in BUILT_IN}
@@ -76,7 +76,7 @@ class Facts:
             for name in sorted(names, key=lambda name: order.index(name.role))
         ]
 
-    def _spellings(self, name: Name) -> list[str]:
+    def _spellings(self, name: Binding) -> list[str]:
         return sorted((flag for flag, other in self.model.flags.items() if other is name), key=len)
 
     def help(self, field: Field) -> str:
@@ -220,7 +220,7 @@ def bounds_of(kind: Kind) -> str:
 
 
 def choices_of(kind: Kind) -> list[str]:
-    return next((inner.words for inner in own_kinds(kind) if isinstance(inner, Choice)), [])
+    return next((inner.words for inner in own_kinds(kind) if isinstance(inner, OneOf)), [])
 
 
 def own_kinds(kind: Kind) -> list[Kind]:

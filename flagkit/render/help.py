@@ -7,7 +7,8 @@ import sys
 
 from attrs import NOTHING
 
-from flagkit.model import Model, Name, Section, Setting
+from flagkit.base.text import escape, listing
+from flagkit.model.fields import Binding, Program, Section, Setting
 from flagkit.render.facts import (
     BUILT_IN,
     PRECEDENCE,
@@ -17,10 +18,9 @@ from flagkit.render.facts import (
     flatten,
     gate_notes,
 )
-from flagkit.text import escape, listing
 
 
-def help_text(model: Model) -> str:
+def help_text(model: Program) -> str:
     facts = Facts(model)
     width = _width()
     lines = [f"Usage: {model.prog} {usage(model)}"]
@@ -57,7 +57,7 @@ def wrap(text: str, width: int, indent: int = 0) -> list[str]:
     return lines
 
 
-def usage(model: Model) -> str:
+def usage(model: Program) -> str:
     return "[flags] [arguments]" if model.allow_positionals else "[flags]"
 
 
@@ -93,7 +93,7 @@ def gate_lines(facts: Facts, setting: Setting) -> list[str]:
     ]
 
 
-def one_line(facts: Facts, name: Name, brief: bool = False) -> str:
+def one_line(facts: Facts, name: Binding, brief: bool = False) -> str:
     """`brief` is for the description beside a completion."""
     model, setting = facts.model, name.setting
     if setting is None:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from flagkit.model import Model
+from flagkit.model.fields import Program
 
 
-def renamed(model: Model) -> list[tuple[str, list[str], str]]:
+def renamed(model: Program) -> list[tuple[str, list[str], str]]:
     """Each old path, its old flags and variables, and its path today."""
     hidden = {field.path for field in model.root.walk() if field.hidden}
     rows: dict[str, tuple[list[str], str]] = {old: ([], new) for old, new in model.renamed.items()}
@@ -15,7 +15,7 @@ def renamed(model: Model) -> list[tuple[str, list[str], str]]:
     return [(old, names, new) for old, (names, new) in rows.items() if new not in hidden]
 
 
-def removed(model: Model) -> list[tuple[str, list[str], str]]:
+def removed(model: Program) -> list[tuple[str, list[str], str]]:
     """Each old path, its old flag and variable, and the reason."""
     spellings: dict[str | None, list[str]] = {}
     for stem, name in (*model.old_flag_stems.items(), *model.old_variable_stems.items()):

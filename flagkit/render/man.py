@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from flagkit.model import Setting
+from flagkit.model.fields import Setting
 from flagkit.render import history
 from flagkit.render.facts import PRECEDENCE, Facts, flatten
 from flagkit.render.help import details, gate_lines, one_line, synopsis, usage, wrap

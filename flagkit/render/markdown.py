@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from flagkit.model import Section, Setting
+from flagkit.base.text import escape
+from flagkit.model.fields import Section, Setting
 from flagkit.render import history
 from flagkit.render.facts import (
     BUILT_IN,
@@ -16,7 +17,6 @@ from flagkit.render.facts import (
     flags_of,
     flatten,
 )
-from flagkit.text import escape
 
 _COLUMNS = ["Key", "Type", "Default", "Allowed", "Help"]
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from attrs import NOTHING
 
-from flagkit.model import Section, Setting
+from flagkit.kinds.kind import Style
+from flagkit.model.fields import Section, Setting
 from flagkit.render.dump import unwritable
 from flagkit.render.facts import COMPUTED, PRECEDENCE, Facts, bounds_of
 from flagkit.render.formats import to_inline_toml, to_yaml, toml_key
 from flagkit.render.help import gate_lines, wrap
-from flagkit.values.kind import Style
 
 
 def render_toml(facts: Facts) -> str:

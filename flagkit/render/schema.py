@@ -6,15 +6,15 @@ from typing import Any
 
 from attrs import NOTHING
 
-from flagkit.model import Section, Setting
-from flagkit.objects import Object
+from flagkit.kinds.kind import Kind
+from flagkit.kinds.lists import List
+from flagkit.kinds.maps import Map
+from flagkit.kinds.scalars import OneOf, Scalar
+from flagkit.load.objects import Object
+from flagkit.model.fields import Section, Setting
 from flagkit.render.dump import unwritable
 from flagkit.render.facts import COMPUTED, Facts, bounds_of, gate_notes, gates_of
 from flagkit.render.formats import to_json
-from flagkit.values.containers import List
-from flagkit.values.kind import Kind
-from flagkit.values.maps import Map
-from flagkit.values.scalars import Choice, Scalar
 
 Schema = dict[str, Any]
 
@@ -97,7 +97,7 @@ class _Writer:
         elif isinstance(kind, Map):
             item = self._kind(kind.item, patch)
             schema = {"type": "object", "additionalProperties": _or_null(item) if patch else item}
-            if isinstance(kind.key, Choice):
+            if isinstance(kind.key, OneOf):
                 schema["propertyNames"] = {"enum": kind.key.words}
         elif isinstance(kind, Object):
             schema = self._object(kind.section, patch)

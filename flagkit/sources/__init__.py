@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from flagkit.model import Name
-from flagkit.run import Place
-from flagkit.values.node import Node
+from flagkit.base.location import Location
+from flagkit.formats.node import Node
+from flagkit.model.fields import Binding
 
 
 class Given:
@@ -12,7 +12,7 @@ class Given:
 
     __slots__ = ("name", "node", "place")
 
-    def __init__(self, name: Name, node: Node, place: Place) -> None:
+    def __init__(self, name: Binding, node: Node, place: Location) -> None:
         self.name = name
         self.node = node
         self.place = place
@@ -21,7 +21,7 @@ class Given:
 Source = list[Given]
 
 
-def given_text(name: Name, text: str, place: Place) -> Given:
+def given_text(name: Binding, text: str, place: Location) -> Given:
     """A flag or a variable."""
     place.path = name.field.path if name.field else name.old or ""
     place.private = place.run.is_private(text)

@@ -4,24 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from flagkit.model import DUMP_FORMATS, Model, Name, fold_flag
-from flagkit.run import Place, Run
+from flagkit.base.location import LoadContext, Location
+from flagkit.base.text import listing, name_only, shorten
+from flagkit.model.fields import DUMP_FORMATS, Binding, Program, fold_flag
 from flagkit.sources import Given, Source, given_text
-from flagkit.text import listing, name_only, shorten
 from flagkit.values.numbers import BOOL_WORDS
 
 _GO_BOOLS = ("1", "t", "T", "true", "True", "TRUE", "0", "f", "F", "false", "False", "FALSE")
 
 # A flag's meaning, its name as typed, and its value if it has one.
-Use = tuple[Name, str, str | None]
+FlagUse = tuple[Binding, str, str | None]
 
 
 def read_argv(
-    model: Model, argv: Sequence[str], run: Run, numbered: bool = True
-) -> tuple[list[Use], list[str]]:
+    model: Program, argv: Sequence[str], run: LoadContext, numbered: bool = True
+) -> tuple[list[FlagUse], list[str]]:
     """The flags and the positional arguments. `numbered`: this is the whole command line."""
     scanner = Scanner(model, argv, run)
-    uses: list[Use] = []
+    uses: list[FlagUse] = []
     positionals = []
     only_positionals = False
     while scanner.at < len(argv):
@@ -55,7 +55,7 @@ def is_value(word: str | None) -> bool:
     return word is not None and (not is_flag(word) or word[1].isdigit())
 
 
-def is_bare(name: Name) -> bool:
+def is_bare(name: Binding) -> bool:
     """Whether the flag stands alone, and takes a value only after `=`."""
     if name.role == "value":
         return bool(name.setting and name.setting.is_switch)
@@ -63,14 +63,14 @@ def is_bare(name: Name) -> bool:
 
 
 class Scanner:
-    def __init__(self, model: Model, argv: Sequence[str], run: Run) -> None:
+    def __init__(self, model: Program, argv: Sequence[str], run: LoadContext) -> None:
         self.model = model
         self.flags = model.flags
         self.argv = argv
         self.run = run
         self.at = 0
 
-    def take(self, removed_sections: bool) -> list[Use] | None:
+    def take(self, removed_sections: bool) -> list[FlagUse] | None:
         """Move past the flag at hand, and its value. None, without moving, if it is not ours."""
         word = self.argv[self.at]
         typed, equals, value = word.partition("=")
@@ -87,14 +87,14 @@ class Scanner:
         self.at += 1
         return self._complete(name, typed, value if equals else None)
 
-    def _take_short(self, word: str) -> list[Use] | None:
+    def _take_short(self, word: str) -> list[FlagUse] | None:
         typed = word.partition("=")[0]
         if len(typed) > 2 and (name := self.flags.get("-" + fold_flag(typed))):
             self.at += 1
             if typed == word and not is_bare(name):
                 self._skip_value()
             return self._fail(name, typed, f"a long flag takes two dashes; write -{typed}")
-        uses: list[Use] = []
+        uses: list[FlagUse] = []
         for at in range(1, len(word)):
             typed, rest = "-" + word[at], word[at + 1 :]
             name = self.flags.get(typed)
@@ -110,7 +110,7 @@ class Scanner:
             return uses + self._complete(name, typed, rest.removeprefix("=") if rest else None)
         return None
 
-    def _complete(self, name: Name, typed: str, value: str | None) -> list[Use]:
+    def _complete(self, name: Binding, typed: str, value: str | None) -> list[FlagUse]:
         """Take the flag's value from the next word, if it needs one."""
         following = self.argv[self.at] if self.at < len(self.argv) else None
         if name.role in ("removed", "refused"):
@@ -137,7 +137,7 @@ class Scanner:
         self.at += 1
         return [(name, typed, following)]
 
-    def _bare(self, name: Name, typed: str, following: str) -> list[Use]:
+    def _bare(self, name: Binding, typed: str, following: str) -> list[FlagUse]:
         """pflag reads `--debug false` as true, and an argument."""
         words = DUMP_FORMATS if name.role == "print-config" else BOOL_WORDS if name.field else ()
         if following.lower() not in words:
@@ -165,12 +165,12 @@ class Scanner:
             if not (is_ours or word == "--" or (word.startswith("--") and not surely)):
                 self.at += 1
 
-    def _fail(self, name: Name, typed: str, message: str) -> list[Use]:
+    def _fail(self, name: Binding, typed: str, message: str) -> list[FlagUse]:
         self._place(name, typed).fail(message)
         return []
 
-    def _place(self, name: Name, typed: str) -> Place:
-        return Place(self.run, "flag", typed, name.field.path if name.field else "")
+    def _place(self, name: Binding, typed: str) -> Location:
+        return Location(self.run, "flag", typed, name.field.path if name.field else "")
 
     def skip_unknown(self) -> None:
         self.at += 1
@@ -178,12 +178,12 @@ class Scanner:
             self._skip_value()
 
 
-def flag_source(uses: Sequence[Use], run: Run) -> Source:
+def flag_source(uses: Sequence[FlagUse], run: LoadContext) -> Source:
     source: list[Given] = []
     for name, typed, value in uses:
         if value is None:
             value = "false" if name.role == "negation" else "true"
-        given = given_text(name, value, Place(run, "flag", typed))
+        given = given_text(name, value, Location(run, "flag", typed))
         if name.role == "refused" and name.setting:
             ways = [name.setting.usable_flag, *name.setting.usable_variables, "a config file"]
             given.place.fail(

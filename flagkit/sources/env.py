@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from flagkit.model import Model, Name
-from flagkit.run import Place, Run
+from flagkit.base.location import LoadContext, Location
+from flagkit.kinds.scalars import Text
+from flagkit.model.fields import Binding, Program
 from flagkit.sources import Source, given_text
-from flagkit.values.scalars import Text
 
 
-def env_source(model: Model, env: Mapping[str, str], run: Run) -> Source:
+def env_source(model: Program, env: Mapping[str, str], run: LoadContext) -> Source:
     source = []
     links: set[str] | None = None
     for variable, text in env.items():
@@ -19,7 +19,7 @@ def env_source(model: Model, env: Mapping[str, str], run: Run) -> Source:
             continue
         if _is_blank(text, name):
             continue
-        place = Place(run, "env", variable)
+        place = Location(run, "env", variable)
         if links is None and ("_PORT" in variable or "_SERVICE_HOST" in variable):
             from flagkit.sources.links import service_links
 
@@ -45,7 +45,7 @@ def env_source(model: Model, env: Mapping[str, str], run: Run) -> Source:
     return source
 
 
-def _is_blank(text: str, name: Name | None) -> bool:
+def _is_blank(text: str, name: Binding | None) -> bool:
     """Charts render blanks for what was left unset."""
     setting = name.setting if name and name.role == "value" else None
     if setting and setting.options.allow_empty:
@@ -53,6 +53,6 @@ def _is_blank(text: str, name: Name | None) -> bool:
     return not (text if setting and isinstance(setting.kind, Text) else text.strip())
 
 
-def _asks_for_link(name: Name | None) -> bool:
+def _asks_for_link(name: Binding | None) -> bool:
     """`Flag(env="KUBERNETES_SERVICE_HOST")` means just that variable."""
     return bool(name and name.field and "_SERVICE_" in (name.field.options.env or ""))

@@ -5,19 +5,21 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from flagkit import limits
-from flagkit.disk import Content, Unseen, decode
-from flagkit.model import Model
-from flagkit.run import FAILED, Place, Run
+from flagkit.base import limits
+from flagkit.base.disk import Content, Unseen, decode
+from flagkit.base.location import FAILED, LoadContext, Location
+from flagkit.formats.node import Malformed, Node
+from flagkit.kinds.table import STRING
+from flagkit.model.fields import Program
 from flagkit.sources import Source
 from flagkit.sources.keys import read_keys
-from flagkit.values.node import Malformed, Node
-from flagkit.values.table import STRING
 
 EXTENSIONS = (".toml", ".yaml", ".yml", ".json")
 
 
-def file_sources(model: Model, flags: Source, variables: Source, run: Run) -> list[Source]:
+def file_sources(
+    model: Program, flags: Source, variables: Source, run: LoadContext
+) -> list[Source]:
     """One source for each file, from the lowest to the highest."""
     named = _named_paths(flags, False) or _named_paths(variables, True)
     return [
@@ -42,8 +44,8 @@ def _named_paths(source: Source, is_list: bool) -> list[str]:
     return paths
 
 
-def _expand(path: str, run: Run, optional: bool) -> Iterator[tuple[str, Content]]:
-    place = Place(run, "file", path)
+def _expand(path: str, run: LoadContext, optional: bool) -> Iterator[tuple[str, Content]]:
+    place = Location(run, "file", path)
     try:
         content = run.disk.read(path, optional)
     except Unseen as unseen:
@@ -64,9 +66,9 @@ def _expand(path: str, run: Run, optional: bool) -> Iterator[tuple[str, Content]
             yield from _expand(os.path.join(path, name), run, optional=False)
 
 
-def _read_file(model: Model, path: str, content: Content, run: Run) -> Source:
+def _read_file(model: Program, path: str, content: Content, run: LoadContext) -> Source:
     run.files[path] = True
-    place = Place(run, "file", path, private=run.is_private_file(path))
+    place = Location(run, "file", path, private=run.is_private_file(path))
     faults: list[Malformed] = []
     root = Node(None)
     try:
@@ -89,16 +91,16 @@ def _read_file(model: Model, path: str, content: Content, run: Run) -> Source:
 
 def _parse(name: str, content: Content, repeats: list[Malformed], private: bool) -> Node:
     if name.endswith(".toml"):
-        from flagkit.sources.toml import parse_toml
+        from flagkit.formats.toml import parse_toml
 
         return parse_toml(decode(content, limits.TOML_BYTES))
     text = decode(content)
     if not text.strip():
         return Node(None)
     if name.endswith(".json"):
-        from flagkit.values.json import parse_json
+        from flagkit.formats.json import parse_json
 
         return parse_json(text, repeats, private)
-    from flagkit.sources.yaml import parse_yaml
+    from flagkit.formats.yaml import parse_yaml
 
     return parse_yaml(text, repeats, private)

@@ -4,19 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from flagkit.model import Name, fold_key
-from flagkit.run import Place, dotted
+from flagkit.base.location import Location, dotted
+from flagkit.base.text import name_only, quote
+from flagkit.formats.node import BLANK, Node
+from flagkit.model.fields import Binding, fold_key
 from flagkit.sources import Given, Source
-from flagkit.text import name_only, quote
-from flagkit.values.node import BLANK, Node
 
 
-def read_keys(names: dict[str, Name], table: dict[str, Node], place: Place) -> Source:
+def read_keys(names: dict[str, Binding], table: dict[str, Node], place: Location) -> Source:
     return list(_read(names, table, place, place.path, None))
 
 
 def _read(
-    names: dict[str, Name], table: dict[str, Node], place: Place, root: str, removed: Name | None
+    names: dict[str, Binding],
+    table: dict[str, Node],
+    place: Location,
+    root: str,
+    removed: Binding | None,
 ) -> Iterator[Given]:
     """`root` is the path of the object that this table is in; `removed` is its removed section."""
     spellings: dict[str, str] = {}

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from flagkit.model import Name, offered
-from flagkit.text import nearest
+from flagkit.base.text import nearest
+from flagkit.model.fields import Binding, offered
 
 
 def find_removed(
-    spelling: str, joint: str, stems: dict[str, Name | None], names: dict[str, Name]
-) -> Name | None:
+    spelling: str, joint: str, stems: dict[str, Binding | None], names: dict[str, Binding]
+) -> Binding | None:
     """The removed setting or section that an otherwise unknown flag or variable belongs to."""
     matches = [stem for stem in stems if (spelling + joint).startswith(stem + joint)]
     if not matches:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from flagkit.disk import Unseen, decode
-from flagkit.run import FAILED, Place
-from flagkit.values.kind import Kind
-from flagkit.values.node import QUOTED, Node
-from flagkit.values.table import STRING
+from flagkit.base.disk import Unseen, decode
+from flagkit.base.location import FAILED, Location
+from flagkit.formats.node import QUOTED, Node
+from flagkit.kinds.kind import Kind
+from flagkit.kinds.table import STRING
 
 
-def read_secret_file(kind: Kind, node: Node, place: Place) -> Any:
+def read_secret_file(kind: Kind, node: Node, place: Location) -> Any:
     """No message holds the path: it may be the secret itself, put in the wrong place."""
     written = STRING.read(node, place)
     if written is FAILED:

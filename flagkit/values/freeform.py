@@ -9,10 +9,10 @@ from typing import Any
 
 from attrs import NOTHING
 
-from flagkit.run import FAILED, Place
-from flagkit.text import quote
-from flagkit.values.kind import Kind, Patch, Style
-from flagkit.values.node import BARE, BLANK, QUOTED, Node
+from flagkit.base.location import FAILED, Location
+from flagkit.base.text import quote
+from flagkit.formats.node import BARE, BLANK, QUOTED, Node
+from flagkit.kinds.kind import Kind, Patch, Style
 from flagkit.values.numbers import check_length
 
 # YAML 1.2's core schema.
@@ -65,12 +65,12 @@ def core_value(node: Node) -> Any:
 class Free(Kind):
     name = "any"
 
-    def read(self, node: Node, place: Place) -> Any:
+    def read(self, node: Node, place: Location) -> Any:
         before = len(place.run.problems)
         value = self.convert(node, place)
         return value if len(place.run.problems) == before else FAILED
 
-    def convert(self, node: Node, place: Place) -> Any:
+    def convert(self, node: Node, place: Location) -> Any:
         if isinstance(node.value, dict):
             return {
                 key: self.convert(item, place.entry(key, item.line))

@@ -8,15 +8,15 @@ from typing import Any, ClassVar, Literal, TypeVar, overload
 
 import attrs
 
-from flagkit.disk import Disk
-from flagkit.problems import DeclarationError, Record
-from flagkit.run import FAILED, Place, Run
-from flagkit.text import listing, name_only, quote
-from flagkit.values.containers import Compound
-from flagkit.values.kind import FOR_PEOPLE, Patch, Style
-from flagkit.values.node import BLANK, Node
+from flagkit.base.disk import Disk
+from flagkit.base.location import FAILED, LoadContext, Location
+from flagkit.base.problems import DeclarationError, Record
+from flagkit.base.text import listing, name_only, quote
+from flagkit.formats.node import BLANK, Node
+from flagkit.kinds.kind import FOR_PEOPLE, Patch, Style
+from flagkit.kinds.lists import Compound
+from flagkit.kinds.table import BOOL
 from flagkit.values.numbers import BOOL_WORDS
-from flagkit.values.table import BOOL
 
 G = TypeVar("G", bound="FeatureGates")
 
@@ -69,8 +69,8 @@ class FeatureGates(Record):
     @classmethod
     def parse(cls: type[G], text: str) -> G:
         """Read `A=true,B=false` over the defaults."""
-        run = Run(Disk())
-        gates: G = GatesKind(cls).read(Node(text), Place(run))
+        run = LoadContext(Disk())
+        gates: G = GatesKind(cls).read(Node(text), Location(run))
         run.finish()
         return gates
 
@@ -105,7 +105,7 @@ class GatesKind(Compound):
                 table[name] = Node(value)
         return Node(table)
 
-    def convert(self, node: Node, place: Place) -> Any:
+    def convert(self, node: Node, place: Location) -> Any:
         return self.merge(attrs.NOTHING, [(node, place)])
 
     def merge(self, base: Any, patches: Sequence[Patch]) -> Any:
@@ -131,7 +131,7 @@ class GatesKind(Compound):
                 enabled[name] = given.get(name, stages.get(gate.stage, enabled[name]))
         return self.cls(**enabled)
 
-    def _read_gate(self, name: str, item: Node, place: Place) -> Any:
+    def _read_gate(self, name: str, item: Node, place: Location) -> Any:
         gate = self.gates.get(name)
         if gate is None and name not in GROUPS:
             hint = place.run.suggest(name, [*self.gates, *GROUPS]) or "; see --help for the gates"

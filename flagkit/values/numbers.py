@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from flagkit import limits
-from flagkit.text import quote, shorten
+from flagkit.base import limits
+from flagkit.base.text import quote, shorten
 
 BOOL_WORDS = {
     **dict.fromkeys(("true", "t", "yes", "y", "on", "1"), True),

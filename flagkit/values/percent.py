@@ -7,10 +7,10 @@ import re
 
 import attrs
 
-from flagkit.text import quote
-from flagkit.values.kind import Kind
+from flagkit.base.text import quote
+from flagkit.kinds.kind import Kind
+from flagkit.kinds.scalars import Scalar
 from flagkit.values.numbers import check_length
-from flagkit.values.scalars import Scalar
 
 
 @functools.total_ordering

@@ -7,10 +7,10 @@ from typing import Literal
 
 import attrs
 
-from flagkit import limits
-from flagkit.text import quote
+from flagkit.base import limits
+from flagkit.base.text import quote
+from flagkit.kinds.table import QUANTITY_PATTERN
 from flagkit.values.numbers import check_length
-from flagkit.values.table import QUANTITY_PATTERN
 
 _NANO = 10**9
 _BINARY = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"]

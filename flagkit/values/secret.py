@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 import attrs
 
-from flagkit.text import MASK
+from flagkit.base.text import MASK
 
 
 class Secret:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import attrs
 
-from flagkit.text import quote
+from flagkit.base.text import quote
 from flagkit.values.numbers import INT64
 
 _TOKEN = r"!=|==|[=!(),<>]|[^ \t\r\n=!(),<>]+"

@@ -6,7 +6,7 @@ import itertools
 import re
 from typing import TYPE_CHECKING
 
-from flagkit.text import quote, shorten
+from flagkit.base.text import quote, shorten
 from flagkit.values.numbers import INT64, check_length
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from flagkit.values.node import Malformed
+from flagkit.formats.node import Malformed
 
 NO_BREAK_SPACE = "a no-break space, as in text copied from a web page; type an ordinary space"
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import attrs
 from attrs import NOTHING
 
-from flagkit.model import Field, Section, Setting
-from flagkit.problems import DeclarationError
-from flagkit.run import FAILED
+from flagkit.base.location import FAILED
+from flagkit.base.problems import DeclarationError
+from flagkit.model.fields import Field, Section, Setting
 
 if TYPE_CHECKING:
     from attrs import Attribute

@@ -6,10 +6,10 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from flagkit import limits
-from flagkit.disk import Disk
-from flagkit.problems import ConfigError, Origin, OriginKind, Problem
-from flagkit.text import MASK, nearest, quote, reason_of, shorten
+from flagkit.base import limits
+from flagkit.base.disk import Disk
+from flagkit.base.problems import ConfigError, Origin, OriginKind, Problem
+from flagkit.base.text import MASK, nearest, quote, reason_of, shorten
 
 # Stands for a value that could not be read. Its problem is on record, and nothing is built from it.
 FAILED: Any = object()
@@ -17,7 +17,7 @@ FAILED: Any = object()
 WORKING_DIRECTORY = "$PWD/"  # in a file, begins a path that is not relative to that file
 
 
-class Run:
+class LoadContext:
     unknown_env: str | None = None  # overrides the program's own choice
 
     def __init__(self, disk: Disk) -> None:
@@ -34,11 +34,11 @@ class Run:
     def sees_all(self) -> bool:
         return not self.hides_keys
 
-    def skips(self, text: str, place: Place) -> bool:
+    def skips(self, text: str, place: Location) -> bool:
         """Whether the text is unknown, and so neither right nor wrong."""
         return False
 
-    def skips_file(self, place: Place) -> None:
+    def skips_file(self, place: Location) -> None:
         """Take note that the disk could not see the file named at this place."""
 
     def may_be_set(self, variable: str | None, key: str | None) -> bool:
@@ -63,7 +63,7 @@ class Run:
 
     def explain(self, error: Exception) -> str:
         """The message of an exception from users' code, without any secret."""
-        from flagkit.masking import mask
+        from flagkit.base.redaction import mask
 
         return shorten(mask(reason_of(error)[:1000], self.secrets), 400)
 
@@ -86,14 +86,14 @@ class Run:
         return sorted(dict.fromkeys(problems), key=position)
 
 
-class Place:
+class Location:
     """A spot in the input. `path` is the program's name for it, `key` the operator's."""
 
     __slots__ = ("key", "kind", "line", "name", "path", "private", "run")
 
     def __init__(
         self,
-        run: Run,
+        run: LoadContext,
         kind: OriginKind = "default",
         name: str = "",
         path: str = "",
@@ -113,13 +113,13 @@ class Place:
     def origin(self) -> Origin:
         return Origin(self.kind, self.name, self.line)
 
-    def at(self, path: str, key: str, line: int | None = None) -> Place:
-        return Place(self.run, self.kind, self.name, path, key, line or self.line, self.private)
+    def at(self, path: str, key: str, line: int | None = None) -> Location:
+        return Location(self.run, self.kind, self.name, path, key, line or self.line, self.private)
 
-    def entry(self, key: str, line: int | None) -> Place:
+    def entry(self, key: str, line: int | None) -> Location:
         return self.item(MASK if self.private else quote(key), line)
 
-    def item(self, index: int | str, line: int | None) -> Place:
+    def item(self, index: int | str, line: int | None) -> Location:
         return self.at(f"{self.path}[{index}]", f"{self.key or self.path}[{index}]", line)
 
     def locate(self, path: str) -> str:

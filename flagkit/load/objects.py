@@ -7,16 +7,16 @@ from typing import Any
 
 from attrs import NOTHING
 
-from flagkit import defaults
-from flagkit.build import build
-from flagkit.model import Field, Section
-from flagkit.resolve import resolve
-from flagkit.run import FAILED, Place
+from flagkit.base.location import FAILED, Location
+from flagkit.base.text import MASK
+from flagkit.formats.node import Node
+from flagkit.kinds.kind import Kind, Patch, Style
+from flagkit.kinds.lists import Compound
+from flagkit.load.build import build
+from flagkit.load.precedence import resolve
+from flagkit.model import defaults
+from flagkit.model.fields import Field, Section
 from flagkit.sources.keys import read_keys
-from flagkit.text import MASK
-from flagkit.values.containers import Compound
-from flagkit.values.kind import Kind, Patch, Style
-from flagkit.values.node import Node
 
 
 class Object(Compound):
@@ -32,7 +32,7 @@ class Object(Compound):
     def holds(self, value: Any) -> bool:
         return isinstance(value, self.section.cls)
 
-    def convert(self, node: Node, place: Place) -> Any:
+    def convert(self, node: Node, place: Location) -> Any:
         return self._load(NOTHING, [(node, place)], merging=False)
 
     def merge(self, base: Any, patches: Sequence[Patch]) -> Any:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from flagkit.text import MASK
+from flagkit.base.text import MASK
 
 _LEAK = 6  # this many characters in a row of a secret count as the secret
 

@@ -7,7 +7,7 @@ import os
 import stat
 from collections.abc import Sequence
 
-from flagkit import limits
+from flagkit.base import limits
 
 # A file's bytes, a directory's file names, or why neither could be read.
 Content = bytes | list[str] | OSError

@@ -7,11 +7,11 @@ from typing import Any
 
 from attrs import NOTHING
 
-from flagkit.run import FAILED, Place
-from flagkit.values import csv
-from flagkit.values.containers import Compound
-from flagkit.values.kind import FOR_PEOPLE, Kind, Patch, Style
-from flagkit.values.node import BLANK, Node
+from flagkit.base.location import FAILED, Location
+from flagkit.formats import csv
+from flagkit.formats.node import BLANK, Node
+from flagkit.kinds.kind import FOR_PEOPLE, Kind, Patch, Style
+from flagkit.kinds.lists import Compound
 
 
 class Map(Compound):
@@ -42,7 +42,7 @@ class Map(Compound):
             )
         return Node({key: Node(value) for key, _, value in pairs})
 
-    def _entries(self, node: Node, place: Place) -> Iterable[tuple[Any, Node, Place]]:
+    def _entries(self, node: Node, place: Location) -> Iterable[tuple[Any, Node, Location]]:
         """Each entry's key, node and place. The key is FAILED where there is a problem."""
         table = self.unpack(node, place)
         if table is FAILED:
@@ -58,7 +58,7 @@ class Map(Compound):
                 keys.add(key)
                 yield key, item, inside
 
-    def convert(self, node: Node, place: Place) -> Any:
+    def convert(self, node: Node, place: Location) -> Any:
         return _whole(
             {
                 key: FAILED if key is FAILED else self.item.read(item, inside)

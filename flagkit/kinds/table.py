@@ -11,9 +11,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from flagkit.text import MASK, quote
+from flagkit.base.text import MASK, quote
+from flagkit.kinds.scalars import OneOf, PathText, Scalar, SecretText, Text
 from flagkit.values.numbers import parse_bool, parse_float, parse_int
-from flagkit.values.scalars import Choice, PathText, Scalar, SecretText, Text
 from flagkit.values.times import DURATION_PATTERN, format_duration, parse_duration, parse_iso
 
 BOOL = Scalar("bool", bool, parse_bool, bool, {"type": "boolean"})
@@ -125,7 +125,7 @@ def scalar_kind(cls: type) -> Scalar | None:
         name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", cls.__name__).lower()
         return Scalar(name, cls, parse)
     if issubclass(cls, enum.Enum) and len(cls):
-        return Choice(cls)
+        return OneOf(cls)
     return None
 
 

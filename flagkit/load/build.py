@@ -7,23 +7,25 @@ from typing import TYPE_CHECKING, Any
 import attrs
 from attrs import NOTHING
 
-from flagkit import defaults
-from flagkit.defaults import Draft
-from flagkit.model import Field, Section, Setting
-from flagkit.resolve import DEFAULT, PATCHED, Choice, Choices
-from flagkit.run import FAILED, Place
+from flagkit.base.location import FAILED, Location
+from flagkit.load.precedence import DEFAULT, PATCHED, Winner, Winners
+from flagkit.model import defaults
+from flagkit.model.defaults import Draft
+from flagkit.model.fields import Field, Section, Setting
 
 if TYPE_CHECKING:
-    from flagkit.diagnose import Diagnosis
+    from flagkit.load.diagnose import Diagnosis
 
 
-def build(section: Section, base: Any, chosen: Choices, place: Place, merging: bool = False) -> Any:
+def build(
+    section: Section, base: Any, chosen: Winners, place: Location, merging: bool = False
+) -> Any:
     """The instance, or FAILED. `place` is that of an object, or nowhere for the whole program."""
     return _Builder(chosen, place, merging).section(section, base)
 
 
 class _Builder:
-    def __init__(self, chosen: Choices, place: Place, merging: bool) -> None:
+    def __init__(self, chosen: Winners, place: Location, merging: bool) -> None:
         self.chosen = chosen
         self.place = place
         self.merging = merging
@@ -64,7 +66,7 @@ class _Builder:
             return FAILED
         return self.section(field, default if isinstance(default, field.cls) else NOTHING)
 
-    def _setting(self, setting: Setting, choice: Choice | None, draft: Draft) -> Any:
+    def _setting(self, setting: Setting, choice: Winner | None, draft: Draft) -> Any:
         if choice and choice.patches:
             default = self._default(setting, draft) if choice.over_default else NOTHING
             merged = setting.kind.merge(default, choice.patches)
@@ -86,7 +88,7 @@ class _Builder:
     def _default(self, field: Field, draft: Draft) -> Any:
         instance: Any = NOTHING
         if defaults.takes_self(field.attribute) and field.attribute.name not in draft.kept:
-            from flagkit.assemble import so_far
+            from flagkit.model.construct import so_far
 
             instance = so_far(draft, field.attribute.name)
             if instance is FAILED:
@@ -107,7 +109,7 @@ class _Builder:
         return FAILED
 
     def _diagnosis(self) -> Diagnosis:
-        from flagkit.diagnose import Diagnosis
+        from flagkit.load.diagnose import Diagnosis
 
         return Diagnosis(self.chosen, self.place)
 
@@ -115,7 +117,7 @@ class _Builder:
 def _initialise(draft: Draft) -> Any:
     fields = attrs.fields(draft.cls)
     if any(attribute.converter and attribute.name in draft.kept for attribute in fields):
-        from flagkit.assemble import without_init
+        from flagkit.model.construct import without_init
 
         return without_init(draft)
     values = draft.kept | draft.given

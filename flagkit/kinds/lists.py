@@ -6,11 +6,11 @@ import itertools
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from flagkit import limits
-from flagkit.run import FAILED, Place
-from flagkit.text import count, quote
-from flagkit.values.kind import FOR_PEOPLE, Kind, Style
-from flagkit.values.node import TOO_MANY, Malformed, Node
+from flagkit.base import limits
+from flagkit.base.location import FAILED, Location
+from flagkit.base.text import count, quote
+from flagkit.formats.node import TOO_MANY, Malformed, Node
+from flagkit.kinds.kind import FOR_PEOPLE, Kind, Style
 
 
 class Compound(Kind):
@@ -20,7 +20,7 @@ class Compound(Kind):
     shape: type = dict
     is_short = False  # has a form as text that is shorter than JSON
 
-    def unpack(self, node: Node, place: Place) -> Any:
+    def unpack(self, node: Node, place: Location) -> Any:
         """The list or dict of nodes, or FAILED."""
         place.private |= self.secret
         if isinstance(node.value, str):
@@ -35,14 +35,14 @@ class Compound(Kind):
                 return place.fail(f"{quote(text) if shown else 'the value'} {error}")
         return node.value if isinstance(node.value, self.shape) else self.wrong_shape(node, place)
 
-    def _from_text(self, text: str, place: Place) -> Node:
+    def _from_text(self, text: str, place: Location) -> Node:
         if not text and self.can_be_empty:
             return Node(self.shape())
         if self.is_short and not _is_bracketed(text.strip(), self.shape):
             if text.count(",") > limits.VALUES:
                 raise ValueError(TOO_MANY)
             return self.split(text)
-        from flagkit.values.json import parse_json
+        from flagkit.formats.json import parse_json
 
         repeats: list[Malformed] = []
         try:
@@ -92,11 +92,11 @@ class List(Compound):
         return isinstance(value, (list, tuple, set, frozenset))
 
     def split(self, text: str) -> Node:
-        from flagkit.values import csv
+        from flagkit.formats import csv
 
         return Node([Node(item) for item in csv.split(text)])
 
-    def convert(self, node: Node, place: Place) -> Any:
+    def convert(self, node: Node, place: Location) -> Any:
         nodes = self.unpack(node, place)
         if nodes is FAILED:
             return FAILED
@@ -129,6 +129,6 @@ class List(Compound):
             item is None for item in value
         ):
             return super().text(value, style)
-        from flagkit.values import csv
+        from flagkit.formats import csv
 
         return csv.join(kind.text(item, style) for item, kind in self._pairs(value))

@@ -6,8 +6,8 @@ import re
 
 import tomli
 
-from flagkit import limits
-from flagkit.values.node import (
+from flagkit.base import limits
+from flagkit.formats.node import (
     TOO_LONG,
     Malformed,
     Node,
@@ -26,7 +26,7 @@ def parse_toml(text: str) -> Node:
     try:
         data = tomli.loads(text, parse_float=number_node)
     except tomli.TOMLDecodeError as error:
-        from flagkit.values.slips import syntax_error
+        from flagkit.formats.syntax_errors import syntax_error
 
         reason = error.msg
         if reason.startswith(("Cannot", "Duplicate")):

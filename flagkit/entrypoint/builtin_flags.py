@@ -9,17 +9,19 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from flagkit.model import DUMP_FORMATS, SHELLS, Model, Name
-from flagkit.run import Place, Run
-from flagkit.sources.argv import Use
-from flagkit.values.node import Node
-from flagkit.values.scalars import Choice
+from flagkit.base.location import LoadContext, Location
+from flagkit.formats.node import Node
+from flagkit.kinds.scalars import OneOf
+from flagkit.model.fields import DUMP_FORMATS, SHELLS, Binding, Program
+from flagkit.sources.argv import FlagUse
 
 if TYPE_CHECKING:
     from flagkit.render.facts import Facts
 
 
-def serve_requests(model: Model, uses: Sequence[Use], run: Run) -> tuple[list[Use], Any]:
+def serve_requests(
+    model: Program, uses: Sequence[FlagUse], run: LoadContext
+) -> tuple[list[FlagUse], Any]:
     """Answer the flags that need no settings, however wrong the rest of the input is.
 
     Returns the other flags, and the format that `--print-config` asks for, if any.
@@ -36,12 +38,12 @@ def serve_requests(model: Model, uses: Sequence[Use], run: Run) -> tuple[list[Us
         name, typed, value = use
         if name.role == "print-config":
             node = Node("table" if value is None else value)
-            dump_format = Choice(DUMP_FORMATS).read(node, Place(run, "flag", typed))
+            dump_format = OneOf(DUMP_FORMATS).read(node, Location(run, "flag", typed))
         elif name.role == "completion":
             from flagkit.render.completion import script
 
-            place = Place(run, "flag", typed)
-            if text := script(model.prog, Choice(SHELLS).read(Node(value), place), place):
+            place = Location(run, "flag", typed)
+            if text := script(model.prog, OneOf(SHELLS).read(Node(value), place), place):
                 print_and_exit(text)
         else:
             others.append(use)
@@ -66,7 +68,7 @@ def print_and_exit(text: str) -> NoReturn:
 class OnDemand:
     """Help and completions for a host's parser, which a plain start never asks for."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Program) -> None:
         self._model = model
 
     @functools.cached_property
@@ -75,12 +77,12 @@ class OnDemand:
 
         return Facts(self._model)
 
-    def describe(self, name: Name) -> str:
+    def describe(self, name: Binding) -> str:
         from flagkit.render.help import one_line
 
         return one_line(self._facts, name, brief="_ARGCOMPLETE" in os.environ)
 
-    def complete(self, name: Name, typed: str) -> dict[str, str]:
+    def complete(self, name: Binding, typed: str) -> dict[str, str]:
         from flagkit.render.completion import candidates
 
         return candidates(name, typed)

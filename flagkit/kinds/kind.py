@@ -8,11 +8,11 @@ from typing import Any
 
 from attrs import NOTHING
 
-from flagkit.run import FAILED, Place
-from flagkit.text import quote
-from flagkit.values.node import Node
+from flagkit.base.location import FAILED, Location
+from flagkit.base.text import quote
+from flagkit.formats.node import Node
 
-Patch = tuple[Node, Place]
+Patch = tuple[Node, Location]
 
 _UNFILLED = ("<nil>", "<no value>")
 
@@ -70,7 +70,7 @@ class Kind:
         blank = isinstance(node.value, str) and not node.value.strip()
         return node.value is None or (blank and not self.can_be_empty)
 
-    def read(self, node: Node, place: Place) -> Any:
+    def read(self, node: Node, place: Location) -> Any:
         """The value, or FAILED with a problem on record."""
         if self.is_none(node):
             return None
@@ -80,16 +80,16 @@ class Kind:
             return FAILED
         return self.convert(node, place)
 
-    def refuses_template(self, text: str, place: Place) -> bool:
+    def refuses_template(self, text: str, place: Location) -> bool:
         unfilled = text.strip() in _UNFILLED
         if unfilled:
             place.fail(f"{quote(text.strip())} is an unfilled template; give the chart a value")
         return unfilled
 
-    def convert(self, node: Node, place: Place) -> Any:
+    def convert(self, node: Node, place: Location) -> Any:
         raise NotImplementedError
 
-    def wrong_shape(self, node: Node, place: Place) -> Any:
+    def wrong_shape(self, node: Node, place: Location) -> Any:
         return place.fail(f"expected {self.name}, but found {node.shape}")
 
     def add_up(self, values: list[Any]) -> Any:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from flagkit import limits
-from flagkit.values.node import (
+from flagkit.base import limits
+from flagkit.formats.node import (
     TOO_MANY,
     Malformed,
     Node,
@@ -43,7 +43,7 @@ def parse_json(text: str, repeats: list[Malformed], private: bool = False) -> No
             parse_constant=constant,
         )
     except json.JSONDecodeError as error:
-        from flagkit.values.slips import syntax_error
+        from flagkit.formats.syntax_errors import syntax_error
 
         raise syntax_error("JSON", text, error.msg, error.lineno, error.colno) from None
     except RecursionError:

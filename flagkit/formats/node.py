@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from flagkit import limits
-from flagkit.text import name_only, quote
+from flagkit.base import limits
+from flagkit.base.text import name_only, quote
 
 # How a scalar was written. Typed settings read the text alone; free-form data needs the style.
 QUOTED = "quoted"  # certainly text

@@ -6,20 +6,20 @@ from typing import Any
 
 import attrs
 
-from flagkit import assemble
-from flagkit.defaults import Draft
-from flagkit.model import Field, Section, Setting
-from flagkit.resolve import DEFAULT, Choices
-from flagkit.run import Place, dotted
-from flagkit.text import listing, quote
-from flagkit.values.scalars import Scalar
+from flagkit.base.location import Location, dotted
+from flagkit.base.text import listing, quote
+from flagkit.kinds.scalars import Scalar
+from flagkit.load.precedence import DEFAULT, Winners
+from flagkit.model import construct as assemble
+from flagkit.model.defaults import Draft
+from flagkit.model.fields import Field, Section, Setting
 from flagkit.values.secret import secrets_within
 
 
 class Diagnosis:
     """`place` is that of an object, or nowhere for the whole program."""
 
-    def __init__(self, chosen: Choices, place: Place) -> None:
+    def __init__(self, chosen: Winners, place: Location) -> None:
         self.chosen = chosen
         self.place = place
 
@@ -55,7 +55,7 @@ class Diagnosis:
             message += "" if came in message else f" (got {quote(came)})"
         return place.at(place.path, place.key or place.path).fail(message)
 
-    def _at(self, field: Field) -> Place:
+    def _at(self, field: Field) -> Location:
         """Where to report on a field that has no place of its own in the input."""
         place = self.place
         path = dotted(place.path, field.path)

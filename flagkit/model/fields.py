@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Literal
 
-from flagkit.flag import NO_OPTIONS, Flag
-from flagkit.problems import DeclarationError
-from flagkit.values.kind import Kind
+from flagkit.base.problems import DeclarationError
+from flagkit.kinds.kind import Kind
+from flagkit.model.flag import NO_OPTIONS, Flag
 
 if TYPE_CHECKING:
     from attrs import Attribute
@@ -87,7 +87,7 @@ class Field:
 
 class Setting(Field):
     kind: Kind
-    meaning: Name  # of its plain flag, variable and key
+    meaning: Binding  # of its plain flag, variable and key
     flag: str | None = None
     variable: str | None = None
     file_key: str | None = None
@@ -122,7 +122,7 @@ class Section(Field):
     def __init__(self, cls: type) -> None:
         self.cls = cls
         self.fields: list[Setting | Section] = []
-        self.keys: dict[str, Name] = {}  # by `fold_key`
+        self.keys: dict[str, Binding] = {}  # by `fold_key`
 
     def walk(self) -> Iterator[Setting | Section]:
         for field in self.fields:
@@ -137,7 +137,7 @@ class Section(Field):
         return found
 
 
-class Name:
+class Binding:
     """What one flag, variable or key means."""
 
     __slots__ = ("field", "keys", "note", "old", "role")
@@ -146,7 +146,7 @@ class Name:
         self,
         role: Role,
         field: Setting | Section | None = None,
-        keys: dict[str, Name] | None = None,
+        keys: dict[str, Binding] | None = None,
         old: str | None = None,
         note: str = "",
     ) -> None:
@@ -167,7 +167,7 @@ class Name:
         return not (hidden or self.old or self.role == "refused")
 
 
-class Model:
+class Program:
     """A program: its settings, and every name that they go by."""
 
     def __init__(self, prog: str, env_prefix: str, root: Section, defaults: Any) -> None:
@@ -176,11 +176,11 @@ class Model:
         self.root = root
         self.defaults = defaults  # an instance, or attrs.NOTHING
         self.settings = root.settings()
-        self.flags: dict[str, Name] = {}  # by `fold_flag`
-        self.variables: dict[str, Name] = {}
+        self.flags: dict[str, Binding] = {}  # by `fold_flag`
+        self.variables: dict[str, Binding] = {}
         # A removed path may have been a section, so it stands for every name that begins with it.
-        self.old_flag_stems: dict[str, Name | None] = {}
-        self.old_variable_stems: dict[str, Name | None] = {}
+        self.old_flag_stems: dict[str, Binding | None] = {}
+        self.old_variable_stems: dict[str, Binding | None] = {}
         self.renamed: dict[str, str] = {}
         self.removed: dict[str, str] = {}
         self.config_flag: str | None = None
@@ -199,5 +199,5 @@ def fold_flag(flag: str) -> str:
     return flag.replace("_", "-")
 
 
-def offered(names: dict[str, Name]) -> Iterator[str]:
+def offered(names: dict[str, Binding]) -> Iterator[str]:
     return (spelling for spelling, name in names.items() if name.is_offered)

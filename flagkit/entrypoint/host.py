@@ -7,14 +7,14 @@ import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from flagkit.model import Model, Name, Section, fold_flag
-from flagkit.problems import DeclarationError
-from flagkit.run import Run
-from flagkit.sources.argv import Scanner, Use, is_bare, is_flag, read_argv
+from flagkit.base.location import LoadContext
+from flagkit.base.problems import DeclarationError
+from flagkit.model.fields import Binding, Program, Section, fold_flag
+from flagkit.sources.argv import FlagUse, Scanner, is_bare, is_flag, read_argv
 from flagkit.values.numbers import BOOL_WORDS
 
-Describe = Callable[[Name], str]
-Complete = Callable[[Name, str], dict[str, str]]
+Describe = Callable[[Binding], str]
+Complete = Callable[[Binding, str], dict[str, str]]
 
 _BOOL_SPELLINGS = sorted({f(word) for word in BOOL_WORDS for f in (str, str.title, str.upper)})
 
@@ -22,8 +22,8 @@ _BOOL_SPELLINGS = sorted({f(word) for word in BOOL_WORDS for f in (str, str.titl
 class _Record(argparse.Action):
     """Notes what was typed, and no more. Help is written only if somebody asks for it."""
 
-    model: Model
-    name: Name
+    model: Program
+    name: Binding
     describe: Describe | None = None
     completer: Callable[..., dict[str, str]]  # argcomplete looks for this
 
@@ -53,14 +53,14 @@ class _Record(argparse.Action):
         uses.append((typed, value if keep else None))
 
 
-def _prefix(model: Model) -> str:
+def _prefix(model: Program) -> str:
     return f"_flagkit_{id(model)}_"
 
 
 def add_flags(
-    model: Model,
+    model: Program,
     parser: argparse.ArgumentParser,
-    wanted: set[Name],
+    wanted: set[Binding],
     describe: Describe,
     complete: Complete,
 ) -> None:
@@ -94,7 +94,7 @@ def add_flags(
             _add(model, groups[section], spelled, name, False)
 
 
-def _add(model: Model, group: Any, flags: list[str], name: Name, shown: bool) -> _Record:
+def _add(model: Program, group: Any, flags: list[str], name: Binding, shown: bool) -> _Record:
     nargs: str | int | None = "?" if name.role in ("removed", "refused", "print-config") else None
     if is_bare(name) and not nargs and _completing_value_of() not in flags:
         nargs = 0
@@ -128,15 +128,15 @@ def _completing_value_of() -> str | None:
     return flag if equals else None
 
 
-def recorded(model: Model, namespace: argparse.Namespace, remove: bool = False) -> list[Use]:
+def recorded(model: Program, namespace: argparse.Namespace, remove: bool = False) -> list[FlagUse]:
     keys = [key for key in vars(namespace) if key.startswith(_prefix(model))]
     lists = [vars(namespace).pop(key) if remove else getattr(namespace, key) for key in keys]
     return [(model.flags[fold_flag(flag)], flag, value) for uses in lists for flag, value in uses]
 
 
 def parse_with_host(
-    model: Model, parser: argparse.ArgumentParser, argv: Sequence[str], run: Run
-) -> tuple[list[Use], list[str], argparse.Namespace]:
+    model: Program, parser: argparse.ArgumentParser, argv: Sequence[str], run: LoadContext
+) -> tuple[list[FlagUse], list[str], argparse.Namespace]:
     """Our flags, the arguments that nobody took, and the host's values."""
     words, early = _respell(model, argv, run)
     # These are answered even where the host would miss an argument that it requires.
@@ -151,11 +151,13 @@ def parse_with_host(
     return early + recorded(model, namespace, remove=True) + late, positionals, namespace
 
 
-def _respell(model: Model, argv: Sequence[str], run: Run) -> tuple[list[str], list[Use]]:
+def _respell(
+    model: Program, argv: Sequence[str], run: LoadContext
+) -> tuple[list[str], list[FlagUse]]:
     """Rewrite the forms that argparse would misread. Flags that it cannot take are set aside."""
     scanner = Scanner(model, argv, run)
     words: list[str] = []
-    aside: list[Use] = []
+    aside: list[FlagUse] = []
     while scanner.at < len(argv) and argv[scanner.at] != "--":
         start = scanner.at
         first = argv[start]
@@ -182,7 +184,7 @@ def _respell(model: Model, argv: Sequence[str], run: Run) -> tuple[list[str], li
     return words + list(argv[scanner.at :]), aside
 
 
-def _one_word(name: Name, typed: str, value: str | None) -> str | None:
+def _one_word(name: Binding, typed: str, value: str | None) -> str | None:
     if name.role not in ("value", "negation", "file", "config"):
         return None
     if value is None:

@@ -11,17 +11,17 @@ from typing import Any
 
 import cattrs
 
+from flagkit.base.disk import Disk
+from flagkit.base.location import FAILED, LoadContext, Location
+from flagkit.base.problems import DeclarationError
 from flagkit.declare.classes import Inspector
 from flagkit.declare.hints import UNIONS, Fault
-from flagkit.disk import Disk
-from flagkit.problems import DeclarationError
-from flagkit.run import FAILED, Place, Run
+from flagkit.formats.json import parse_json
+from flagkit.formats.node import Malformed, Node, to_nodes
+from flagkit.kinds.kind import Kind, Style
+from flagkit.kinds.scalars import Scalar, loadable_path
+from flagkit.kinds.table import scalar_kind
 from flagkit.values.freeform import Free
-from flagkit.values.json import parse_json
-from flagkit.values.kind import Kind, Style
-from flagkit.values.node import Malformed, Node, to_nodes
-from flagkit.values.scalars import Scalar, loadable_path
-from flagkit.values.table import scalar_kind
 
 
 class _Converter(cattrs.Converter):
@@ -35,8 +35,8 @@ class _Converter(cattrs.Converter):
             self.register_structure_hook(cls, self.by_our_rules)
 
     def by_our_rules(self, data: Any, hint: Any) -> Any:
-        run = Run(Disk())
-        value = self.kind_of(hint).read(to_nodes(data), Place(run))
+        run = LoadContext(Disk())
+        value = self.kind_of(hint).read(to_nodes(data), Location(run))
         if run.problems:
             raise ValueError("; ".join(map(str, run.problems)))
         return value
@@ -93,7 +93,7 @@ class Foreign(Scalar):
     def holds(self, value: Any) -> bool:
         return super().holds(value) if self.cls else value is not None
 
-    def convert(self, node: Node, place: Place) -> Any:
+    def convert(self, node: Node, place: Location) -> Any:
         if isinstance(node.value, str) and node.value.lstrip().startswith(("{", "[")):
             with contextlib.suppress(Malformed):
                 node = parse_json(node.value, []) if place.kind != "file" else node

@@ -7,10 +7,10 @@ import os
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from flagkit.run import FAILED, WORKING_DIRECTORY, Place
-from flagkit.text import listing, quote, reason_of, shorten
-from flagkit.values.kind import Kind, Style
-from flagkit.values.node import RESPELLED, Node
+from flagkit.base.location import FAILED, WORKING_DIRECTORY, Location
+from flagkit.base.text import listing, quote, reason_of, shorten
+from flagkit.formats.node import RESPELLED, Node
+from flagkit.kinds.kind import Kind, Style
 
 # Helm reads these words in a values file as booleans, and renders them as true and false.
 HELM_BOOLEANS = {"true": ("on", "yes"), "false": ("off", "no")}
@@ -36,12 +36,12 @@ class Scalar(Kind):
     def holds(self, value: Any) -> bool:
         return isinstance(value, self.cls)
 
-    def convert(self, node: Node, place: Place) -> Any:
+    def convert(self, node: Node, place: Location) -> Any:
         if not isinstance(node.value, str):
             return self.wrong_shape(node, place)
         return self.checked(self.parse, node.value.strip(), place)
 
-    def checked(self, parse: Callable[[Any], Any], given: Any, place: Place) -> Any:
+    def checked(self, parse: Callable[[Any], Any], given: Any, place: Location) -> Any:
         """Parse, check the bounds, and turn a refusal into a problem."""
         text = given if isinstance(given, str) else ""
         if place.private:
@@ -70,7 +70,7 @@ class Text(Scalar):
 
     can_be_empty = True
 
-    def convert(self, node: Node, place: Place) -> Any:
+    def convert(self, node: Node, place: Location) -> Any:
         if not isinstance(node.value, str):
             return self.wrong_shape(node, place)
         if node.style is RESPELLED:
@@ -82,7 +82,7 @@ class SecretText(Text):
     secret = True
     can_be_empty = False
 
-    def convert(self, node: Node, place: Place) -> Any:
+    def convert(self, node: Node, place: Location) -> Any:
         if node.value == "" and not self.can_be_empty:
             return place.fail("the secret is empty; give it a value")
         place.private = True
@@ -90,7 +90,7 @@ class SecretText(Text):
 
 
 class PathText(Scalar):
-    def convert(self, node: Node, place: Place) -> Any:
+    def convert(self, node: Node, place: Location) -> Any:
         if super().convert(node, place) is FAILED:
             return FAILED
         if not node.value.strip():
@@ -106,7 +106,7 @@ def loadable_path(path: Any) -> str:
     return str(path) if os.path.isabs(path) else WORKING_DIRECTORY + str(path)
 
 
-class Choice(Scalar):
+class OneOf(Scalar):
     """An Enum or a Literal. `written` has each value as a file holds it, and `words` as text."""
 
     def __init__(self, values: Iterable[Any]) -> None:

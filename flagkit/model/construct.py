@@ -12,8 +12,8 @@ from typing import Any
 import attrs
 from attrs import NOTHING
 
-from flagkit.defaults import Draft, converted, factory_of, own_default
-from flagkit.run import FAILED
+from flagkit.base.location import FAILED
+from flagkit.model.defaults import Draft, converted, factory_of, own_default
 
 Failures = Iterator[tuple[str, Exception]]
 

@@ -8,8 +8,8 @@ from typing import Any
 import yaml
 from yaml import MappingEndEvent, ScalarEvent, SequenceEndEvent
 
-from flagkit import limits
-from flagkit.values.node import (
+from flagkit.base import limits
+from flagkit.formats.node import (
     BARE,
     BLANK,
     QUOTED,
@@ -53,7 +53,7 @@ def parse_documents(
                 if root.value is not None:
                     yield root
     except yaml.MarkedYAMLError as error:
-        from flagkit.values.slips import syntax_error
+        from flagkit.formats.syntax_errors import syntax_error
 
         mark: Any = error.problem_mark or error.context_mark
         reason = error.problem or ""

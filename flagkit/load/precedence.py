@@ -7,23 +7,23 @@ from typing import Any
 
 from attrs import NOTHING
 
-from flagkit.model import Field, Section, Setting
-from flagkit.run import FAILED, Place
+from flagkit.base.location import FAILED, Location
+from flagkit.base.text import listing, shorten
+from flagkit.formats.node import Node
+from flagkit.kinds.kind import Patch
+from flagkit.model.fields import Field, Section, Setting
 from flagkit.sources import Given, Source
-from flagkit.text import listing, shorten
-from flagkit.values.kind import Patch
-from flagkit.values.node import Node
 
 DEFAULT: Any = object()  # a written null, which asks for the default
 PATCHED: Any = object()  # the value is what `patches` make of the default
 
 
-class Choice:
+class Winner:
     """The value that won, and where it came from."""
 
     __slots__ = ("over_default", "patches", "place", "rank", "value")
 
-    def __init__(self, value: Any, place: Place, patches: Sequence[Patch] = ()) -> None:
+    def __init__(self, value: Any, place: Location, patches: Sequence[Patch] = ()) -> None:
         self.value = value
         self.place = place
         self.patches = patches
@@ -31,12 +31,12 @@ class Choice:
         self.rank = 0
 
 
-Choices = dict[Field, Choice]
+Winners = dict[Field, Winner]
 
 
-def resolve(sources: Sequence[Source], merging: bool = False) -> Choices:
+def resolve(sources: Sequence[Source], merging: bool = False) -> Winners:
     """`merging` makes every table merge, for an object inside a merged map."""
-    chosen: Choices = {}
+    chosen: Winners = {}
     for rank, source in enumerate(sources):
         offers = _offers(source, merging)
         for rivals in _claims(offers):
@@ -56,18 +56,18 @@ def resolve(sources: Sequence[Source], merging: bool = False) -> Choices:
         winner = max(rivals, key=lambda field: rivals[field].rank)
         for field in winner.rivals():
             _forget(field, chosen)
-            chosen[field] = Choice(None if field.optional else False, rivals[winner].place)
+            chosen[field] = Winner(None if field.optional else False, rivals[winner].place)
     return chosen
 
 
-def _forget(field: Field, chosen: Choices) -> None:
+def _forget(field: Field, chosen: Winners) -> None:
     for inner in (field, *field.walk()) if isinstance(field, Section) else (field,):
         choice = chosen.pop(inner, None)
         if choice and choice.patches and isinstance(inner, Setting):
             inner.kind.merge(NOTHING, choice.patches)  # a bad value counts even when overridden
 
 
-def _offers(source: Source, merging: bool) -> Choices:
+def _offers(source: Source, merging: bool) -> Winners:
     """What one source says of each field. A section's null comes first: it clears what is below."""
     by_field: dict[Field, list[Given]] = {}
     for given in source:
@@ -76,8 +76,8 @@ def _offers(source: Source, merging: bool) -> Choices:
             _announce(given)
         if name.field:
             by_field.setdefault(name.field, []).append(given)
-    offers: Choices = {
-        field: Choice(None if field.optional else DEFAULT, givens[-1].place)
+    offers: Winners = {
+        field: Winner(None if field.optional else DEFAULT, givens[-1].place)
         for field, givens in by_field.items()
         if isinstance(field, Section)
     }
@@ -97,7 +97,7 @@ def _announce(given: Given) -> None:
         place.warn(f"deprecated: {name.field.deprecated}")
 
 
-def _agree(setting: Setting, givens: list[Given], merges: bool) -> Choice:
+def _agree(setting: Setting, givens: list[Given], merges: bool) -> Winner:
     """One source may speak of a setting by its old and its new name, or by value and by file."""
     if len(givens) == 1:
         return _read(setting, givens, merges)
@@ -119,7 +119,7 @@ def _agree(setting: Setting, givens: list[Given], merges: bool) -> Choice:
     return choice
 
 
-def _said(choice: Choice) -> Any:
+def _said(choice: Winner) -> Any:
     return choice.value, [_bare(node) for node, _ in choice.patches]
 
 
@@ -129,7 +129,7 @@ def _bare(node: Node) -> Any:
     return [_bare(item) for item in node.value] if isinstance(node.value, list) else node.value
 
 
-def _read(setting: Setting, givens: list[Given], merges: bool) -> Choice:
+def _read(setting: Setting, givens: list[Given], merges: bool) -> Winner:
     """More than one given comes of a repeated flag."""
     kind = setting.kind
     values, patches = [], []
@@ -149,15 +149,15 @@ def _read(setting: Setting, givens: list[Given], merges: bool) -> Choice:
         else:
             values.append(kind.read(node, place))
     if any(value is FAILED for value in values):
-        return Choice(FAILED, place, patches)
+        return Winner(FAILED, place, patches)
     if patches:
-        return Choice(PATCHED, place, patches)
-    return Choice(values[0] if len(values) == 1 else kind.add_up(values), place)
+        return Winner(PATCHED, place, patches)
+    return Winner(values[0] if len(values) == 1 else kind.add_up(values), place)
 
 
-def _claims(choices: Choices) -> list[Choices]:
+def _claims(choices: Winners) -> list[Winners]:
     """For each exclusive group, the members that are set. Any setting in a section sets it."""
-    groups: dict[tuple[Field | None, str], Choices] = {}
+    groups: dict[tuple[Field | None, str], Winners] = {}
     for field, choice in choices.items():
         if not field.in_group or choice.value is DEFAULT or choice.value is FAILED:
             continue
@@ -170,7 +170,7 @@ def _claims(choices: Choices) -> list[Choices]:
     return list(groups.values())
 
 
-def _refuse_rivals(rivals: Choices) -> None:
+def _refuse_rivals(rivals: Winners) -> None:
     places = [choice.place for choice in rivals.values()]
     where = (shorten(place.key or place.name) for place in places[:-1])
     places[-1].fail(f"cannot be set together with {listing(where, 'and')}; keep one")

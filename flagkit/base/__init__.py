@@ -1,0 +1,1 @@
+"""What every stage uses: limits, safe text, problems, locations and the disk."""

@@ -1,0 +1,86 @@
+"""What flagkit tells an operator or an author: origins, problems and the two exceptions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Literal, NoReturn
+
+from attrs.exceptions import FrozenInstanceError
+
+from flagkit.base import limits
+from flagkit.base.text import count, shorten
+
+OriginKind = Literal["flag", "env", "file", "default"]
+
+
+class Record:
+    """Frozen, and equal by value. NamedTuple and attrs would compile this at every start."""
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise FrozenInstanceError
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise FrozenInstanceError
+
+    def __eq__(self, other: object) -> bool:
+        return vars(self) == vars(other) if type(other) is type(self) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(frozenset(vars(self).items()))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in vars(self).items())})"
+
+
+class Origin(Record):
+    """Where a value came from: a flag or variable as typed, or a file, with its line if YAML."""
+
+    kind: OriginKind
+    name: str
+    line: int | None
+
+    def __init__(self, kind: OriginKind, name: str = "", line: int | None = None) -> None:
+        vars(self).update(kind=kind, name=name, line=line)
+
+    def __str__(self) -> str:
+        where = f"{self.kind} {shorten(self.name, 300)}" if self.name else self.kind
+        return where if self.line is None else f"{where}:{self.line}"
+
+
+class Problem(Record):
+    """One thing to correct. `setting` and `origin` are None where it concerns no single one."""
+
+    setting: str | None
+    origin: Origin | None
+    message: str
+
+    def __init__(self, setting: str | None, origin: Origin | None, message: str) -> None:
+        vars(self).update(setting=setting, origin=origin, message=message)
+
+    def __str__(self) -> str:
+        return f"{self.origin}: {self.message}" if self.origin else self.message
+
+
+class ConfigError(ValueError):
+    """The input is wrong. Holds every problem of the run, and its warnings."""
+
+    def __init__(self, problems: Iterable[Problem], warnings: Iterable[Problem] = ()) -> None:
+        self.problems = list(problems)
+        self.warnings = list(warnings)
+        super().__init__(self.problems, self.warnings)
+
+    def __str__(self) -> str:
+        lines = [count(len(self.problems), "problem"), *first_lines(self.problems)]
+        return "\n  ".join(lines)
+
+
+class DeclarationError(Exception):
+    """The program's class is wrong, whatever the input."""
+
+
+def first_lines(problems: list[Problem]) -> list[str]:
+    """A line for each problem, up to as many as anyone reads."""
+    lines = [str(problem) for problem in problems[: limits.PROBLEMS_SHOWN]]
+    if len(problems) > len(lines):
+        lines.append(f"and {len(problems) - len(lines)} more")
+    return lines

@@ -1,0 +1,1 @@
+"""Text to nodes and back: YAML, TOML, JSON and CSV."""

@@ -1,0 +1,1 @@
+"""How each declared type is read, written and described."""

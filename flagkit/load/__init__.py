@@ -1,0 +1,1 @@
+"""Turns what the sources give into an instance: parse, then precedence, then build."""
