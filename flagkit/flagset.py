@@ -1,24 +1,25 @@
-"""The public face of a program's settings."""
+"""The public class through which a program declares and loads its settings."""
 
 from __future__ import annotations
 
 import os
 import sys
-import weakref
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
-import attrs
+from attrs import NOTHING
 
 from flagkit.base.disk import Disk
 from flagkit.base.location import LoadContext
 from flagkit.base.problems import ConfigError, DeclarationError, Problem, first_lines
 from flagkit.base.text import listing
 from flagkit.declare import names
-from flagkit.declare.classes import Inspector
-from flagkit.loaded import Inputs, Loaded
-from flagkit.model.fields import REQUESTS, Binding, KeyStyle, Program
+from flagkit.declare.classes import declare_program
+from flagkit.loaded import Loaded
+from flagkit.model.attributes import is_attrs_class
+from flagkit.model.fields import KeyStyle, variable_word
+from flagkit.model.program import PRINTING_ROLES, Options
 from flagkit.sources.argv import read_argv
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ class FlagSet(Generic[T]):
     Args:
         cls: The attrs class. A mistake in it raises DeclarationError.
         prog: The program's name, as it is typed.
-        env_prefix: By default, `prog` in upper snake case; "" for none.
+        env_prefix: What variables begin with. By default it is `prog` in upper snake case.
         defaults: An instance whose values replace the class's defaults.
         optional_files: Read when no config file is named. These alone may be missing.
         config_flag: The name of the flag and variable that name config files; None for neither.
@@ -65,7 +66,7 @@ class FlagSet(Generic[T]):
         removed: Mapping[str, str] | None = None,
         cattrs_converter: Converter | None = None,
     ) -> None:
-        if not (isinstance(cls, type) and attrs.has(cls)):
+        if not is_attrs_class(cls):
             name = getattr(cls, "__name__", type(cls).__name__)
             raise DeclarationError(f"{name}: not an attrs class; pass one made with @attrs.frozen")
         if defaults is not None and not isinstance(defaults, cls):
@@ -75,34 +76,35 @@ class FlagSet(Generic[T]):
         _check_choice("unknown_env", unknown_env, ("warn", "error", "ignore"))
         _check_choice("key_style", key_style, ("snake", "camel", "kebab"))
 
-        prefix = (names.variable_word(prog) if env_prefix is None else env_prefix).removesuffix("_")
+        prefix = (variable_word(prog) if env_prefix is None else env_prefix).removesuffix("_")
         prefix += "_" if prefix else ""
-        base = attrs.NOTHING if defaults is None else defaults
+        config = [config_flag.lstrip("-")] if config_flag else None
+        options = Options(
+            prog=prog,
+            env_prefix=prefix,
+            defaults=NOTHING if defaults is None else defaults,
+            config_flag=names.flag_for(config) if config else None,
+            config_variable=names.variable_for(prefix, config) if config else None,
+            optional_files=[os.fspath(path) for path in optional_files],
+            version=version,
+            allow_positionals=allow_positionals,
+            unknown_env=unknown_env,
+            renamed=dict(renamed or {}),
+            removed=dict(removed or {}),
+        )
         hooked = None
         if cattrs_converter is not None:
             from flagkit.declare.converter import hooks_of
 
             hooked = hooks_of(cattrs_converter)
-        root = Inspector(key_style, hooked).program(cls, prefix, base)
-        model = self._model = Program(prog, prefix, root, base)
-        if config_flag:
-            model.config_flag = names.flag_for([config_flag.lstrip("-")])
-            model.config_variable = names.variable_for(prefix, [config_flag.lstrip("-")])
-        model.optional_files = [os.fspath(path) for path in optional_files]
-        model.version = version
-        model.allow_positionals = allow_positionals
-        model.unknown_env = unknown_env
-        names.index_program(model)
-        if renamed or removed:
-            from flagkit.declare.migration import add_old_names
-
-            add_old_names(model, renamed or {}, removed or {})
-        self._hosts: weakref.WeakKeyDictionary[ArgumentParser, set[Binding]] = (
-            weakref.WeakKeyDictionary()
-        )
+        self._program = declare_program(cls, options, key_style, hooked)
 
     def parse(self, argv: Sequence[str] | None = None, env: Mapping[str, str] | None = None) -> T:
-        """The entrypoint. Serves `--help` and its kin, prints warnings, exits 2 on bad input."""
+        """Load the settings at the program's entrypoint, and return the instance.
+
+        It reads `sys.argv` and `os.environ` unless it is given others. It answers `--help` and the
+        other built-in flags, prints warnings, and exits with status 2 on bad input.
+        """
         return self.parse_detailed(argv, env).config
 
     def parse_detailed(
@@ -112,91 +114,91 @@ class FlagSet(Generic[T]):
         *,
         parser: ArgumentParser | None = None,
     ) -> Loaded[T]:
-        """As `parse`, but returns everything. With `parser`, the host's flags are parsed too."""
-        model = self._model
+        """Do as `parse` does, but return a `Loaded`.
+
+        `parser` is a host's argparse parser. It gets every word that is not one of our flags, and
+        its values are in the result's `namespace`.
+        """
+        program = self._program
         argv = _arguments(sys.argv[1:] if argv is None else argv)
-        env = os.environ if env is None else env
         if "_ARGCOMPLETE" in os.environ:
-            self._complete(parser)
-        run = _start(env)
+            from flagkit.entrypoint.completion import answer_tab
+
+            answer_tab(program, parser)
+
+        context = _new_context(os.environ if env is None else env)
+        namespace = None
         if parser is None:
-            uses, positionals = read_argv(model, argv, run)
-            namespace = None
+            line = read_argv(program, argv, context)
         else:
-            from flagkit.entrypoint.host import parse_with_host
+            from flagkit.entrypoint.host import read_with_host
 
-            self._add(parser, lambda name: name.role != "help")
-            uses, positionals, namespace = parse_with_host(model, parser, argv, run)
+            line, namespace = read_with_host(program, parser, argv, context)
+
         dump_format = None
-        if any(name.role in REQUESTS for name, _, _ in uses):
-            from flagkit.entrypoint.builtin_flags import serve_requests
+        if any(use.binding.role in PRINTING_ROLES for use in line.uses):
+            from flagkit.entrypoint.builtin_flags import answer_builtin_flags
 
-            uses, dump_format = serve_requests(model, uses, run)
+            dump_format = answer_builtin_flags(program, line, context)
         try:
-            loaded: Loaded[T] = Inputs(model, uses, env, positionals, namespace).load(run)
+            loaded: Loaded[T] = Loaded(program, line, context, namespace)
             self._warn(loaded.warnings)
             if dump_format:
                 from flagkit.entrypoint.builtin_flags import print_and_exit
 
-                print_and_exit(loaded.dump(dump_format))
+                print_and_exit(program, *loaded._dump().render(dump_format))
             return loaded
         except ConfigError as error:
             self._warn(error.warnings)
-            print(f"{model.prog}: {error}", file=sys.stderr)
+            self._tell(str(error))
         raise SystemExit(2)
 
     def _warn(self, warnings: list[Problem]) -> None:
         for line in first_lines(warnings):
-            print(f"{self._model.prog}: warning: {line}", file=sys.stderr)
+            self._tell(f"warning: {line}")
+
+    def _tell(self, message: str) -> None:
+        from flagkit.base.streams import write_error
+
+        write_error(f"{self._program.options.prog}: {message}")
 
     def load(
         self, argv: Sequence[str] = (), env: Mapping[str, str] = MappingProxyType({})
     ) -> Loaded[T]:
-        """For libraries and tests. Sees only what it is given, and raises ConfigError."""
-        run = _start(env)
-        uses, positionals = read_argv(self._model, _arguments(argv), run)
-        return Inputs(self._model, uses, env, positionals).load(run)
+        """Load the settings in a library or a test.
+
+        It sees only the arguments and variables that it is given, never prints or exits, and
+        raises ConfigError on bad input.
+        """
+        context = _new_context(env)
+        return Loaded(self._program, read_argv(self._program, _arguments(argv), context), context)
 
     def add_to(self, parser: ArgumentParser) -> None:
-        """Add the settings' flags to a parser or subparser. Pass its result to `resolve`."""
-        self._add(parser, lambda name: bool(name.field) or name.role in ("config", "removed"))
+        """Add the settings' flags to a host's parser or subparser. Pass its result to `resolve`."""
+        from flagkit.entrypoint.parsers import add_setting_flags
+
+        add_setting_flags(self._program, parser)
 
     def resolve(self, namespace: Namespace, env: Mapping[str, str] | None = None) -> Loaded[T]:
-        """Load, with the flags that the host's `parse_args` found. Raises ConfigError."""
-        from flagkit.entrypoint.host import recorded
+        """Load the settings, with the flags that the host's `parse_args` found.
 
-        env = os.environ if env is None else env
-        uses = recorded(self._model, namespace)
-        return Inputs(self._model, uses, env, (), namespace).load(_start(env))
+        It reads `os.environ` unless it is given `env`, and raises ConfigError on bad input.
+        """
+        from flagkit.entrypoint.parsers import take_recorded
+
+        line = take_recorded(self._program, namespace)
+        context = _new_context(os.environ if env is None else env)
+        return Loaded(self._program, line, context, namespace)
 
     def docs(self, format: Literal["markdown", "man", "schema", "toml", "yaml"]) -> str:
-        """A reference, a JSON Schema or a sample file. The same bytes on any machine."""
+        """Return a reference, a JSON Schema or a sample file, as `flagkit docs` writes it."""
         from flagkit.render.docs import render
 
-        return render(self._model, format)
-
-    def _add(self, parser: ArgumentParser, wanted: Callable[[Binding], bool]) -> None:
-        from flagkit.entrypoint.builtin_flags import OnDemand
-        from flagkit.entrypoint.host import add_flags
-
-        added = self._hosts.setdefault(parser, set())
-        new = {name for name in self._model.flags.values() if wanted(name)} - added
-        lazy = OnDemand(self._model)
-        add_flags(self._model, parser, new, lazy.describe, lazy.complete)
-        added |= new
-
-    def _complete(self, host: ArgumentParser | None) -> None:
-        import argparse
-
-        import argcomplete
-
-        parser = host or argparse.ArgumentParser(self._model.prog, add_help=False)
-        self._add(parser, lambda name: name.role != "help" or host is None)
-        argcomplete.CompletionFinder()(parser)
+        return render(self._program, format)
 
 
-def _start(env: Mapping[str, str]) -> LoadContext:
-    return LoadContext(Disk(env.get("HOME")))
+def _new_context(env: Mapping[str, str]) -> LoadContext:
+    return LoadContext(Disk(env.get("HOME")), dict(env))
 
 
 def _arguments(argv: Sequence[str]) -> list[str]:

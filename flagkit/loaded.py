@@ -1,108 +1,78 @@
-"""One load, from the sources to its result."""
+"""The result of one load."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
-from flagkit.base.disk import Disk
-from flagkit.base.location import LoadContext, Location
+from flagkit.base.location import LoadContext
 from flagkit.base.problems import Origin, Problem
-from flagkit.load.build import build
-from flagkit.load.precedence import resolve
-from flagkit.model.fields import Program, Section
-from flagkit.sources.argv import FlagUse, flag_source
-from flagkit.sources.env import env_source
-from flagkit.sources.files import file_sources
+from flagkit.base.redaction import hide_passwords
+from flagkit.load.pipeline import load_program
+from flagkit.model.program import Program
+from flagkit.sources.argv import CommandLine
 
 if TYPE_CHECKING:
     from argparse import Namespace
 
+    from flagkit.render.dump import Dump
     from flagkit.watch import Change, Watcher
 
 T = TypeVar("T")
 
-_DEFAULT = Origin("default")
-
-
-class Inputs:
-    """All that a load starts from, but for the files. A reload starts from the same."""
-
-    def __init__(
-        self,
-        model: Program,
-        uses: Sequence[FlagUse],
-        env: Mapping[str, str],
-        positionals: Sequence[str] = (),
-        namespace: Namespace | None = None,
-    ) -> None:
-        self.model = model
-        self.uses = uses
-        self.env = dict(env)
-        self.positionals = positionals
-        self.namespace = namespace
-
-    def load(self, run: LoadContext) -> Loaded[Any]:
-        model = self.model
-        flags = flag_source(self.uses, run)
-        variables = env_source(model, self.env, run)
-        files = file_sources(model, flags, variables, run)
-        chosen = resolve([*files, variables, flags])
-        config = build(model.root, model.defaults, chosen, Location(run))
-        warnings = run.finish()
-        origins = dict.fromkeys((setting.path for setting in model.settings), _DEFAULT)
-        for field, choice in chosen.items():
-            # A section's null is the origin of each of its settings that nothing set later.
-            for setting in field.settings() if isinstance(field, Section) else [field]:
-                if setting is field or setting not in chosen:
-                    origins[setting.path] = choice.place.origin
-        return Loaded(config, origins, warnings, self, run.files, run.disk)
-
 
 class Loaded(Generic[T]):
-    """A configuration, and how it came about.
+    """A configuration, and how it came about. `FlagSet.load` and its kin return one.
 
     Attributes:
         config: The instance of the program's class.
         origins: Where each setting's value came from, by the setting's path.
         warnings: What the operator should change, though the load went through.
         positionals: The arguments that are not flags, if the FlagSet allows them.
-        namespace: The host's own values, if a host's parser took part.
     """
+
+    config: T
+    origins: dict[str, Origin]
+    warnings: list[Problem]
+    positionals: list[str]
 
     def __init__(
         self,
-        config: T,
-        origins: dict[str, Origin],
-        warnings: list[Problem],
-        inputs: Inputs,
-        files: dict[str, bool],
-        disk: Disk,
+        program: Program,
+        line: CommandLine,
+        context: LoadContext,
+        namespace: Namespace | None = None,
     ) -> None:
-        self.config = config
-        self.origins = origins
-        self.warnings = warnings
-        self.positionals = list(inputs.positionals)
-        self._inputs = inputs
-        self._files = files
-        self._disk = disk
+        self.config, self.origins = load_program(program, line, context)
+        self.warnings = context.finish()
+        self.positionals = list(line.positionals)
+        self._program = program
+        self._line = line
+        self._context = context
+        self._namespace = namespace
 
     @property
     def namespace(self) -> Namespace:
+        """The host's own values, if a host's argparse parser took part."""
         import argparse
 
-        return self._inputs.namespace or argparse.Namespace()
+        return self._namespace or argparse.Namespace()
 
     def __repr__(self) -> str:
-        return f"Loaded({self.config!r})"
+        return hide_passwords(f"Loaded({self.config!r})")
 
     def dump(self, format: Literal["table", "toml", "yaml", "json"] = "table") -> str:
-        """The text of `--print-config`. Raises ConfigError if the format cannot hold a value."""
-        from flagkit.render import dump
+        """Return the text of `--print-config`.
 
-        if format == "table":
-            return dump.table(self._inputs.model, self.config, self.origins, self._files)
-        return dump.loadable(self._inputs.model, self.config, format)
+        The table is for people. The other formats are config files that load back, and leave out
+        what is private. Raises ConfigError if the format cannot hold a value.
+        """
+        return self._dump().render(format)[0]
+
+    def _dump(self) -> Dump:
+        from flagkit.render.dump import Dump
+
+        return Dump(self._program, self.config, self.origins, self._context)
 
     def watch(
         self,
@@ -111,8 +81,16 @@ class Loaded(Generic[T]):
         on_error: Callable[[BaseException], object] | None = None,
         interval: float = 2.0,
     ) -> Watcher[Loaded[T]]:
-        """Follow the config and secret files on a thread, until the watcher is stopped."""
+        """Follow the config and secret files on a thread, until the watcher is stopped.
+
+        Args:
+            on_change: Called with each `Change`, on the watcher's thread.
+            on_error: Called when a reload fails or `on_change` raises. By default, that is logged.
+            interval: The seconds between two looks at the files.
+        """
         from flagkit.watch import Watcher
 
-        inputs = self._inputs
-        return Watcher(self, self._disk, inputs.model, inputs.load, on_change, on_error, interval)
+        def load(context: LoadContext) -> Loaded[T]:
+            return Loaded(self._program, self._line, context, self._namespace)
+
+        return Watcher(self, self._context, self._program, load, on_change, on_error, interval)

@@ -1,10 +1,12 @@
-"""Follows the config and secret files, and loads afresh when they change."""
+"""Follows the config and secret files, and loads again when they change."""
 
 from __future__ import annotations
 
 import inspect
 import logging
+import os
 import threading
+import weakref
 from collections.abc import Callable
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -13,16 +15,20 @@ import attrs
 from flagkit.base.disk import Content, Disk
 from flagkit.base.location import LoadContext, Location
 from flagkit.base.problems import ConfigError, Problem
-from flagkit.kinds.kind import FOR_PEOPLE, kinds_within
-from flagkit.model.fields import Program, Setting
+from flagkit.model.attributes import same
+from flagkit.model.fields import Field, Setting
+from flagkit.model.program import Program
 
 log = logging.getLogger("flagkit")
 
-_LONGEST_SETTLING = 1.0
-_GRACE = 0.25  # the least time that a writer gets to finish before its file is called broken
+# A change counts once the files have stayed the same for one interval, within these seconds.
+_LONGEST_WAIT = 1.0
+_SHORTEST_WAIT_IF_BROKEN = 0.25  # A writer gets this long to finish a file that does not load.
 
 
 class _Result(Protocol):
+    """What a watcher needs of a `Loaded`. That class imports this module, and not the reverse."""
+
     @property
     def config(self) -> Any: ...
     @property
@@ -34,7 +40,13 @@ L = TypeVar("L", bound=_Result)
 
 @attrs.frozen
 class Change(Generic[L]):
-    """The `Loaded` before and after a reload, and the paths of the settings that differ."""
+    """What `on_change` gets after a reload.
+
+    Attributes:
+        old: The `Loaded` before the reload.
+        new: The `Loaded` after it.
+        changed: The paths of the settings that differ.
+    """
 
     old: L
     new: L
@@ -42,13 +54,17 @@ class Change(Generic[L]):
 
 
 class Watcher(Generic[L]):
-    """`current` is the last good load. Read it once for values that belong together."""
+    """Follows files on a thread. `Loaded.watch` makes one. It is also a context manager.
+
+    Attributes:
+        current: The last good load. Read it once, to get values that belong together.
+    """
 
     def __init__(
         self,
         current: L,
-        disk: Disk,
-        model: Program,
+        context: LoadContext,
+        program: Program,
         load: Callable[[LoadContext], L],
         on_change: Callable[[Change[L]], object],
         on_error: Callable[[BaseException], object] | None,
@@ -59,18 +75,20 @@ class Watcher(Generic[L]):
         if inspect.iscoroutinefunction(on_change) or inspect.iscoroutinefunction(on_error):
             raise TypeError("callbacks run on a thread; use loop.call_soon_threadsafe in one")
         self.current: L = current
-        self._good = self._tried = disk  # what the last good load saw, and the last of any kind
-        self._model = model
+        self._good = context  # The context of the last good load.
+        self._last_seen = _disk_of(context)  # What the last load saw, good or bad.
+        self._program = program
         self._load = load
         self._on_change = on_change
         self._on_error = on_error or _log_error
         self._interval = interval
-        self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._poll, name="flagkit-watch", daemon=True)
-        self._thread.start()
+        self._is_in_child = False
+        self._start()
+        _running.add(self)
 
     def stop(self) -> None:
-        """No callback starts after this. One that is running gets a second to end."""
+        """Stop watching. No callback starts after this, and one that is running gets a second."""
+        _running.discard(self)
         self._stopping.set()
         if threading.current_thread() is not self._thread:
             self._thread.join(1.0)
@@ -81,53 +99,85 @@ class Watcher(Generic[L]):
     def __exit__(self, *exc_info: object) -> None:
         self.stop()
 
+    def _start(self) -> None:
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._poll, name="flagkit-watch", daemon=True)
+        self._thread.start()
+
     def _poll(self) -> None:
         while not self._stopping.wait(self._interval):
-            if _has_changed(self._tried):
-                self._guarded(self._reload)
+            # Catch everything. asyncio.CancelledError and SystemExit would end the thread silently.
+            try:
+                if _has_changed(self._last_seen):
+                    self._reload()
+            except BaseException as error:
+                try:
+                    if not self._is_in_child:
+                        self._on_error(error)
+                except BaseException:
+                    log.exception("on_error failed")
 
     def _reload(self) -> None:
-        """Load first, then see that nothing moved: so all the files are of one moment."""
-        run = LoadContext(self._tried.afresh())
+        """Load first, and then check that no file has changed. So all are from one moment."""
+        disk = self._last_seen.for_reload()
+        context = LoadContext(disk, self._good.env, earlier=self._good)
         result: L | Exception
         try:
-            result = self._load(run)
-            self._refuse_truncated(run)
+            result = self._load(context)
+            self._refuse_emptied_files(context)
         except Exception as error:
             result = error
-        settling = min(self._interval, _LONGEST_SETTLING)
+        wait = min(self._interval, _LONGEST_WAIT)
         if isinstance(result, Exception):
-            settling = max(settling, _GRACE)
-        if self._stopping.wait(settling) or _has_changed(run.disk):
+            wait = max(wait, _SHORTEST_WAIT_IF_BROKEN)
+        if self._stopping.wait(wait) or _has_changed(disk):
             return
-        self._tried = run.disk
         if isinstance(result, Exception):
+            self._last_seen = disk
             raise result
-        old, self.current, self._good = self.current, result, run.disk
+
+        old, self.current, self._good, self._last_seen = self.current, result, context, disk
+        self._keep_unused_factory_results(context)
+        if self._is_in_child:
+            return
         for warning in result.warnings:
             if warning not in old.warnings:
-                log.warning("%s: %s", self._model.prog, warning)
-        changed = [s.path for s in self._model.settings if _differs(s, old.config, result.config)]
+                log.warning("%s: %s", self._program.options.prog, warning)
+        changed = [s.path for s in self._program.settings if _differs(s, old.config, result.config)]
         if changed and not self._stopping.is_set():
             self._on_change(Change(old, result, changed))
 
-    def _refuse_truncated(self, run: LoadContext) -> None:
-        """An empty file is valid, but one that has just become empty is a write in progress."""
-        for path, content in run.disk.seen.items():
-            before = self._good.seen.get(path)
-            if content == b"" and isinstance(before, bytes) and before:
-                place = Location(run, "file", path if path in run.files else "of a secret")
-                place.fail("was cut to zero bytes; to set nothing, leave a comment in it")
-        run.finish()
+    def _keep_unused_factory_results(self, context: LoadContext) -> None:
+        """A setting that is set for a while gets its old default back. A list's item does not."""
+        for path, result in context.earlier_factory_results.items():
+            if "[" not in path:
+                context.factory_results.setdefault(path, result)
 
-    def _guarded(self, action: Callable[[], None]) -> None:
-        try:
-            action()
-        except (Exception, SystemExit) as error:
-            try:
-                self._on_error(error)
-            except (Exception, SystemExit):
-                log.exception("on_error failed")
+    def _refuse_emptied_files(self, context: LoadContext) -> None:
+        """An empty file is valid, but one that has just become empty is a write in progress."""
+        for path, content in _disk_of(context).seen.items():
+            before = _disk_of(self._good).seen.get(path)
+            if _is_empty(content) and isinstance(before, bytes) and not _is_empty(before):
+                location = Location(
+                    context, "file", path if path in context.files else "of a secret"
+                )
+                what = "blank lines" if content else "zero bytes"
+                location.fail(f"was cut to {what}; to set nothing, leave a comment in it")
+        context.finish()
+
+
+_running: weakref.WeakSet[Watcher[Any]] = weakref.WeakSet()
+
+
+def _go_on_in_child() -> None:
+    """A forked process has none of its parent's threads. Callbacks stay with the parent."""
+    for watcher in list(_running):
+        watcher._is_in_child = True
+        watcher._start()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_go_on_in_child)
 
 
 def _log_error(error: BaseException) -> None:
@@ -137,8 +187,17 @@ def _log_error(error: BaseException) -> None:
         log.error("a reload failed", exc_info=error)
 
 
+def _disk_of(context: LoadContext) -> Disk:
+    assert context.disk
+    return context.disk
+
+
+def _is_empty(content: Content) -> bool:
+    return isinstance(content, bytes) and not content.removeprefix(b"\xef\xbb\xbf").strip()
+
+
 def _has_changed(disk: Disk) -> bool:
-    now = disk.afresh()
+    now = disk.for_reload()
     return any(_comparable(now.read(path)) != _comparable(was) for path, was in disk.seen.items())
 
 
@@ -147,12 +206,12 @@ def _comparable(content: Content) -> object:
 
 
 def _differs(setting: Setting, old: Any, new: Any) -> bool:
+    section = setting.parent
+    if isinstance(section, Field) and (section.value_in(old) is None) != (
+        section.value_in(new) is None
+    ):
+        return True  # Its section has come or gone.
     before, after = setting.value_in(old), setting.value_in(new)
-    if before == after:
-        return False
-    # A class with `parse` need not define equality, and is then judged by its text.
-    by_text = not setting.has_secret and before is not None and after is not None
-    kinds = kinds_within(setting.kind)
-    if by_text and any(getattr(kind, "cls", int).__eq__ is object.__eq__ for kind in kinds):
-        return bool(setting.kind.write(before, FOR_PEOPLE) != setting.kind.write(after, FOR_PEOPLE))
-    return True
+    if {type(before), type(after)} == {int, float}:  # A float's default may be written as an int.
+        return bool(before != after)
+    return not same(before, after)

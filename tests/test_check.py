@@ -339,3 +339,20 @@ def test_no_secrets_data_is_printed(check):
 def test_could_not_check(check, text, clue):
     status, output = check(text)
     assert (status, output.count("\n"), clue in output) == (2, 1, True)
+
+
+@pytest.mark.parametrize(
+    "args",
+    [["--$(X)"], ["-$(X)"], ["$(X)"], ["--wait", "--$(X)"], ["--wait=$(X)"], ["--config=/$(X)"]],
+)
+@pytest.mark.parametrize("data", ["zq=wv", "zq wv", "zqzqzqzq:wv", "low=zq"])
+def test_no_piece_of_a_secrets_data_is_printed(check, args, data):
+    env = variables(X={"secretKeyRef": {"name": "s", "key": "k"}})
+    output = check(pod(args=[CLUSTER, *args], env=env), secret(k=data))[1]
+    assert not any(piece in output for piece in ("z", "wv", "--low"))
+
+
+def test_a_shell_variable_is_offered_as_kubernetes_writes_it(check):
+    env = variables(POD_IP={"fieldRef": {"fieldPath": "status.podIP"}})
+    status, output = check(pod(args=["--cluster=${POD_IP}"], env=env))
+    assert (status, "Kubernetes expands $(POD_IP)" in output) == (0, True)

@@ -12,7 +12,7 @@ import attrs
 import pytest
 from jsonschema import Draft7Validator
 from markdown_it import MarkdownIt
-from support import EXAMPLES, flagkit, load, program, python, run, write
+from support import EXAMPLES, app, flagkit, load, program, python, run, write
 
 from flagkit import FeatureGates, Flag, FlagSet, Gate, IntOrPercent, Quantity, Secret
 
@@ -285,3 +285,8 @@ def test_an_error_is_one_line_and_changes_nothing(arguments, text, clue):
     result = flagkit("docs", "--format=markdown", "--output", write("out.md", text), *arguments)
     assert (result.returncode, result.stderr.count("\n"), clue in result.stderr) == (2, 1, True)
     assert (Path("out.md").read_text(), os.listdir()) == (text, ["out.md"])
+
+
+@pytest.mark.parametrize("format", ["toml", "yaml", "markdown", "man", "schema"])
+def test_optional_gates(format):
+    assert "Fast" in app(gates=(Gates | None, None)).docs(format)

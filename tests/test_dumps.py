@@ -12,9 +12,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 from jsonschema import Draft7Validator
-from support import EXAMPLES, app, load, parse, python, write
+from support import EXAMPLES, app, load, parse, python, settings, write
 
-from flagkit import ConfigError, FeatureGates, Flag, FlagSet, Gate, IntOrPercent, Quantity
+from flagkit import ConfigError, FeatureGates, Flag, FlagSet, Gate, IntOrPercent, Quantity, Secret
 
 
 class Gates(FeatureGates):
@@ -127,3 +127,56 @@ def test_toml_offers_yaml_for_a_null(capsys):
         "",
         "app: 1 problem\n  ratio: needs a null, which TOML lacks; use YAML (--print-config=yaml)\n",
     )
+
+
+def reloaded(flags, loaded):
+    return load(flags, files={"dump.yaml": loaded.dump("yaml")}).config
+
+
+def test_an_entry_that_was_deleted_from_a_default_inside_an_object():
+    pool = settings("Pool", labels=(dict[str, str], attrs.Factory(lambda: {"a": "1"})))
+    flags = app(pools=(Annotated[dict[str, pool], Flag(merge=True)], {}))
+    loaded = load(flags, '--pools={"new": {"labels": {"a": null}}}')
+    assert reloaded(flags, loaded).pools == loaded.config.pools == {"new": pool(labels={})}
+
+
+def test_an_exclusive_bool_that_was_set_to_false():
+    group = Flag(exclusive="g")
+    flags = app(a=(Annotated[bool | None, group], None), b=(Annotated[int | None, group], 1))
+    loaded = load(flags, "--a=false")
+    assert attrs.astuple(reloaded(flags, loaded)) == attrs.astuple(loaded.config) == (False, 1)
+
+
+def test_a_dump_holds_what_went_into_a_converter():
+    flags = app(x=(str, attrs.field(default="a", converter=lambda text: f"<{text}>")))
+    assert reloaded(flags, load(flags, "--x=b")).x == "<b>"
+
+
+def test_a_type_whose_text_would_not_load_back_is_refused():
+    class Lossy(int):
+        parse = classmethod(lambda cls, text: cls(text, 16))
+
+    with pytest.raises(ConfigError, match="x: cannot be written to a file"):
+        load(app(x=Lossy), "--x=10").dump("yaml")
+
+
+def test_a_dump_says_what_it_leaves_out(capsys):
+    user = settings("User", password=Secret)
+    flags = app(
+        token=(Secret | None, None),
+        unset=(Secret, Secret("default")),
+        pod=(Annotated[str, Flag(key=False)], ""),
+        url=(str, ""),
+        users=(list[user], []),
+    )
+    env = {
+        "APP_TOKEN": "a",
+        "APP_POD": "b",
+        "APP_URL": "db://u:c@h",
+        "APP_USERS": '[{"password": "d"}]',
+    }
+    note = "out, as private or with no key, though set: token, pod, url, users[].password\n"
+    for format in ("toml", "yaml", "json"):
+        _, text, error = parse(flags, capsys, f"--print-config={format}", env=env)
+        assert error == f"app: warning: left {note}"
+        assert text.startswith("{" if format == "json" else f"# Left {note}")

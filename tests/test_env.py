@@ -77,3 +77,9 @@ def test_allow_empty():
     flags = app(a=(Annotated[str, allowed], "a"), b=(Annotated[list[str], allowed], ["b"]))
     config = load(flags, env={"APP_A": "", "APP_B": ""}).config
     assert (config.a, config.b) == ("", [])
+
+
+@pytest.mark.parametrize("name", ["SERVICE_PORT_1", "A_SERVICE_PORT_B"])
+def test_a_port_with_any_name_is_a_link(name):
+    env = links() | {f"APP_SERVICE_PORT_{name}": "443"}
+    assert load(app(x=(int, 0)), env=env).warnings == []

@@ -128,7 +128,7 @@ def test_problem(name, text, message):
         ("c.yaml", "leader:\n\xa0\xa0namespace: a", "no-break space"),
         ("c.toml", "workers = 1\rversion = ''\r", "CR alone"),
         ("c.toml", r'dir = "C:\Users"', "single quotes"),
-        ("c.yaml", "<<: {workers: 1}\n<<: {workers: 2}", "given twice"),
+        ("c.yaml", "<<: {workers: 1}\n<<: {workers: 2}", "write <<: [*a, *b]"),
         ("c.conf", "workers = 1", "read as YAML"),
     ],
 )
@@ -207,3 +207,19 @@ def test_a_pipe():
     os.close(writer)
     assert load(FLAGS, f"--config=/dev/fd/{reader}").config.workers == 7
     os.close(reader)
+
+
+def test_a_path_in_a_pipe_is_relative_to_the_current_folder():
+    reader, writer = os.pipe()
+    os.write(writer, b"dir: data")
+    os.close(writer)
+    assert load(FLAGS, f"--config=/dev/fd/{reader}").config.dir == Path("data")
+    os.close(reader)
+    with open(write("etc/c.yaml", "dir: data")) as file:  # As with `--config=/dev/stdin < c.yaml`.
+        assert load(FLAGS, f"--config=/dev/fd/{file.fileno()}").config.dir == Path("data")
+
+
+def test_free_form_text_that_is_almost_a_number():
+    assert load(FLAGS, files={"c.yaml": "extra: {sha: 52e1234}"}).config.extra == {"sha": "52e1234"}
+    config = load(FLAGS, files={"c.toml": "extra = {a = -nan, b = +nan}"}).config
+    assert repr(config.extra) == "{'a': nan, 'b': nan}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, NewType
@@ -9,9 +10,10 @@ from typing import Annotated, NewType
 import attrs
 import cattrs
 import pytest
-from support import app, load, problems
+from cattrs.strategies import configure_tagged_union
+from support import app, load, problems, settings, write
 
-from flagkit import ConfigError, DeclarationError, Flag, Quantity, make_converter
+from flagkit import ConfigError, DeclarationError, Flag, Quantity, Secret, make_converter
 
 
 @attrs.frozen
@@ -151,3 +153,49 @@ def test_a_type_needs_a_hook_on_our_converter():
     for hint in (complex, int | str, Pool | Point):
         with pytest.raises(DeclarationError, match="not supported"):
             app(None, {"cattrs_converter": converter()}, x=hint)
+
+
+def test_a_hook_for_an_annotated_type():
+    hexadecimal = Annotated[int, "hex"]
+    made = make_converter()
+    made.register_structure_hook_func(lambda hint: hint == hexadecimal, lambda t, _: int(t, 16))
+    bounded = Annotated[hexadecimal, Flag(max=20)]
+    flags = app(None, {"cattrs_converter": made}, a=bounded, b=list[hexadecimal], c=int)
+    loaded = load(flags, "--a=10", "--b=10", "--c=10")
+    assert attrs.astuple(loaded.config) == (16, [16], 10)
+    assert "too high" in problems(flags, "--a=20", "--b=", "--c=0")[0]
+    with pytest.raises(ConfigError, match="register an unstructure hook"):
+        loaded.dump("yaml")
+
+
+def test_a_hook_factory_for_enums_and_the_hooks_of_a_copy():
+    level = enum.IntEnum("Level", {"DEBUG": 10})
+    original = make_converter()
+    original.register_structure_hook_factory(
+        lambda hint: issubclass(hint, enum.Enum), lambda cls: lambda text, _: cls(int(text))
+    )
+    copied = original.copy()
+    copied.register_structure_hook(Decimal, lambda text, _: Decimal(text))
+    flags = app(None, {"cattrs_converter": copied}, level=level, price=Decimal)
+    assert attrs.astuple(load(flags, "--level=10", "--price=1").config) == (level.DEBUG, 1)
+    assert copied.structure(["1"], list[Decimal]) == [Decimal(1)]
+    with pytest.raises(DeclarationError, match="not supported"):
+        original.structure(["1"], list[complex])
+
+
+def test_a_tagged_union_of_cattrs():
+    made = make_converter()
+    configure_tagged_union(Pool | Point, made)
+    flags = app(None, {"cattrs_converter": made.copy()}, x=list[Pool | Point])
+    loaded = load(
+        flags, files={"c.yaml": "x: [{_type: Pool, name: 1.30}, {_type: Point, x: 1, y: 2}]"}
+    )
+    assert loaded.config.x == [Pool("1.30"), Point(1, 2)]
+    assert load(flags, files={"d.yaml": loaded.dump("yaml")}).config == loaded.config
+
+
+def test_plain_data_never_reaches_the_disk():
+    spec = settings("Spec", token=(Secret | None, None), folder=(Path, Path("~/a")))
+    with pytest.raises(ValueError, match="plain data cannot name a file"):
+        make_converter().structure({"tokenFile": write("pw", "canary")}, spec)
+    assert make_converter().structure({"folder": "~root"}, spec).folder == Path("~root")

@@ -1,7 +1,11 @@
 """Secrets: where they come from, and that they are never shown."""
 
+import base64
 import json
+import re
 import traceback
+import urllib.parse
+from pathlib import Path
 from typing import Annotated
 
 import attrs
@@ -25,7 +29,14 @@ def test_a_secret_is_not_text():
 
 
 @pytest.mark.parametrize(
-    ("content", "value"), [("pw \n", "pw "), ("\ufeffpw\r\n", "pw"), ("pw\n\n", "pw\n"), ("~", "~")]
+    ("content", "value"),
+    [
+        ("pw \n", "pw "),
+        ("\ufeffpw\r\n", "pw"),
+        ("pw\n\n", "pw"),
+        ("a\nb\n\n", "a\nb\n"),
+        ("~", "~"),
+    ],
 )
 def test_from_a_file(content, value):
     write("etc/pw", content)
@@ -169,3 +180,87 @@ def test_the_marker_is_in_no_output(secret, argv, variable, file):
             assert (error.__context__, error.__cause__) == (None, None)
             output = [error, error.problems, traceback.format_exception(error)]
         assert MARKER.lower() not in repr(output).lower()
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("postgres://app:canary@db", "postgres://app:***@db"),
+        ("redis://:can/ary@x@db:6379/0", "redis://:***@db:6379/0"),
+        (
+            "jdbc:mysql://db/a?user=u&password=canary&b=1",
+            "jdbc:mysql://db/a?user=u&password=***&b=1",
+        ),
+    ],
+)
+def test_the_password_in_a_url(url, shown, capsys):
+    flags = app(a=(str, url), b=(list[str], [url]), c=(dict[str, str], {"k": url}), n=(int, 0))
+    loaded = load(flags, f"--a={url}", f"--b={url}", f"--c=k={url}")
+    assert loaded.config.a == url
+    assert loaded.dump("table").count(shown) == parse(flags, capsys, "-h")[1].count(shown) == 3
+    assert json.loads(loaded.dump("json")) == {"n": 0}
+    assert shown in problems(flags, f"--n={url}")[0]
+    assert "ary" not in repr([loaded, problems(flags, f"--n={'x' * 60}{url}", f"--config={url}")])
+    assert "canary" not in "".join(map(flags.docs, ["markdown", "man", "schema", "toml", "yaml"]))
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "oci://registry:5000/app@v1",
+        "docker://nginx:1@sha256:ab",
+        "ssh://git@host/a",
+        "http://[::1]:1/@",
+    ],
+)
+def test_a_url_with_no_password(url):
+    assert json.loads(load(app(x=str), f"--x={url}").dump("json")) == {"x": url}
+
+
+def test_a_comma_in_a_password_splits_no_list():
+    [problem] = problems(app(x=list[str]), "--x=db://u:can,ary@h")
+    assert (
+        problem
+        == 'flag --x: "db://u:***@h" has a comma in a URL\'s password; put that item in quotes'
+    )
+
+
+@pytest.mark.parametrize(
+    ("hint", "text"),
+    [(int, "0x4d2"), (list[int], "1234"), (Path, "/1234"), (dict[str, int], "1234=1")],
+)
+@pytest.mark.parametrize(("option", "shown"), [(False, "***"), (lambda _: "<pin>", "<pin>")])
+def test_any_private_repr(hint, text, option, shown):
+    def refuse(instance, attribute, is_broken):
+        if is_broken:
+            raise ValueError(f"bad {instance.pin}")
+
+    broken = attrs.field(default=False, validator=refuse)
+    flags = app(pin=(hint, attrs.field(repr=option)), broken=(bool, broken))
+    loaded = load(flags, f"--pin={text}")
+    assert re.search(f"pin +{re.escape(shown)} +flag", loaded.dump("table"))
+    assert "1234" not in loaded.dump("yaml") + problems(flags, f"--pin={text}", "--broken")[0]
+
+
+@pytest.mark.parametrize("option", [True, repr, str])
+def test_a_repr_that_hides_nothing(option):
+    assert load(app(x=(int, attrs.field(default=7, repr=option)))).dump("toml") == "x = 7\n"
+
+
+@pytest.mark.parametrize("secret", ["x", "0", "ex"])
+def test_masking_leaves_a_message_readable(secret):
+    def refuse(instance, attribute, value):
+        raise ValueError(f"{value.reveal()} fails regex 100")
+
+    flags = app(x=(Secret, attrs.field(validator=refuse)))
+    assert problems(flags, env={"APP_X": secret}) == ["env APP_X: x: *** fails regex 100"]
+
+
+@pytest.mark.parametrize("encode", [base64.b64encode, bytes.hex, urllib.parse.quote_from_bytes])
+def test_an_encoded_secret_is_masked(encode):
+    def refuse(instance, attribute, value):
+        raise ValueError(str(encode(f"u:{value.reveal()}".encode())))
+
+    secret = "a/b/c/d/e/f/g/h/"
+    [problem] = problems(app(x=(Secret, attrs.field(validator=refuse))), env={"APP_X": secret})
+    assert "***" in problem and len(problem) < len("env APP_X: x: ***") + 10

@@ -265,3 +265,63 @@ def test_gates_merge_across_sources_and_warn():
         "flag --gates: the gate Old is deprecated and will go; leave it out"
     ]
     assert load(app(gates=Gates)).config.gates == Gates()
+
+
+@pytest.mark.parametrize(
+    ("text", "patterns"),
+    [
+        (r"^tmp-\d{1,3}$", [r"^tmp-\d{1,3}$"]),
+        ("a,b", ["a", "b"]),
+        ("(a,b)+ , [],]x,y", ["(a,b)+ ", "[],]x", "y"]),
+        (r"a\(,b\)", [r"a\(", r"b\)"]),
+        ("x[(],y{,z", ["x[(]", "y{", "z"]),
+        ('"a,b",^ERROR ', ["a,b", "^ERROR "]),
+    ],
+)
+def test_a_comma_in_brackets_does_not_split_patterns(text, patterns):
+    assert [p.pattern for p in load(app(x=list[re.Pattern]), f"--x={text}").config.x] == patterns
+
+
+def test_a_pattern_keeps_its_spaces():
+    flags = app(x=re.Pattern, y=dict[str, re.Pattern], z=re.Pattern | None)
+    loaded = load(flags, "--x=^ERROR ", "--y=a=(b,c=d) ", env={"APP_Z": " "})
+    config = loaded.config
+    assert (config.x.pattern, config.y["a"].pattern, config.z.pattern) == (
+        "^ERROR ",
+        "(b,c=d) ",
+        " ",
+    )
+    for format in ("toml", "yaml", "json"):
+        assert load(flags, files={f"d.{format}": loaded.dump(format)}).config == config
+    assert load(app(x=re.Pattern), files={"c.yaml": "x: |\n  ^a$\n"}).config.x.pattern == "^a$"
+
+
+def test_selectors_in_a_list():
+    def read(*argv):
+        return [str(selector) for selector in load(app(x=list[Selector]), *argv).config.x]
+
+    assert read('--x="app=web,tier=db"') == ["app=web,tier=db"]
+    assert read("--x=app=web", "--x=tier in (a,b)") == ["app=web", "tier in (a,b)"]
+    assert read('--x="app=web","tier=db"') == ["app=web", "tier=db"]
+    for hint in (list[Selector], dict[str, Selector]):
+        assert "ambiguous" in problems(app(x=hint), "--x=app=web,tier=db")[0]
+
+
+def test_an_enums_alias_is_read():
+    level = enum.IntEnum("Level", [("WARN", 30), ("WARNING", 30)])
+    loaded = load(app(x=level), "--x=warning")
+    assert (loaded.config.x, loaded.dump("toml")) == (level.WARN, 'x = "WARN"\n')
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("5000000000", "Go reads it as nanoseconds, so write 5s"),
+        ("3e+11", "Go reads it as nanoseconds, so write 5m"),
+        ("5000000", "Go reads it as nanoseconds, so write 5ms, or 5000000s for seconds"),
+    ],
+)
+def test_the_advice_on_a_duration_fits_its_size(text, advice):
+    assert problems(app(x=timedelta), f"--x={text}") == [
+        f'flag --x: "{text}" has no unit; {advice}'
+    ]

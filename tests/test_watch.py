@@ -1,15 +1,19 @@
 """Following files, as the kubelet and as editors change them."""
 
+import asyncio
 import os
 import queue
 import threading
 import time
+import uuid
 from pathlib import Path
+from typing import Annotated, Any
 
+import attrs
 import pytest
 from support import app, load, mount, python, settings, wait_for, write
 
-from flagkit import ConfigError, Secret
+from flagkit import ConfigError, Flag, Secret
 
 Args = settings(workers=(int, 4), twin=(int, 4), name=(str, ""), token=(Secret | None, None))
 FLAGS = app(Args)
@@ -55,7 +59,14 @@ def test_a_write_in_two_steps_is_one_change(events):
 
 
 @pytest.mark.parametrize(
-    ("text", "clue"), [(None, "cannot be read"), ("", "zero bytes"), ("workers: x", "integer")]
+    ("text", "clue"),
+    [
+        (None, "cannot be read"),
+        ("", "zero bytes"),
+        ("\n", "blank"),
+        ("\ufeff \r\n", "blank"),
+        ("workers: x", "integer"),
+    ],
 )
 def test_a_bad_edit_keeps_the_last_good_values(events, text, clue):
     with events.watch(load(FLAGS, files={"c.yaml": "workers: 8"})) as watcher:
@@ -156,3 +167,96 @@ def test_soak(events):
     assert [pair for pair in seen if pair[0] != pair[1]] == []
     assert watcher.current.config == Args(workers=1000, twin=1000)
     assert (threading.active_count(), len(os.listdir("/dev/fd"))) == before
+
+
+@pytest.mark.parametrize("exception", [asyncio.CancelledError, KeyboardInterrupt, SystemExit])
+def test_no_exception_from_a_callback_ends_the_watch(events, exception):
+    def fail(change):
+        raise exception
+
+    with load(FLAGS, files={"c.yaml": "workers: 0"}).watch(
+        fail, on_error=events.put, interval=QUICK
+    ):
+        for number in (1, 2):
+            write("c.yaml", f"workers: {number}")
+            assert isinstance(events.next(), exception)
+
+
+class Plain:
+    """It defines no equality."""
+
+    def __init__(self, text):
+        self.text = text
+
+    parse = classmethod(lambda cls, text: cls(text))
+
+    def __str__(self):
+        return self.text
+
+
+@pytest.mark.parametrize(
+    ("hint", "before", "after", "changed"),
+    [
+        (dict[str, Any], "{k: 1}", "{k: true}", ["x"]),
+        (dict[str, Any], "{k: [1]}", "{k: [1.0]}", ["x"]),
+        (dict[str, Any], "{k: .nan}", "{k: .NaN}", []),
+        (settings(a=(int | None, None)), "null", "{a: null}", ["x.a"]),
+        (list[Plain], "[a]", "[b]", ["x"]),
+        (list[Plain], "[a]", "['a']", []),
+    ],
+)
+def test_what_counts_as_a_change(events, hint, before, after, changed):
+    flags = app(x=(hint | None, None), n=int)
+    with events.watch(load(flags, files={"c.yaml": f"x: {before}\nn: 1"})):
+        write("c.yaml", f"x: {after}\nn: 2")
+        assert events.next().changed == [*changed, "n"]
+
+
+def test_a_factorys_result_is_kept(events):
+    identity = (str, attrs.Factory(lambda: uuid.uuid4().hex))
+    inner = settings("Inner", id=identity)
+    flags = app(
+        n=int,
+        id=identity,
+        section=(inner, attrs.Factory(inner)),
+        items=list[inner],
+        client=(Annotated[object, Flag(skip=True)], attrs.Factory(object)),
+        twice=(int, attrs.Factory(lambda self: self.n * 2, takes_self=True)),
+    )
+    with events.watch(load(flags, files={"c.yaml": "n: 1\nitems: [{}]"})) as watcher:
+        first = watcher.current.config
+        write("c.yaml", "n: 2\nitems: [{}]\nid: mine")
+        assert events.next().changed == ["n", "id", "twice"]
+        write("c.yaml", "n: 1\nitems: [{}]")
+        assert events.next().new.config == first
+
+
+def test_a_new_warning_is_logged_once(events, caplog):
+    flags = app(Args, {"renamed": {"threads": "workers"}})
+    with events.watch(load(flags, files={"c.yaml": "workers: 0"})):
+        for number in (1, 2):
+            write("c.yaml", f"threads: {number}")
+            assert events.workers() == (number - 1, number)
+    assert caplog.messages == ["app: file c.yaml:1: threads: renamed; use workers"]
+
+
+FORKS = """
+import os, time, attrs, flagkit
+Args = attrs.make_class("Args", {"n": attrs.field(type=int)})
+loaded = flagkit.FlagSet(Args, "app").load(["--config=c.yaml"])
+called = []
+with loaded.watch(called.append, interval=0.005) as watcher:
+    is_child = os.fork() == 0
+    if is_child:
+        open("c.yaml", "w").write("n: 2")
+    while watcher.current.config.n != 2 or not (is_child or called):
+        time.sleep(0.005)
+if not is_child:
+    os.wait()
+print("child" if is_child else "parent", len(called))
+"""
+
+
+def test_a_forked_child_follows_the_files_and_gets_no_callback():
+    write("c.yaml", "n: 1")
+    assert python("-c", FORKS, timeout=30).stdout == "child 0\nparent 1\n"

@@ -1,3 +1,4 @@
+## Written by flagkit, checksum 645c1e1804a68817
 ## The settings of vela-core, at their defaults. To change one, uncomment it, and the
 ## line that opens each section that it is in. A flag outranks a variable, which
 ## outranks a config file, which outranks the default.

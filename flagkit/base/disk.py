@@ -4,60 +4,80 @@ from __future__ import annotations
 
 import errno
 import os
+import re
 import stat
 from collections.abc import Sequence
 
 from flagkit.base import limits
 
-# A file's bytes, a directory's file names, or why neither could be read.
-Content = bytes | list[str] | OSError
-
 _NOT_UTF8 = "is not UTF-8 text (UTF-16 or Windows-1252, perhaps); save it as UTF-8"
 
 
-class Unseen(Exception):
-    """The path may well exist, but cannot be read from here. `names` are known to be in it."""
+class PrivateBytes(bytes):
+    """The content of a file of which nothing may be shown, whatever it sets."""
 
-    def __init__(self, names: Sequence[str] = ()) -> None:
+
+class Unseen:
+    """A path that may well exist, but that cannot be read from here.
+
+    `reason` ends the sentence "its content ...". `names` are the files that are known to be in it,
+    if it is a directory.
+    """
+
+    def __init__(self, reason: str, names: Sequence[str] = ()) -> None:
+        self.reason = reason
         self.names = names
 
 
+# A file's bytes, the names of a directory's files, or the reason why there is neither.
+Content = bytes | list[str] | OSError | Unseen
+
+
 class Disk:
+    """The files of this machine. `home` is what `~` stands for."""
+
     def __init__(self, home: str | None = None, limit: int = limits.FILE_BYTES) -> None:
         self.home = home
         self.limit = limit
         self.seen: dict[str, Content] = {}
-        self._cwd = ""
+        self._working_folder = ""
         self._piped: dict[str, bytes] = {}
 
-    def afresh(self) -> Disk:
-        """A disk that reads everything again, but for pipes, from the same working directory."""
+    def for_reload(self) -> Disk:
+        """Return a disk that reads the files again. It keeps what pipes gave, and the folder."""
         disk = Disk(self.home, self.limit)
-        disk._cwd, disk._piped = self._cwd, self._piped
+        disk._working_folder, disk._piped = self._working_folder, self._piped
         return disk
 
     def expand(self, path: str) -> str:
+        """Replace a leading `~`."""
         if self.home and (path == "~" or path.startswith("~/")):
             return self.home.rstrip("/") + path[1:] or "/"
         try:
             return os.path.expanduser(path)
-        except ValueError:  # no user can have that name
+        except ValueError:  # No user can have that name.
             return path
 
     def absolute(self, path: str) -> str:
-        """Symlinks and `..` stay: a mounted ConfigMap's links lead elsewhere after each update."""
+        """Symlinks are not resolved: a mounted ConfigMap's links change at each update."""
         path = self.expand(path)
         if not os.path.isabs(path):
-            self._cwd = self._cwd or os.getcwd()
-        return os.path.join(self._cwd, path)
+            self._working_folder = self._working_folder or os.getcwd()
+        return os.path.join(self._working_folder, path)
+
+    def folder_of(self, file: str) -> str:
+        """Return the folder that paths in this file are relative to. A pipe has none."""
+        path = self.absolute(file)
+        return "" if path in self._piped or is_descriptor(path) else os.path.dirname(path)
 
     def read(self, path: str, optional: bool = False) -> Content:
-        """Reads at most one byte past the limit. `optional`: the caller can do without it."""
+        """Read at most one byte past the limit. `optional` says that the file may be missing."""
         if path not in self.seen:
             try:
                 self.seen[path] = self._read(self.absolute(path))
             except OSError as error:
-                self.seen[path] = OSError(error.errno, error.strerror)  # less the path
+                # The path is left out, because it may be a secret that was put in the wrong place.
+                self.seen[path] = OSError(error.errno, error.strerror)
             except ValueError:
                 self.seen[path] = OSError(errno.EINVAL, "not a valid path")
         return self.seen[path]
@@ -75,13 +95,20 @@ class Disk:
             return file.read(self.limit + 1)
 
 
+def is_descriptor(path: str) -> bool:
+    """Say whether an absolute path names one of the process's open files, as /dev/stdin does."""
+    return path.startswith(("/dev/", "/proc/")) and bool(
+        re.fullmatch(r"/dev/(std(in|out|err)|fd/\d+)|/proc/[^/]+/fd/\d+", os.path.normpath(path))
+    )
+
+
 def _read_pipe(path: str, limit: int) -> bytes:
-    """Wait for a writer's data as `cat` would, but not for ever for a writer to turn up."""
+    """Wait for a writer's data as `cat` would, but wait only a second for a writer to appear."""
     import select
 
     with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
         ready, _, _ = select.select([pipe], [], [], 1.0)
-        first: bytes | None = pipe.read(1)  # None: there is a writer, and it is slow
+        first: bytes | None = pipe.read(1)  # None means that there is a writer, and it is slow.
         if not ready and first == b"":
             raise OSError(errno.ENXIO, "nothing writes to this pipe")
         os.set_blocking(pipe.fileno(), True)
@@ -89,9 +116,11 @@ def _read_pipe(path: str, limit: int) -> bytes:
 
 
 def decode(content: Content, limit: int = limits.FILE_BYTES) -> str:
-    """The text of a file. A ValueError says why there is none, and holds nothing of the file."""
+    """Return a file's text, or raise a ValueError that says why not and holds none of the file."""
     if isinstance(content, OSError):
         raise ValueError(f"cannot be read: {content.strerror}")
+    if isinstance(content, Unseen):
+        raise ValueError(content.reason)
     if isinstance(content, list):
         raise ValueError("is a directory, not a file")
     if len(content) > limit:

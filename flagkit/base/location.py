@@ -1,81 +1,84 @@
-"""The state of one load: the problems found so far, and the place that is being read."""
+"""Where a value was written, and the state that one load shares among all such locations."""
 
 from __future__ import annotations
 
+import enum
 import os
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, Final
 
 from flagkit.base import limits
 from flagkit.base.disk import Disk
 from flagkit.base.problems import ConfigError, Origin, OriginKind, Problem
-from flagkit.base.text import MASK, nearest, quote, reason_of, shorten
+from flagkit.base.redaction import MASK, Secrets, hide_passwords
+from flagkit.base.text import nearest, quote, reason_of, shorten
 
-# Stands for a value that could not be read. Its problem is on record, and nothing is built from it.
-FAILED: Any = object()
+# In a file, a path that begins with this is relative to the current folder and not to the file.
+WORKING_DIRECTORY = "$PWD/"
 
-WORKING_DIRECTORY = "$PWD/"  # in a file, begins a path that is not relative to that file
+
+class Failed(enum.Enum):
+    """Stands for a value that could not be read. The reason is already on record.
+
+    Nothing is built from it, and the load goes on to find the other problems.
+    """
+
+    FAILED = enum.auto()
+
+
+FAILED: Final = Failed.FAILED
 
 
 class LoadContext:
-    unknown_env: str | None = None  # overrides the program's own choice
+    """What one load has found so far.
 
-    def __init__(self, disk: Disk) -> None:
+    `disk` is None where the input is plain data, which must never make flagkit open a file.
+    `earlier` is the load that this one repeats, when files have changed.
+    """
+
+    def __init__(
+        self,
+        disk: Disk | None = None,
+        env: Mapping[str, str] | None = None,
+        earlier: LoadContext | None = None,
+    ) -> None:
         self.disk = disk
+        self.env = {} if env is None else env
         self.problems: list[Problem] = []
         self.warnings: list[Problem] = []
-        self.secrets: set[str] = set()
-        self.files: dict[str, bool] = {}  # each config file, and whether it was there to read
-        self.hides_keys = False  # a config file could not be looked into, and may set any key
-        self.suggestions = limits.SUGGESTIONS  # how many more to look for
+        self.unchecked: list[Problem] = []  # Input that is set, but whose value is not known here.
+        self.secrets = Secrets()
+        self.files: dict[str, bool] = {}  # Each config file, and whether it was there to read.
+        self.suggestions_left = limits.SUGGESTIONS
 
-    # A real start knows its input. `flagkit check` knows only some, and overrides these.
-
-    def sees_all(self) -> bool:
-        return not self.hides_keys
-
-    def skips(self, text: str, place: Location) -> bool:
-        """Whether the text is unknown, and so neither right nor wrong."""
-        return False
-
-    def skips_file(self, place: Location) -> None:
-        """Take note that the disk could not see the file named at this place."""
-
-    def may_be_set(self, variable: str | None, key: str | None) -> bool:
-        """Whether input that cannot be seen might set this variable or key."""
-        return self.hides_keys and key is not None
-
-    def is_private(self, text: str) -> bool:
-        """Whether a flag's or variable's text must not be shown, whatever it sets."""
-        return False
-
-    def is_private_file(self, path: str) -> bool:
-        """Whether nothing in the file may be shown."""
-        return False
+        # What each default factory made, by the field's path. A reload uses the results again.
+        self.factory_results: dict[str, object] = {}
+        self.earlier_factory_results = earlier.factory_results if earlier else {}
+        # For a class that changes its own fields: each instance and the arguments that it was made
+        # of, by the instance's id. A dump has to write those arguments.
+        self.built: dict[int, tuple[object, Any]] = {}
 
     def suggest(self, typo: str, names: Iterable[str], form: str = "{}") -> str:
-        """The end of a message about an unknown name; empty if no name is near."""
-        if not self.suggestions:
+        """Return the end of a message about an unknown name, or nothing if no name is near."""
+        if not self.suggestions_left:
             return ""
-        self.suggestions -= 1
+        self.suggestions_left -= 1
         name = nearest(typo, names)
         return f"; did you mean {form.format(name)}?" if name else ""
 
     def explain(self, error: Exception) -> str:
-        """The message of an exception from users' code, without any secret."""
-        from flagkit.base.redaction import mask
-
-        return shorten(mask(reason_of(error)[:1000], self.secrets), 400)
+        """Return the message of an exception from the program's own code, without any secret."""
+        return shorten(self.secrets.redact(hide_passwords(reason_of(error))[:1000]), 400)
 
     def finish(self) -> list[Problem]:
-        """Raise the problems, or return the warnings."""
+        """Raise the problems, if there are any. Otherwise return the warnings."""
         warnings = self._in_order(self.warnings)
         if self.problems:
             raise ConfigError(self._in_order(self.problems), warnings)
         return warnings
 
     def _in_order(self, problems: list[Problem]) -> list[Problem]:
-        """Flags, variables, each file from the top, then the rest; without repeats."""
+        """Drop repeats, and sort: flags, variables, each file from the top, then the rest."""
         kinds = ["flag", "env", "file", "default"]
         files = {name: at for at, name in enumerate(self.files)}
 
@@ -87,62 +90,98 @@ class LoadContext:
 
 
 class Location:
-    """A spot in the input. `path` is the program's name for it, `key` the operator's."""
+    """One spot in the input. A location never changes; `at` makes one for a spot inside it.
 
-    __slots__ = ("key", "kind", "line", "name", "path", "private", "run")
+    Attributes:
+        kind, name, line: The origin, as a problem shows it.
+        path: The program's name for the value. It is empty at the root.
+        key: The operator's name for it, inside a file or inside a flag's JSON.
+        private: Nothing that is written here may be shown.
+        verbatim: Text here is taken as it is, with no check for leftovers of templates.
+        folder: What a relative path is relative to, in a file.
+    """
+
+    __slots__ = ("context", "folder", "key", "kind", "line", "name", "path", "private", "verbatim")
 
     def __init__(
         self,
-        run: LoadContext,
+        context: LoadContext,
         kind: OriginKind = "default",
         name: str = "",
         path: str = "",
         key: str = "",
         line: int | None = None,
         private: bool = False,
+        verbatim: bool = False,
+        folder: str = "",
     ) -> None:
-        self.run = run
+        self.context = context
         self.kind: OriginKind = kind
         self.name = name
         self.path = path
         self.key = key
         self.line = line
-        self.private = private  # what is written here must not be shown
+        self.private = private
+        self.verbatim = verbatim
+        self.folder = folder
 
     @property
     def origin(self) -> Origin:
-        return Origin(self.kind, self.name, self.line)
+        return Origin(self.kind, hide_passwords(self.name), self.line)
 
-    def at(self, path: str, key: str, line: int | None = None) -> Location:
-        return Location(self.run, self.kind, self.name, path, key, line or self.line, self.private)
-
-    def entry(self, key: str, line: int | None) -> Location:
-        return self.item(MASK if self.private else quote(key), line)
+    def at(
+        self,
+        path: str,
+        key: str,
+        line: int | None = None,
+        private: bool = False,
+        verbatim: bool = False,
+    ) -> Location:
+        """Return a location inside this one. It is private or verbatim if this one is."""
+        return Location(
+            self.context,
+            self.kind,
+            self.name,
+            path,
+            key,
+            line or self.line,
+            self.private or private,
+            self.verbatim or verbatim,
+            self.folder,
+        )
 
     def item(self, index: int | str, line: int | None) -> Location:
+        """Return the location of a list's item."""
         return self.at(f"{self.path}[{index}]", f"{self.key or self.path}[{index}]", line)
 
-    def locate(self, path: str) -> str:
-        """What a path that is written here leads to."""
-        disk = self.run.disk
-        if self.kind != "file":
-            return disk.expand(path)
-        if path.startswith(WORKING_DIRECTORY):
-            return "./" + path.removeprefix(WORKING_DIRECTORY)
-        return os.path.join(os.path.dirname(disk.absolute(self.name)), disk.expand(path))
+    def entry(self, key: str, line: int | None) -> Location:
+        """Return the location of a map's entry."""
+        return self.item(MASK if self.private else quote(key), line)
 
-    def fail(self, message: str) -> Any:
-        self.run.problems.append(self._record(message))
+    def show(self, text: object) -> str:
+        """Return the subject of a message about what is written here."""
+        return quote(text) if isinstance(text, str) and not self.private else "the value"
+
+    def locate(self, path: str) -> str:
+        """Return the path that is meant by one that is written here."""
+        disk = self.context.disk
+        if path.startswith(WORKING_DIRECTORY) and (self.kind == "file" or not disk):
+            return "./" + path.removeprefix(WORKING_DIRECTORY)
+        return os.path.join(self.folder, disk.expand(path)) if disk else path
+
+    def fail(self, message: str) -> Failed:
+        self.context.problems.append(self._problem(message))
         return FAILED
 
     def warn(self, message: str) -> None:
-        self.run.warnings.append(self._record(message))
+        self.context.warnings.append(self._problem(message))
 
-    def _record(self, message: str) -> Problem:
+    def leave_unchecked(self, message: str) -> Failed:
+        """Record that a value is set here, but is not known. It is neither right nor wrong."""
+        self.context.unchecked.append(self._problem(message))
+        return FAILED
+
+    def _problem(self, message: str) -> Problem:
         if self.key:
             message = f"{shorten(self.key, 300)}: {message}"
         return Problem(self.path or None, None if self.kind == "default" else self.origin, message)
-
-
-def dotted(outer: str, inner: str) -> str:
-    return f"{outer}.{inner}" if outer and inner else outer or inner

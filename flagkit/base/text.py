@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-MASK = "***"
+from flagkit.base.redaction import hide_passwords
 
 
 def escape(text: str) -> str:
@@ -16,6 +16,8 @@ def escape(text: str) -> str:
 
 
 def shorten(text: str, length: int = 80) -> str:
+    """Return the text as a message may show it: short, on one line, and with no URL's password."""
+    text = hide_passwords(text)
     return escape(text if len(text) <= length else text[:length] + "...")
 
 
@@ -24,8 +26,19 @@ def quote(text: str) -> str:
 
 
 def name_only(text: str) -> str:
-    """Cut an unknown name where a value, which may be a secret, could begin."""
+    """Cut an unknown name at the point where a value could begin. The value may be a secret."""
     return re.split(r"[:=\s]", text, maxsplit=1)[0]
+
+
+def without_line_ending(text: str) -> str:
+    """Drop the final line endings of one line of text. Any other text is returned as it is."""
+    line = text.rstrip("\r\n")
+    return line if line and "\n" not in line and "\r" not in line else text
+
+
+def dotted(outer: str, inner: str) -> str:
+    """Join two parts of a path. Either may be empty."""
+    return f"{outer}.{inner}" if outer and inner else outer or inner
 
 
 def count(number: int, noun: str) -> str:
@@ -33,6 +46,7 @@ def count(number: int, noun: str) -> str:
 
 
 def listing(words: Iterable[str], joint: str = "or") -> str:
+    """Return `a, b or c`."""
     *others, last = words
     return f"{', '.join(others)} {joint} {last}" if others else last
 
@@ -42,7 +56,7 @@ def nearest(word: str, names: Iterable[str], cutoff: float = 0.6) -> str | None:
     import difflib
 
     names = list(names)
-    # A prefix that all share, such as APP_, would make any two names look alike.
+    # Leave out a prefix that all the names share, such as APP_. It would make any two look alike.
     stems = [stem.end() for stem in re.finditer("[_-]", word[:100])]
     shared = max((n for n in stems if all(name[:n] == word[:n] for name in names)), default=0)
     by_rest = {name[shared:].lower(): name for name in names}
@@ -51,7 +65,8 @@ def nearest(word: str, names: Iterable[str], cutoff: float = 0.6) -> str | None:
 
 
 def reason_of(error: Exception) -> str:
-    # attrs' validators add the attribute and the value as further arguments.
+    """Return the message of an exception from the program's own code."""
+    # Use only the first argument. attrs' validators add the attribute and the value as others.
     first = error.args[0] if error.args else None
     if not isinstance(first, str):
         return type(error).__name__

@@ -2,76 +2,22 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 
-from flagkit.base.location import LoadContext, Location
+from flagkit.base.location import LoadContext
 from flagkit.base.problems import ConfigError, Problem, first_lines
-from flagkit.base.text import MASK, count, escape, quote, shorten
+from flagkit.base.streams import write_output
+from flagkit.base.text import count, quote, shorten
 from flagkit.cli import command
-from flagkit.cli.kubelet import UNKNOWN, Kubelet
+from flagkit.cli.kubelet import OUTSIDE, Kubelet
 from flagkit.cli.manifests import Container, Manifests
 from flagkit.cli.mounts import Mounts
-from flagkit.cli.target import CommandError
-from flagkit.loaded import Inputs
-from flagkit.model.fields import Program
+from flagkit.cli.target import CommandError, failure, only_variables
+from flagkit.load.pipeline import load_program
+from flagkit.model.program import Program
 from flagkit.sources.argv import read_argv
-
-_OUTSIDE = "is not in the manifests"
-
-
-class _PartialRun(LoadContext):
-    """A load in which some input is unknown. That is noted, and never held against the chart."""
-
-    unknown_env = "error"
-
-    def __init__(self, model: Program, kubelet: Kubelet) -> None:
-        self.mounts = Mounts(kubelet)
-        super().__init__(self.mounts)
-        self.model = model
-        self.kubelet = kubelet
-        self.unchecked: list[Problem] = []
-        self.secrets |= kubelet.secrets
-        self.hides_any = False  # an unknown argument may set anything
-        prefixes = tuple(kubelet.open_prefixes)
-        self.open_variables = {name for name in model.variables if name.startswith(prefixes)}
-        for prefix, source in kubelet.open_prefixes.items():
-            if any(name.startswith(prefix) for name in model.variables):
-                self.unchecked.append(Problem(None, None, f"envFrom: {source} {_OUTSIDE}"))
-
-    def sees_all(self) -> bool:
-        return False
-
-    def skips(self, text: str, place: Location) -> bool:
-        for reference in self.kubelet.unexpanded:
-            if place.kind != "file" and reference in text and not place.private:
-                place.warn(f"{quote(reference)} stays as it is, as no variable above sets it")
-        if UNKNOWN not in text or place.kind == "file":
-            return False
-        if not place.name:
-            self.hides_any = True
-            self.unchecked.append(Problem(None, None, f"the text of an argument {_OUTSIDE}"))
-        else:
-            self.hides_keys |= not place.path  # it names a config file
-            self.unchecked.append(Problem(place.path, place.origin, f"its value {_OUTSIDE}"))
-        return True
-
-    def skips_file(self, place: Location) -> None:
-        self.hides_keys |= not place.path
-        what = f"the file of {place.path}" if place.path else "its content"
-        self.unchecked.append(Problem(place.path, place.origin, f"{what} {_OUTSIDE}"))
-
-    def may_be_set(self, variable: str | None, key: str | None) -> bool:
-        hides_keys = self.hides_keys or (
-            self.model.config_variable in self.open_variables and not self.files
-        )
-        is_open = variable and {variable, variable + "_FILE"} & self.open_variables
-        return bool(self.hides_any or is_open or (key and hides_keys))
-
-    def is_private(self, text: str) -> bool:
-        return any(secret and (secret in text or text in secret) for secret in self.kubelet.secrets)
-
-    def is_private_file(self, path: str) -> bool:
-        return self.mounts.is_secret(path)
+from flagkit.sources.given import Private, Unknown
 
 
 def run_check(
@@ -89,12 +35,13 @@ def run_check(
     for container in chosen:
         kubelet = Kubelet(container, manifests)
         argv = [] if allowed_flags is None else _arguments(kubelet, names, allowed_flags)
-        run = _load(model, kubelet, argv)
-        _report(container, run)
-        failed |= bool(run.problems)
+        context = _load(model, kubelet, argv)
+        _report(container, context)
+        failed |= bool(context.problems)
     for container in () if wanted else manifests.containers:
         if container not in chosen:
-            print(f"{container}: skipped; to check it, pass --container {shorten(container.name)}")
+            option = f"--container {shorten(container.name)}"
+            write_output(f"{container}: skipped; to check it, pass {option}\n")
     return int(failed)
 
 
@@ -109,35 +56,57 @@ def _arguments(kubelet: Kubelet, names: set[str], allowed: Sequence[str]) -> lis
     return command.without_flags(argv, allowed)
 
 
-def _load(model: Program, kubelet: Kubelet, argv: list[str]) -> _PartialRun:
-    run = _PartialRun(model, kubelet)
-    run.problems += kubelet.problems
-    uses, _ = read_argv(model, argv, run)
+def _load(program: Program, kubelet: Kubelet, argv: list[str]) -> LoadContext:
+    mounts = Mounts(kubelet)
+    env = dict(kubelet.env)
+    context = LoadContext(mounts, env)
+    context.problems += kubelet.problems
+    for prefix, source in kubelet.open_prefixes.items():
+        names = [name for name in program.variables.bindings if name.startswith(prefix)]
+        env |= {name: Unknown(OUTSIDE, is_certain=False) for name in names if name not in env}
+        if names:
+            context.unchecked.append(Problem(None, None, f"envFrom: {source} {OUTSIDE}"))
+    for where, reference in kubelet.unexpanded:
+        if where not in kubelet.env or where in program.variables.bindings:
+            message = f"{where}: {quote(reference)} stays as it is, as no variable above sets it"
+            context.warnings.append(Problem(None, None, message))
+
+    # The program's own factories and validators see the container's variables, as in the pod.
+    known = {name: text for name, text in env.items() if not isinstance(text, Unknown)}
+    for text in known.values():
+        if isinstance(text, Private):
+            context.secrets.add(text.removeprefix(text.public))
     try:
-        run.warnings = Inputs(model, uses, kubelet.env).load(run).warnings
+        with only_variables({**os.environ, **known}):
+            load_program(program, read_argv(program, argv, context), context, "error")
+        context.warnings = context.finish()
     except ConfigError as error:
-        run.problems, run.warnings = error.problems, error.warnings
+        context.problems, context.warnings = error.problems, error.warnings
     except Exception as error:
+        reason = failure(error, context.explain(error))
         raise CommandError(
-            f"{kubelet.container}: the program's own code failed: {run.explain(error)}"
+            f"{kubelet.container}: the program's own code failed: {reason}"
         ) from None
-    for path in run.mounts.assumed_absent:
-        message = f"the optional file {escape(path)} is in no volume, and is taken to be absent"
-        run.unchecked.append(Problem(None, None, message))
-    return run
+    for path in mounts.assumed_absent:
+        message = (
+            f"the optional file {shorten(path, 300)} is in no volume, and is taken to be absent"
+        )
+        context.unchecked.append(Problem(None, None, message))
+    return context
 
 
-def _report(container: Container, run: _PartialRun) -> None:
-    groups = {"problem": run.problems, "warning": run.warnings, "not checked": run.unchecked}
-    for label, problems in groups.items():
-        for line in first_lines(list(dict.fromkeys(problems))):
-            print(f"{container}: {label}: {_without_secrets(line, run.kubelet.secrets)}")
-    print(f"{container}: {count(len(run.problems), 'problem') if run.problems else 'ok'}")
-
-
-def _without_secrets(line: str, secrets: set[str]) -> str:
-    """Values are never shown, but `$(VAR)` can also put a Secret's data in a name or a path."""
-    for secret in sorted(secrets, key=len, reverse=True):
-        if len(secret.strip()) >= 4:
-            line = line.replace(escape(secret.strip()), MASK)
-    return line
+def _report(container: Container, context: LoadContext) -> None:
+    groups = {
+        "problem": context.problems,
+        "warning": context.warnings,
+        "not checked": context.unchecked,
+    }
+    lines = [
+        f"{label}: {line}"
+        for label, problems in groups.items()
+        for line in first_lines(list(dict.fromkeys(problems)))
+    ]
+    lines.append(count(len(context.problems), "problem") if context.problems else "ok")
+    text = "".join(f"{container}: {line}\n" for line in lines)
+    # A default may have been made from the stand-in for the home folder.
+    write_output(text.replace(os.environ["HOME"], "~") if len(os.environ["HOME"]) > 1 else text)

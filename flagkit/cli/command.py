@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from flagkit.base.text import listing, shorten
 from flagkit.cli.manifests import Container
 from flagkit.cli.target import CommandError
-from flagkit.model.fields import Program, fold_flag
+from flagkit.model.program import Program, fold_flag
 from flagkit.sources.argv import is_flag, is_value
 
 _SHELLS = r"(a|ba|da|k|z)?sh|busybox|.*\.(ba)?sh"
@@ -81,7 +81,12 @@ def names_of(model: Program, target: str) -> set[str]:
     """What a command might call the program."""
     where = target.rpartition(":")[0]
     module = posixpath.basename(where).removesuffix(".py")
-    return {model.prog, model.prog.replace("-", "_"), module, module.partition(".")[0]}
+    return {
+        model.options.prog,
+        model.options.prog.replace("-", "_"),
+        module,
+        module.partition(".")[0],
+    }
 
 
 def choose(
@@ -106,19 +111,21 @@ def choose(
     chosen |= {pod[0] for pod in pods.values() if len(pod) == 1 and _start(pod[0]) in starts}
     others = (c for pod in pods.values() if chosen.isdisjoint(pod) for c in pod)
     if not chosen or any(_sets_ours(model, c) or any(_flags_ours(model, c)) for c in others):
-        raise CommandError(f"which container runs {model.prog}? Pass --container with {everyone}")
+        raise CommandError(
+            f"which container runs {model.options.prog}? Pass --container with {everyone}"
+        )
     return [container for container in main if container in chosen]
 
 
 def _recognised(model: Program, names: set[str], pod: list[Container]) -> list[Container]:
-    named = [c for c in pod if c.name == model.prog or _program(c, names) in names]
+    named = [c for c in pod if c.name == model.options.prog or _program(c, names) in names]
     if named or len(pod) > 1:  # a sidecar may share the program's image, variables and flags
         return named
     flags = _flags_ours(model, pod[0])
     if sum(flags) * 2 > len(flags):
         return pod
     image = posixpath.basename(pod[0].spec["image"].text).partition("@")[0].partition(":")[0]
-    is_ours = image == model.prog or _sets_ours(model, pod[0])
+    is_ours = image == model.options.prog or _sets_ours(model, pod[0])
     return pod if is_ours and not _program(pod[0], names) else []
 
 
@@ -139,12 +146,14 @@ def _start(container: Container) -> tuple[str, ...]:
 
 def _sets_ours(model: Program, container: Container) -> bool:
     variables = (entry["name"].text for entry in container.spec["env"])
-    return bool(model.env_prefix) and any(name in model.variables for name in variables)
+    return bool(model.options.env_prefix) and any(
+        name in model.variables.bindings for name in variables
+    )
 
 
 def _flags_ours(model: Program, container: Container) -> list[bool]:
     """For each of its long flags, whether it is a setting's. Any program may have --config."""
     words = _words(container, "command") + _words(container, "args")
     flags = (fold_flag(word.partition("=")[0]) for word in words if word.startswith("--"))
-    names = (model.flags.get(flag) for flag in flags if flag != model.config_flag)
+    names = (model.flags.bindings.get(flag) for flag in flags if flag != model.options.config_flag)
     return [bool(name and (name.field or name.old)) for name in names]

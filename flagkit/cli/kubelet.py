@@ -13,10 +13,10 @@ from flagkit.base.problems import Origin, Problem
 from flagkit.base.text import quote, shorten
 from flagkit.cli.manifests import Container, Manifests, Part, Store
 from flagkit.cli.target import CommandError
+from flagkit.sources.given import Private, Unknown
+from flagkit.sources.links import could_be_link
 
-UNKNOWN = "\0"  # stands for text that the manifests do not hold; no real value has this character
-
-_SERVICE_VARIABLE = r".+_(SERVICE_(HOST|PORT.*)|PORT(_[0-9]+_(TCP|UDP|SCTP).*)?)"
+OUTSIDE = "is not in the manifests"
 _QUOTE_IT = "Kubernetes takes only text here, and this reads as a number or a boolean; quote it"
 
 
@@ -26,9 +26,8 @@ class Kubelet:
         self.manifests = manifests
         self.env: dict[str, str] = {}
         self.problems: list[Problem] = []
-        self.unexpanded: set[str] = set()  # references to variables that nothing sets
+        self.unexpanded: list[tuple[str, str]] = []  # Where each unknown $(VAR) is, and its text.
         self.open_prefixes: dict[str, str] = {}  # of each envFrom that cannot be seen, its source
-        self.secrets: set[str] = set()  # text taken from Secrets
         self._room = limits.EXPANDED_CHARACTERS
         for source in container.spec["envFrom"]:  # later ones win, and `env` wins over all
             self._take_all(source)
@@ -59,7 +58,9 @@ class Kubelet:
         if value.needs_quotes:
             self.fail(_QUOTE_IT, variable)
         if value.text or not source:
-            self.env[variable] = self.expand(value.text)  # from the variables before it alone
+            self.env[variable] = self.expand(
+                value.text, variable
+            )  # from the variables before it alone
             return
         kind, reference = _either(source, "configMapKeyRef", "secretKeyRef")
         store = self.store(kind, reference["name"]) if reference else None
@@ -67,16 +68,14 @@ class Kubelet:
         if store and key in store.data:
             self.env[variable] = self._text(store, key)
         elif not store or not reference["optional"].is_true:
-            self.env[variable] = UNKNOWN
+            self.env[variable] = Unknown(OUTSIDE)
             if store:
                 self.fail(f"{store.title} has no key {quote(key)}; the pod cannot start", variable)
 
     def _text(self, store: Store, key: str) -> str:
         text = store.data[key].decode(errors="surrogateescape")
         self._spend(text)
-        if store.is_secret:
-            self.secrets.add(text)
-        return text
+        return Private(text) if store.is_secret else text
 
     def words(self, key: str) -> list[str]:
         """The container's `command` or `args`."""
@@ -84,29 +83,40 @@ class Kubelet:
         for at, part in enumerate(parts):
             if part.needs_quotes:
                 self.fail(f"{key}[{at}]: {_QUOTE_IT}")
-        return [self.expand(part.text) for part in parts]
+        return [self.expand(part.text, f"{key}[{at}]") for at, part in enumerate(parts)]
 
-    def expand(self, text: str) -> str:
-        """`$(NAME)` gives a variable's value, and stays if there is none; `$$` gives `$`."""
-        # No reference begins after the last ")". Looking for one there would be quadratic.
+    def expand(self, text: str, where: str) -> str:
+        """`$(NAME)` gives a variable's value, and stays if there is none. `$$` gives `$`.
+
+        The result is private, or unknown, from the first part on that is so.
+        """
+        # No reference can begin after the last ")". To look for one there would be quadratic.
         end = text.rfind(")") + 1
-        return re.sub(r"\$(?:\$|\(([^)]*)\))", self._replace, text[:end]) + text[end:].replace(
-            "$$", "$"
-        )
+        pieces = re.split(r"(\$\$|\$\([^)]*\))", text[:end])
+        pieces[1::2] = [self._value_of(reference, where) for reference in pieces[1::2]]
+        pieces.append(text[end:].replace("$$", "$"))
 
-    def _replace(self, match: re.Match[str]) -> str:
-        name = match[1]
-        if name is None:
+        public = ""
+        for piece in pieces:
+            if isinstance(piece, Private):
+                public += piece.public
+                is_unknown = any(isinstance(piece, Unknown) for piece in pieces)
+                return Unknown(OUTSIDE, public) if is_unknown else Private("".join(pieces), public)
+            public += piece
+        return public
+
+    def _value_of(self, reference: str, where: str) -> str:
+        if reference == "$$":
             return "$"
+        name = reference[2:-1]
         if name in self.env:
             return self._spend(self.env[name])
         links = self.container.pod["enableServiceLinks"]
         is_linked = not links or links.is_true or name.startswith("KUBERNETES_")
-        is_service = is_linked and len(name) < 200 and re.fullmatch(_SERVICE_VARIABLE, name)
-        if is_service or name.startswith(tuple(self.open_prefixes)):
-            return UNKNOWN
-        self.unexpanded.add(match[0])
-        return match[0]
+        if (is_linked and could_be_link(name)) or name.startswith(tuple(self.open_prefixes)):
+            return Unknown(OUTSIDE)
+        self.unexpanded.append((where, reference))
+        return reference
 
     def _spend(self, text: str) -> str:
         self._room -= len(text)

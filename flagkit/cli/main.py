@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from flagkit.base.streams import OutputError, write_error, write_output
 from flagkit.base.text import shorten
 from flagkit.cli.check import run_check
 from flagkit.cli.docs import run_docs
-from flagkit.cli.target import CommandError, load_target
-from flagkit.entrypoint.builtin_flags import write_utf8
+from flagkit.cli.target import CommandError, load_target, without_the_machine
 from flagkit.render.docs import FORMATS
 
 _TARGET = "the FlagSet, as package.module:name or file.py:name"
@@ -21,6 +21,9 @@ _TARGET = "the FlagSet, as package.module:name or file.py:name"
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise CommandError(f"{message}; see {self.prog} --help")
+
+    def print_help(self, file: object = None) -> None:
+        write_output(self.format_help())
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -33,6 +36,7 @@ def _parser() -> argparse.ArgumentParser:
     docs.add_argument("--format", choices=FORMATS, help="default: by FILE's suffix, or markdown")
     docs.add_argument("--output", metavar="FILE", type=Path, help="default: standard output")
     docs.add_argument("--check", action="store_true", help="exit 1, with a diff, if FILE is stale")
+    docs.add_argument("--force", action="store_true", help="replace FILE, whoever wrote it")
     docs.add_argument("--under", metavar="KEY", help="nest the schema under this key of a chart")
 
     about = "load what each container would get from rendered manifests"
@@ -46,7 +50,24 @@ def _parser() -> argparse.ArgumentParser:
         "--allow-flag", metavar="NAME", action="append", help="skip a host's flag, and its value"
     )
     check.add_argument("--no-args", action="store_true", help="check only variables and files")
+
+    for command in (docs, check):
+        command.add_argument(
+            "--import-env",
+            metavar="NAME=VALUE",
+            action="append",
+            default=[],
+            type=_variable,
+            help="a variable that TARGET needs to be imported; it sees none of this machine's",
+        )
     return parser
+
+
+def _variable(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (name and equals):
+        raise argparse.ArgumentTypeError("write NAME=VALUE")
+    return name, value
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -54,14 +75,21 @@ def main(argv: Sequence[str] | None = None) -> int:
     while "--allow-flag" in words[:-1]:  # argparse would take its value for a flag of ours
         at = words.index("--allow-flag")
         words[at : at + 2] = ["=".join(words[at : at + 2])]
-    write_utf8()
     try:
         args = _parser().parse_args(words)
-        model = load_target(args.target)
-        if args.command == "docs":
-            return run_docs(model, args.format, args.output, args.check, args.under)
-        allowed = None if args.no_args else args.allow_flag or []
-        return run_check(model, args.target, args.manifests, args.container or [], allowed)
-    except CommandError as error:
-        print(f"flagkit: {shorten(' '.join(str(error).split()), 1000)}", file=sys.stderr)
-        return 2
+        with without_the_machine(dict(args.import_env)):
+            return _run(args)
+    except (CommandError, OutputError) as error:
+        message = str(error)
+    except OSError as error:  # For example, the current folder has been deleted.
+        message = error.strerror or str(error)
+    write_error(f"flagkit: {shorten(' '.join(message.split()), 1000)}")
+    return 2
+
+
+def _run(args: argparse.Namespace) -> int:
+    program = load_target(args.target)
+    if args.command == "docs":
+        return run_docs(program, args.format, args.output, args.under, args.check, args.force)
+    allowed = None if args.no_args else args.allow_flag or []
+    return run_check(program, args.target, args.manifests, args.container or [], allowed)

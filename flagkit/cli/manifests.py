@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import base64
+import errno
 import sys
 from collections.abc import Iterator, Sequence
 
 import attrs
 
 from flagkit.base import limits
-from flagkit.base.disk import Disk, decode
+from flagkit.base.disk import Content, Disk, decode
 from flagkit.base.text import shorten
 from flagkit.cli.target import CommandError
-from flagkit.formats.node import BARE, Malformed, Node
+from flagkit.formats.node import BARE, YAML_BOOLEANS, Malformed, Node
 from flagkit.formats.yaml import parse_documents
-from flagkit.values.freeform import core_value
+from flagkit.kinds.freeform import untyped_value
 from flagkit.values.numbers import BOOL_WORDS
 
 _TEMPLATE = ("spec", "template", "spec")
@@ -44,23 +45,26 @@ class Part:
         return Part(self._table().get(key) or Node(None, line=self.node.line), self.file, key)
 
     def __iter__(self) -> Iterator[Part]:
-        if self and not isinstance(self.node.value, list):
+        items = self.node.value if self else []
+        if not isinstance(items, list):
             raise self.malformed("is not a list")
-        return (Part(item, self.file, f"an item of {self.name}") for item in self.node.value or ())
+        return (Part(item, self.file, f"an item of {self.name}") for item in items)
 
     def entries(self) -> dict[str, Part]:
         return {key: self[key] for key in self._table()}
 
     def _table(self) -> dict[str, Node]:
-        if self and not isinstance(self.node.value, dict):
+        table = self.node.value if self else {}
+        if not isinstance(table, dict):
             raise self.malformed("is not a table")
-        return self.node.value or {}
+        return table
 
     @property
     def text(self) -> str:
-        if self and not isinstance(self.node.value, str):
+        text = self.node.value if self else ""
+        if not isinstance(text, str):
             raise self.malformed("is not text")
-        return self.node.value or ""
+        return text
 
     @property
     def is_true(self) -> bool:
@@ -71,9 +75,9 @@ class Part:
         """Whether Kubernetes, which reads YAML 1.1, would see a number or a boolean here."""
         if not self or self.node.style is not BARE or len(self.text) > limits.NUMBER_CHARACTERS:
             return False
-        is_word = self.text.lower() in ("y", "n", "yes", "no", "on", "off")
+        is_word = self.text.lower() in YAML_BOOLEANS
         try:
-            return is_word or not isinstance(core_value(self.node), str)
+            return is_word or not isinstance(untyped_value(self.text, self.node), str)
         except ValueError:
             return False
 
@@ -164,10 +168,15 @@ class Manifests:
         return self._decoded[id(document)]
 
 
-def _read(path: str) -> bytes | list[str] | OSError:
-    if path == "-":
+def _read(path: str) -> Content:
+    if path != "-":
+        return Disk(limit=limits.MANIFEST_BYTES).read(path)
+    if sys.stdin is None:
+        return OSError(errno.EBADF, "it is closed")
+    try:
         return sys.stdin.buffer.read(limits.MANIFEST_BYTES + 1)
-    return Disk(limit=limits.MANIFEST_BYTES).read(path)
+    except OSError as error:
+        return error
 
 
 def _decode_store(kind: str, name: str, document: Part) -> Store:

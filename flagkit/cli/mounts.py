@@ -7,16 +7,16 @@ import posixpath
 
 import attrs
 
-from flagkit.base.disk import Content, Disk, Unseen
+from flagkit.base.disk import Content, Disk, PrivateBytes, Unseen
 from flagkit.base.text import quote
-from flagkit.cli.kubelet import UNKNOWN, Kubelet
+from flagkit.cli.kubelet import OUTSIDE, Kubelet
 from flagkit.cli.manifests import Part
+from flagkit.sources.given import Unknown
 
 
 @attrs.define
 class _Volume:
     files: dict[str, bytes | None] = attrs.Factory(dict)  # None: there, but its content is unknown
-    secrets: set[str] = attrs.Factory(set)
     is_open: bool = False  # it may hold other files too
 
 
@@ -32,9 +32,11 @@ class Mounts(Disk):
         volumes = {volume["name"].text: volume for volume in container.pod["volumes"]}
         for mount in container.spec["volumeMounts"]:
             name = mount["name"].text
-            inner = kubelet.expand(mount["subPathExpr"].text) or mount["subPath"].text
+            inner = mount["subPath"].text or kubelet.expand(
+                mount["subPathExpr"].text, "subPathExpr"
+            )
             # A StatefulSet's claims are mounted without being among the pod's volumes.
-            is_seen = name in volumes and UNKNOWN not in inner
+            is_seen = name in volumes and not isinstance(inner, Unknown)
             volume = self._volume(volumes[name]) if is_seen else _Volume(is_open=True)
             self._mounts[_normal(mount["mountPath"].text)] = volume, inner
 
@@ -63,9 +65,9 @@ class Mounts(Disk):
                 if source["optional"].is_true:
                     continue
                 self.kubelet.fail(f"{store.title} has no key {quote(key)}; the pod cannot start")
-            volume.files[_normal(path)] = data.get(key)
-            if kind == "Secret":
-                volume.secrets.add(_normal(path))
+            content = data.get(key)
+            is_private = content is not None and kind == "Secret"
+            volume.files[_normal(path)] = PrivateBytes(data[key]) if is_private else content
 
     def expand(self, path: str) -> str:
         return super().expand(path) if self.home and path.startswith("~/") else path
@@ -86,18 +88,12 @@ class Mounts(Disk):
         volume, inner = self._mounts[mount]
         return volume, _normal(f"{inner}/{_below(_normal(path), mount)}")
 
-    def is_secret(self, path: str) -> bool:
-        found = self._find(path)
-        return bool(found and found[1] in found[0].secrets)
-
     def read(self, path: str, optional: bool = False) -> Content:
         found = self._find(path)
         volume, inner = found or (_Volume(is_open=True), "/")
         if inner in volume.files:
             content = volume.files[inner]
-            if content is None:
-                raise Unseen
-            return content
+            return Unseen(OUTSIDE) if content is None else content
         # A directory: of the volume's files, and of single files that are mounted into it.
         here = _normal(self.absolute(path))
         inside = [_below(file, inner) for file in volume.files]
@@ -106,7 +102,7 @@ class Mounts(Disk):
         if not found and optional and not names:
             self.assumed_absent.append(path)
         elif volume.is_open:
-            raise Unseen(names)
+            return Unseen(OUTSIDE, names)
         elif any(name is not None for name in inside):
             return names
         return OSError(errno.ENOENT, "its volume has no such file")

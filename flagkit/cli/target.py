@@ -7,15 +7,61 @@ import importlib
 import importlib.util
 import os
 import sys
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
 from types import ModuleType
 
 from flagkit.base.text import listing
 from flagkit.flagset import FlagSet
-from flagkit.model.fields import Program
+from flagkit.model.program import Program
 
 
 class CommandError(Exception):
     """The command cannot do its job. It says so in one line, and exits 2."""
+
+
+def failure(error: Exception, message: str) -> str:
+    """Word an exception from the program's own code. It may have missed one of the variables."""
+    name = type(error).__name__
+    text = message if message.startswith(name) else f"{name}: {message}"
+    if isinstance(error, KeyError):
+        return f"{text}; if that is a variable, pass --import-env NAME=VALUE"
+    return text
+
+
+@contextlib.contextmanager
+def only_variables(variables: Mapping[str, str]) -> Iterator[None]:
+    """Make these the only variables of the process, for a while."""
+
+    def use(env: Mapping[str, str]) -> None:
+        os.environ.clear()
+        for name, value in env.items():
+            with contextlib.suppress(ValueError, OSError):  # No process could have this variable.
+                os.environ[name] = value
+        if hasattr(time, "tzset"):
+            time.tzset()
+
+    before = dict(os.environ)
+    use(variables)
+    try:
+        yield
+    finally:
+        use(before)
+
+
+@contextlib.contextmanager
+def without_the_machine(given: Mapping[str, str]) -> Iterator[None]:
+    """Hide the machine's variables and its home folder from the program's code.
+
+    So the result is the same everywhere, and no variable can end up in the docs. Python has read
+    its own variables by now. The home folder is a new one, so a path in it was made from `~`.
+    """
+    needed = {name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ}
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        variables = {**needed, "PATH": os.defpath, "HOME": home, "USERPROFILE": home, **given}
+        with only_variables(variables):
+            yield
 
 
 def load_target(target: str) -> Program:
@@ -31,13 +77,13 @@ def load_target(target: str) -> Program:
             f'{where} exits when it is imported; call parse() under if __name__ == "__main__"'
         ) from None
     except Exception as error:
-        raise CommandError(f"cannot import {where}: {type(error).__name__}: {error}") from None
+        raise CommandError(f"cannot import {where}: {failure(error, str(error))}") from None
     flags = getattr(module, name, None)
     if not isinstance(flags, FlagSet):
         found = [key for key, value in vars(module).items() if isinstance(value, FlagSet)]
         hint = f"; did you mean {listing(found)}?" if found else ""
         raise CommandError(f"{where} has no FlagSet called {name}{hint}")
-    return flags._model
+    return flags._program
 
 
 def _import(where: str) -> ModuleType:

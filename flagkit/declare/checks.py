@@ -6,15 +6,17 @@ import re
 import sys
 from typing import Any
 
-import attrs
 from attrs import NOTHING
 
 from flagkit.base.problems import DeclarationError
-from flagkit.model.defaults import factory_of, inherited
-from flagkit.model.fields import Section, Setting
+from flagkit.model.attributes import attributes_of, is_attrs_class, is_decorated
+from flagkit.model.defaults import arguments_of
+from flagkit.model.fields import Group, Section, Setting
 from flagkit.model.flag import NO_OPTIONS, Flag, given_options
 
-_SETTINGS_ONLY = ("short", "min", "max", "merge", "allow_empty")
+_SETTINGS_ONLY = ("short", "merge", "allow_empty", "verbatim")
+
+# For each option that gives an exact spelling: what it must look like, and an example.
 _SPELLINGS = {
     "flag": (r"--\w[\w.-]*", '"--name"'),
     "env": (r"[^=\s]+", '"NAME"'),
@@ -26,10 +28,10 @@ _SPELLINGS = {
 def check_decorated(cls: type) -> None:
     """attrs does not see the fields of a subclass that lacks the decorator."""
     for base in cls.__mro__[:-1]:
-        if "__attrs_attrs__" in vars(base) or not attrs.has(base):
+        if is_decorated(base) or not is_attrs_class(base):
             continue
         added = [name for name, hint in _annotations(base).items() if "ClassVar" not in str(hint)]
-        for name in added + [a.name for a in attrs.fields(base) if a.name in vars(base)]:
+        for name in added + [a.name for a in attributes_of(base) if a.name in vars(base)]:
             raise DeclarationError(
                 f"{base.__name__}.{name}: attrs does not see this field; "
                 f"decorate {base.__name__} with @attrs.frozen or @attrs.define"
@@ -48,7 +50,7 @@ def check_options(field: Setting | Section) -> None:
     options = field.options
     if not (field.name.isidentifier() or re.fullmatch(r"\w[\w-]*", field.name)):
         raise field.error(f"{field.name!r} cannot be a name; use letters, digits, _ and -")
-    if isinstance(field, Setting) and not field.key:
+    if not field.key and isinstance(field, Setting):
         _check_reachable(field)
     if options is NO_OPTIONS:
         return
@@ -71,7 +73,7 @@ def check_options(field: Setting | Section) -> None:
 
 
 def _check_reachable(setting: Setting) -> None:
-    has_default = any(field.attribute.default is not NOTHING for field in setting.lineage())
+    has_default = any(field.attribute.has_default for field in setting.lineage())
     if not (has_default or setting.variable or setting.usable_flag):
         raise setting.error("it is required, but no source can set it; give it a default")
 
@@ -82,48 +84,54 @@ def _check_spellings(field: Setting | Section) -> None:
         given = getattr(options, option)
         if given and not re.fullmatch(pattern, str(given)):
             raise field.error(f"{option}={given!r} is not usable; write {example}")
-    holds_secrets = isinstance(field, Setting) and field.has_secret and not field.has_file
-    if holds_secrets and (options.flag or options.short):
+    has_no_flag = isinstance(field, Setting) and field.flag and not field.usable_flag
+    if has_no_flag and (options.flag or options.short):
         raise field.error("it holds secrets, and so has no flag; remove flag= and short=")
 
 
-def check_section(section: Section) -> None:
-    for field in section.fields:
-        if (group := field.options.exclusive) and not field.rivals():
+def check_exclusive_groups(fields: list[Setting | Section]) -> None:
+    members = [field for field in fields if field.options.exclusive]
+    for field in members:
+        group = field.options.exclusive
+        if sum(other.options.exclusive == group for other in members) == 1:
             raise field.error(f"no sibling is in the exclusive group {group!r}; check its spelling")
 
 
-def check_defaults(section: Section, base: Any) -> None:
-    """`base` is the instance, if any, that gives this section its defaults."""
+def check_defaults(group: Group, base: Any) -> None:
+    """`base` is the instance that gives this group its defaults, or NOTHING."""
     if base is not NOTHING:
-        inherited(section, base)  # raises if the instance cannot be varied
-    taken: dict[str, str] = {}
-    for field in section.fields:
+        arguments_of(group, base)  # This raises if one field of the instance cannot be changed.
+    set_by_default: dict[str, str] = {}  # The member of each exclusive group that is set.
+    for field in group.fields:
         attribute = field.attribute
         default = attribute.default if base is NOTHING else getattr(base, attribute.name)
-        if base is NOTHING and (attribute.converter or factory_of(attribute)):
-            default = NOTHING  # known only once a load runs the user's code
         if default is not NOTHING and not (default is None and field.optional):
-            _check_default(field, default)
-            group = field.options.exclusive
-            if group and default is not False and taken.setdefault(group, field.path) != field.path:
-                raise field.error(f"it and {taken[group]} are exclusive; default one to None")
+            _check_default(field, default, is_converted=base is not NOTHING)
+            name = field.options.exclusive
+            if name and default is not False:
+                other = set_by_default.setdefault(name, field.path)
+                if other != field.path:
+                    raise field.error(f"it and {other} are exclusive; default one to None")
         if isinstance(field, Section):
-            check_defaults(field, NOTHING if default is None else default)
+            check_defaults(field, default if isinstance(default, field.cls) else NOTHING)
 
 
-def _check_default(field: Setting | Section, default: Any) -> None:
+def _check_default(field: Setting | Section, default: Any, is_converted: bool) -> None:
     if type(default) is Flag:
         raise field.error("a Flag is not a default; write name: Annotated[type, Flag(...)] = value")
-    if default is None:
+    if field.attribute.converter:
+        # The converter may take or give another type. Constraints are on what goes into it.
+        if isinstance(field, Section) or is_converted:
+            return
+    elif default is None:
         raise field.error("its default is None, but its type is not; declare it as X | None")
-    if isinstance(field, Section):
+    elif isinstance(field, Section):
         if not isinstance(default, field.cls):
             name = field.cls.__name__
             raise field.error(f"its default is not a {name}; write attrs.Factory({name})")
-    elif field.attribute.converter is None:
-        if not field.kind.holds(default):
-            found = type(default).__name__
-            raise field.error(f"its default, of type {found}, is not a valid {field.kind.name}")
-        if fault := field.kind.out_of_bounds(default):
-            raise field.error(f"its default {fault}")
+        return
+    elif not field.kind.holds(default):
+        found = type(default).__name__
+        raise field.error(f"its default, of type {found}, is not a valid {field.kind.name}")
+    if fault := field.kind.fault(default):
+        raise field.error(f"its default {fault}")

@@ -1,44 +1,61 @@
-"""cattrs as the way to add a foreign type."""
+"""cattrs, as the way to add a type that the author cannot change."""
 
 from __future__ import annotations
 
 import contextlib
-import enum
-import pathlib
 import typing
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import cattrs
+from cattrs.dispatch import MultiStrategyDispatch
 
-from flagkit.base.disk import Disk
-from flagkit.base.location import FAILED, LoadContext, Location
+from flagkit.base.location import FAILED, Failed, LoadContext, Location
 from flagkit.base.problems import DeclarationError
 from flagkit.declare.classes import Inspector
-from flagkit.declare.hints import UNIONS, Fault
+from flagkit.declare.hints import Fault, Hooked
 from flagkit.formats.json import parse_json
 from flagkit.formats.node import Malformed, Node, to_nodes
+from flagkit.kinds.freeform import Free, untyped_value
 from flagkit.kinds.kind import Kind, Style
-from flagkit.kinds.scalars import Scalar, loadable_path
-from flagkit.kinds.table import scalar_kind
-from flagkit.values.freeform import Free
+from flagkit.kinds.scalars import OwnType, Scalar, loadable_path
+from flagkit.kinds.table import single_kind
+from flagkit.load.secrets import secrets_in
+
+if TYPE_CHECKING:
+    from flagkit.kinds.description import TypeInfo
 
 
 class _Converter(cattrs.Converter):
-    """Every type goes by flagkit's rules until a user registers a hook for it."""
+    """Every type goes by flagkit's rules, until the author registers a hook for it."""
 
-    def take_over(self) -> None:
-        # cattrs' own hooks turn "false" into True, and None into "None".
-        self.register_structure_hook_func(_is_not_union, self.by_our_rules)
-        self.register_unstructure_hook_factory(_is_not_union, lambda hint: _Writer(self, hint))
-        for cls in (str, bytes, int, float, enum.Enum, pathlib.Path):
-            self.register_structure_hook(cls, self.by_our_rules)
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        # With this, cattrs' tagged unions take the tag out before they pass a table on to us.
+        self.forbid_extra_keys = True
 
-    def by_our_rules(self, data: Any, hint: Any) -> Any:
-        run = LoadContext(Disk())
-        value = self.kind_of(hint).read(to_nodes(data), Location(run))
-        if run.problems:
-            raise ValueError("; ".join(map(str, run.problems)))
+        # cattrs' own hooks read "false" as True. They would also outrank the author's hook
+        # factories for enums and numbers, and cattrs has no public way to remove them.
+        self._structure_func = MultiStrategyDispatch(lambda hint: self.read, self)
+        self._unstructure_func = MultiStrategyDispatch(lambda hint: _Writer(self, hint), self)
+        unions = self._union_struct_registry
+        self.register_structure_hook_factory(unions.__contains__, lambda hint: unions[hint])
+        self.register_unstructure_hook_func(lambda hint: False, str)
+        # `copy` leaves out this many of the oldest hooks, and it cannot leave out none.
+        self._struct_copy_skip = self._unstruct_copy_skip = 1
+
+    def copy(self, *args: Any, **options: Any) -> _Converter:
+        copied = super().copy(*args, **options)
+        copied._union_struct_registry.update(self._union_struct_registry)
+        return copied
+
+    def read(self, data: Any, hint: Any) -> Any:
+        """The structure hook of every type that has none of the author's."""
+        kind = self.kind_of(hint)
+        context = LoadContext()
+        value = kind.read(to_nodes(data), Location(context, private=kind.secret))
+        if context.problems:
+            raise ValueError("; ".join(map(str, context.problems)))
         return value
 
     def kind_of(self, hint: Any) -> Kind:
@@ -48,23 +65,17 @@ class _Converter(cattrs.Converter):
             raise DeclarationError(str(fault)) from None
 
     def hooked(self, hint: Any) -> Kind | None:
+        """Return the kind of a type that has one of the author's hooks, or None."""
         try:
             hook = self.get_structure_hook(hint)
-        except cattrs.StructureHandlerNotFoundError:
+        except TypeError:  # The type cannot be hashed, so no hook can be found for it.
             return None
-        is_ours = getattr(hook, "__func__", None) is _Converter.by_our_rules
-        # What cattrs makes of a union by itself would follow none of our rules.
-        is_guess = not _is_not_union(hint) and hook.__module__.startswith("cattrs")
-        return None if is_ours or is_guess else Foreign(self, hint, hook)
-
-
-def _is_not_union(hint: Any) -> bool:
-    """cattrs finds the users' hooks for unions by a rule that ours must not hide."""
-    return typing.get_origin(hint) not in UNIONS
+        is_ours = getattr(hook, "__func__", None) is _Converter.read
+        return None if is_ours else Foreign(self, hint, hook)
 
 
 class _Writer:
-    """The unstructure hook of every type that has none of the user's."""
+    """The unstructure hook of every type that has none of the author's."""
 
     def __init__(self, converter: _Converter, hint: Any) -> None:
         self.converter = converter
@@ -73,47 +84,87 @@ class _Writer:
     def __call__(self, value: Any) -> Any:
         if value is None or self.converter.hooked(self.hint):
             return value if value is None else str(value)
-        return self.converter.kind_of(self.hint).write(value, Style(loadable_path))
+        return self.converter.kind_of(self.hint).write(value, Style(loadable_path, built={}))
 
 
-class Foreign(Scalar):
-    """A type with a user's hook. That gets text, or plain data for a list or a table."""
+class _Int(int):
+    written: str
+
+
+class _Float(float):
+    written: str
+
+
+class _HookData(Free):
+    """Plain data for a hook. If the hook hands `1.30` back to us for a `str`, it is still 1.30."""
+
+    def single_value(self, text: str, node: Node) -> Any:
+        value = untyped_value(text, node)
+        if type(value) not in (int, float) or str(value) == text:
+            return value
+        number = _Int(value) if type(value) is int else _Float(value)
+        number.written = text
+        return number
+
+
+class Foreign(OwnType):
+    """A type with the author's hook. The hook gets text, or plain data for a list or a table."""
+
+    advice = "register an unstructure hook that the structure hook reads"
 
     def __init__(self, converter: _Converter, hint: Any, hook: Callable[[Any, Any], Any]) -> None:
-        is_class = isinstance(hint, type) and typing.get_origin(hint) is None
-        own = scalar_kind(hint) if is_class else None
+        bare = hint.__origin__ if hasattr(hint, "__metadata__") else hint
+        is_class = isinstance(bare, type) and typing.get_origin(bare) is None
+        own = single_kind(bare) if is_class else None
         write: Callable[[Any], Any] = converter.get_unstructure_hook(hint)
-        if own and isinstance(write, _Writer):
+        if isinstance(own, Scalar) and isinstance(write, _Writer):
             write = own.format
-        name = getattr(hint, "__name__", "value")
-        super().__init__(name, hint if is_class else (), lambda data: hook(data, hint), write)
-        self.schema = {}
+        name = getattr(bare, "__name__", "value")
+        super().__init__(name, bare if is_class else (), lambda data: hook(data, hint), write)
+        self.aspects = own.aspects if own else ("order",)
         self.secret = bool(own and own.secret)
 
-    def holds(self, value: Any) -> bool:
+    def holds(self, value: object) -> bool:
         return super().holds(value) if self.cls else value is not None
 
-    def convert(self, node: Node, place: Location) -> Any:
+    def own_fault(self, value: Any) -> str | None:
+        return super().own_fault(value.reveal() if self.secret else value)
+
+    def convert(self, node: Node, location: Location) -> Any | Failed:
         if isinstance(node.value, str) and node.value.lstrip().startswith(("{", "[")):
             with contextlib.suppress(Malformed):
-                node = parse_json(node.value, []) if place.kind != "file" else node
+                node = node if location.kind == "file" else parse_json(node.value, [])
+            # Text that was meant for a table may hold one of its secrets.
+            if isinstance(node.value, str) and node.value.lstrip().startswith("{"):
+                location = location.at(location.path, location.key, private=True)
         if isinstance(node.value, str):
-            return super().convert(node, place)
-        data = Free().read(node, place)
-        return FAILED if data is FAILED else self.checked(self.parse, data, place)
+            return super().convert(node, location)
+        data = _HookData().read(node, location)
+        return FAILED if data is FAILED else self.call_parser(data, location)
 
     def unconvert(self, value: Any, style: Style) -> Any:
-        return Free().write(self.format(value), style)
+        # Our unstructure hook leaves secrets out, and then the data cannot load back.
+        if not isinstance(value, str) and any(secrets_in(value, False, set())):
+            style.left_out.append("")
+            return Free().write(self.format(value), style)
+        return Free().write(super().unconvert(value, style), style)
+
+    def describe_form(self) -> TypeInfo:
+        # Only the hook knows what it takes.
+        anything = ["string", "number", "boolean", "array", "object"]
+        return {"form": "single", "name": self.name, "schema": {"type": anything}}
 
 
 def make_converter() -> cattrs.Converter:
-    """A converter that follows flagkit's rules. Add hooks, and pass it as `cattrs_converter`."""
-    converter = _Converter()
-    converter.take_over()
-    return converter
+    """Return a cattrs converter that follows flagkit's rules.
+
+    Register hooks on it for your foreign types, and pass it to `FlagSet` as `cattrs_converter`.
+    It reads plain data only, and never opens a file.
+    """
+    return _Converter()
 
 
-def hooks_of(converter: cattrs.Converter) -> Callable[[Any], Kind | None]:
+def hooks_of(converter: cattrs.Converter) -> Hooked:
     if not isinstance(converter, _Converter):
         raise DeclarationError(
             "cattrs_converter must come from flagkit.make_converter(): "

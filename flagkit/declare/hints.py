@@ -1,4 +1,4 @@
-"""Takes an annotation apart: its bare type, its Flag and whether it allows None."""
+"""Takes an annotation apart: its bare type, its Flag, its constraints and its `| None`."""
 
 from __future__ import annotations
 
@@ -8,71 +8,164 @@ import operator
 import sys
 import types
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Annotated, Any, Final, ForwardRef, Literal, Union
 
 from flagkit.kinds.kind import Kind
+from flagkit.model.attributes import attributes_of
 from flagkit.model.flag import NO_OPTIONS, Flag, given_options
 
 UNIONS = (Union, types.UnionType)
 _ANNOTATED: Any = type(Annotated[int, 0])
 
-Hooked = Callable[[Any], Kind | None]  # gives the kind of a type that has a user's cattrs hook
+Hooked = Callable[[Any], Kind | None]  # Gives the kind of a type that has the author's cattrs hook.
 
 
 class Fault(Exception):
-    """A mistake in a field, and its remedy. Whoever catches it knows the class and the field."""
+    """A mistake in a field, with its remedy. The code that catches it adds the field's name."""
 
 
-def unwrap(hint: Any, owner: type, hooked: Hooked | None) -> tuple[Any, Flag, bool]:
-    """`owner` is the class in whose scope the annotation was written."""
-    options, optional = NO_OPTIONS, False
-    while type(hint) is not type:
-        if type(hint) is _ANNOTATED:
-            for extra in reversed(hint.__metadata__):
-                if isinstance(extra, Flag):
-                    options = extra if options is NO_OPTIONS else _over(options, extra)
-                elif extra is Flag:
-                    raise Fault("Flag is not called; write Flag(...)")
-            hint = hint.__origin__
+class Hint:
+    """An annotation in parts. `constraints` has the names and limits that other packages gave."""
+
+    __slots__ = ("bare", "constraints", "optional", "options")
+
+    def __init__(self, bare: Any) -> None:
+        self.bare = bare
+        self.options = NO_OPTIONS
+        self.optional = False
+        self.constraints: tuple[tuple[str, Any], ...] = ()
+
+
+def unwrap(annotation: Any, owner: type, hooked: Hooked | None) -> Hint:
+    """Peel off one wrapper after another. `owner` is the class in whose body it was written."""
+    hint = Hint(annotation)
+    while type(bare := hint.bare) is not type:
+        if type(bare) is _ANNOTATED:
+            others = _read_metadata(hint, owner)
+            hint.bare = bare.__origin__
+            if hint.options.skip:  # The type of a skipped field need not exist at run time.
+                break
+            if hooked and others:
+                # A hook may be for the annotation as it is, or for what is left without our parts.
+                without_ours = operator.getitem(typing.cast(Any, Annotated), (hint.bare, *others))
+                for hooked_type in filter(hooked, (without_ours, bare)):
+                    hint.bare = hooked_type
+                    return hint
             continue
-        if isinstance(hint, enum.EnumMeta):
+        if isinstance(bare, enum.EnumMeta):
             break
-        origin = typing.get_origin(hint)
-        arguments: tuple[Any, ...] = getattr(hint, "__args__", ())
-        if hint is None:
+        origin = typing.get_origin(bare)
+        arguments: tuple[Any, ...] = getattr(bare, "__args__", ())
+        if bare is None:
             raise Fault("it has no type; annotate it")
-        if origin is None and isinstance(hint, (str, ForwardRef)):
-            hint = _evaluate(hint if isinstance(hint, str) else hint.__forward_arg__, owner)
+        if origin is None and isinstance(bare, (str, ForwardRef)):
+            hint.bare = _evaluate(bare, owner)
         elif origin is Final:
-            hint = arguments[0]
+            hint.bare = arguments[0]
         elif origin in UNIONS and type(None) in arguments:
-            rest = [argument for argument in arguments if argument is not type(None)]
-            hint, optional = functools.reduce(_union, rest), True
+            hint.optional = True
+            if hooked and hooked(bare):
+                break
+            hint.bare = functools.reduce(_union, (a for a in arguments if a is not type(None)))
         elif origin is Literal and None in arguments and len(arguments) > 1:
-            hint, optional = Literal[tuple(a for a in arguments if a is not None)], True
-        elif isinstance(origin, type) or (hooked and hooked(hint)):
+            hint.optional = True
+            hint.bare = Literal[tuple(a for a in arguments if a is not None)]
+        elif isinstance(origin, type) or (hooked and hooked(bare)):
             break
-        elif hasattr(hint, "__supertype__"):  # NewType
-            hint = hint.__supertype__
-        elif hasattr(hint, "__value__"):  # the `type` statement
-            hint = hint.__value__[arguments] if arguments else hint.__value__
+        elif hasattr(bare, "__supertype__"):  # It is a NewType.
+            hint.bare = bare.__supertype__
+        elif hasattr(bare, "__value__"):  # It was made by the `type` statement.
+            hint.bare = bare.__value__[arguments] if arguments else bare.__value__
         else:
             break
-    return hint, options, optional
+    return hint
 
 
 def _union(first: Any, second: Any) -> Any:
     return operator.getitem(typing.cast(Any, Union), (first, second))
 
 
-def _over(outer: Flag, inner: Flag) -> Flag:
-    """A field's own Flag adds to the one in its type's alias."""
-    return Flag(**given_options(inner) | given_options(outer))
+def _read_metadata(hint: Hint, owner: type) -> list[object]:
+    """Take the options and constraints of an `Annotated` into the hint, and return the rest."""
+    others: list[object] = []
+    for extra in reversed(hint.bare.__metadata__):
+        if type(extra) is not Flag and isinstance(extra, ForwardRef):
+            extra = _evaluate(extra, owner)
+        if isinstance(extra, Flag) and hint.options is NO_OPTIONS:
+            hint.options = extra
+        elif isinstance(extra, Flag):  # A field's own Flag adds to the one in its type's alias.
+            hint.options = Flag(**given_options(extra) | given_options(hint.options))
+        elif extra is Flag:
+            raise Fault("Flag is not called; write Flag(...)")
+        elif _packages_of(extra) & _CONSTRAINT_PACKAGES:
+            hint.constraints += tuple(_foreign_constraints(extra))
+        else:
+            others.insert(0, extra)
+    return others
 
 
-def _evaluate(text: str, owner: type) -> Any:
-    """One annotation at a time, so that a skipped field's type need not exist at run time."""
+# Other packages' constraints are known by their attributes, so that none has to be imported.
+_CONSTRAINT_PACKAGES = {"annotated_types", "pydantic", "pydantic_core", "msgspec"}
+_FOREIGN_NAMES = {
+    "ge": "min",
+    "le": "max",
+    "gt": "above",
+    "lt": "below",
+    "multiple_of": "multiple_of",
+    "min_length": "min_length",
+    "max_length": "max_length",
+    "pattern": "pattern",
+}
+_NOT_CONSTRAINTS = ("Unit", "Doc", "DocInfo")
+
+
+def _packages_of(extra: object) -> set[str]:
+    return {base.__module__.partition(".")[0] for base in type(extra).__mro__}
+
+
+def _foreign_constraints(extra: Any) -> Iterator[tuple[str, Any]]:
+    name = type(extra).__name__
+    if getattr(extra, "__is_annotated_types_grouped_metadata__", False) or name == "FieldInfo":
+        for part in extra.metadata if name == "FieldInfo" else extra:
+            yield from _foreign_constraints(part)
+    elif name not in _NOT_CONSTRAINTS:
+        declared = getattr(extra, "__dataclass_fields__", None) or getattr(extra, "__dict__", ())
+        limits = {key: getattr(extra, key) for key in declared if getattr(extra, key) is not None}
+        if limits.keys() - _FOREIGN_NAMES.keys() or not (limits or "General" in name):
+            raise Fault(
+                f"flagkit does not enforce {name}({', '.join(limits)}); "
+                "check that in an attrs validator instead"
+            )
+        yield from ((_FOREIGN_NAMES[key], limit) for key, limit in limits.items())
+
+
+def deferred_annotations(owner: type) -> dict[str, Any]:
+    """Return the annotations that must be evaluated again, since Python 3.14 defers them.
+
+    attrs evaluates them when it makes the class. Names that are defined further down are missing
+    then, even inside a `Flag(...)`.
+    """
+    annotate = vars(owner).get("__annotate_func__")
+    if sys.version_info < (3, 14) or annotate is None:
+        return {}
+    import annotationlib  # type: ignore[import-not-found,unused-ignore]
+
+    found = annotationlib.get_annotations(owner, format=annotationlib.Format.FORWARDREF)
+    # In `date: date = ...`, Python takes the second `date` for the field. The text says otherwise.
+    shadows = {a.name for a in attributes_of(owner)}.intersection(annotate.__code__.co_names)
+    if shadows:
+        try:
+            texts = annotationlib.get_annotations(owner, format=annotationlib.Format.STRING)
+        except TypeError:  # Python cannot turn an f-string back into text.
+            return dict(found)
+        found |= {n: text for n, text in texts.items() if shadows & set(_compiled(text).co_names)}
+    return dict(found)
+
+
+def _evaluate(reference: str | ForwardRef, owner: type) -> Any:
+    """Evaluate one annotation alone, so that a skipped field's type need not exist at run time."""
+    text = reference if isinstance(reference, str) else reference.__forward_arg__
     module = getattr(sys.modules.get(owner.__module__), "__dict__", {})
     try:
         return eval(_compiled(text), module, _ClassScope(owner))
@@ -91,7 +184,7 @@ def _compiled(text: str) -> types.CodeType:
 
 
 class _ClassScope(dict[str, Any]):
-    """The class and what is defined in it, but not its fields: `date: date` means the type."""
+    """The class and what is defined in it, but not its fields. In `date: date`, it is the type."""
 
     def __init__(self, owner: type) -> None:
         self.owner = owner

@@ -1,21 +1,23 @@
-"""Finds the kind that reads and writes a type."""
+"""Finds the kind that reads and writes a type, and puts the author's constraints on it."""
 
 from __future__ import annotations
 
+import re
 import typing
 from collections import abc
 from collections.abc import Callable
 from typing import Any, Literal
 
-import attrs
-
-from flagkit.declare.hints import UNIONS, Fault, Hooked, unwrap
+from flagkit.base.text import reason_of
+from flagkit.declare.hints import UNIONS, Fault, Hint, Hooked, unwrap
+from flagkit.kinds.containers import List, Map
 from flagkit.kinds.kind import Kind
-from flagkit.kinds.lists import List
 from flagkit.kinds.scalars import OneOf, Scalar
-from flagkit.kinds.table import address_kind, is_ours, scalar_kind, table_name
-from flagkit.model.flag import NO_OPTIONS, Flag, given_options
+from flagkit.kinds.table import address_kind, inherits_ours, single_kind
+from flagkit.model.attributes import is_attrs_class
+from flagkit.model.flag import NO_OPTIONS, given_options
 
+# The class that is made for each type of list.
 _LISTS: dict[Any, type] = {
     list: list,
     tuple: tuple,
@@ -28,92 +30,88 @@ _LISTS: dict[Any, type] = {
 }
 _MAPS = (dict, abc.Mapping, abc.MutableMapping)
 
+CONSTRAINT_OPTIONS = ("min", "max", "min_length", "max_length", "pattern")
+_ITEM_OPTIONS = {"help", "allow_empty", *CONSTRAINT_OPTIONS}
+
 
 class Kinds:
-    """`object_kind` gives the kind of an attrs class; `hooked`, of a type with a user's hook."""
+    """`object_kind` gives the kind of an attrs class, and `hooked` of a type with a cattrs hook."""
 
     def __init__(self, object_kind: Callable[[type], Kind], hooked: Hooked | None) -> None:
         self.hooked = hooked
         self._object_kind = object_kind
-        self._known: dict[tuple[Any, ...], Kind] = {}
+        self._known: dict[tuple[Any, bool], Kind] = {}
 
-    def of_field(self, bare: Any, options: Flag, optional: bool, owner: type) -> Kind | None:
-        """None for an attrs class that is not one value: a section, or an object."""
-        kind = self._shared(bare, optional, owner)
+    def of_field(self, hint: Hint, owner: type) -> Kind | None:
+        """Return None for an attrs class that is not one value. That is a section, or an object."""
+        kind = self._shared(hint.bare, hint.optional, owner)
+        options = hint.options
+        if options is NO_OPTIONS and not hint.constraints:
+            return kind
         if kind and options.allow_empty:
             if not (kind.can_be_empty or kind.secret):
                 raise Fault("allow_empty is for text, lists, maps and secrets; remove it")
             kind = kind.but(can_be_empty=True)
-        if kind and (options.min is not None or options.max is not None):
-            kind = _bounded(kind, options)
-        return kind
+        constraints = _constraints_of(hint)
+        if constraints and kind is None:
+            raise Fault(f"{constraints[0][0]} does not apply to a class; put it on the fields")
+        return _constrained(kind, constraints) if kind and constraints else kind
 
-    def of_item(self, hint: Any, owner: type) -> Kind:
-        bare, options, optional = unwrap(hint, owner, self.hooked)
-        if bare is Any:
-            from flagkit.values.freeform import Free
-
-            return Free()
-        if options is not NO_OPTIONS:
-            for option in given_options(options).keys() - {"help", "min", "max", "allow_empty"}:
+    def of_item(self, annotation: Any, owner: type) -> Kind:
+        """Return the kind of a list's item, or of a map's key or item."""
+        hint = unwrap(annotation, owner, self.hooked)
+        if hint.options is not NO_OPTIONS:
+            for option in given_options(hint.options).keys() - _ITEM_OPTIONS:
                 raise Fault(f"{option} does not apply to an item; put that Flag on the whole field")
-        kind = self.of_field(bare, options, optional, owner)
+        if hint.bare is Any:
+            from flagkit.kinds.freeform import Free
+
+            return _constrained(Free(), _constraints_of(hint))
+        kind = self.of_field(hint, owner)
         if kind is None:
-            kind = self._object_kind(bare)
-            if options.min is not None or options.max is not None:
-                raise Fault("min and max do not apply to an object; put them on its fields")
-            return kind.but(optional=True) if optional else kind
+            kind = self._object_kind(hint.bare)
+            return kind.but(optional=True) if hint.optional else kind
         return kind
 
     def _shared(self, bare: Any, optional: bool, owner: type) -> Kind | None:
-        """Fields of one type share a kind, unless the type has parts that depend on its scope."""
+        """Fields of one type share a kind, unless the type has parts that depend on the owner."""
         arguments = getattr(bare, "__args__", ())
-        is_plain = not arguments or all(type(argument) is type for argument in arguments)
-        key = (bare, optional) if is_plain else None
-        kind = self._known.get(key) if key else None
+        can_share = not hasattr(bare, "__metadata__") and all(type(a) is type for a in arguments)
+        kind = self._known.get((bare, optional)) if can_share else None
         if kind is None:
-            kind = self._bare(bare, owner)
+            kind = self._of_bare_type(bare, owner)
             kind = kind.but(optional=True) if kind and optional else kind
-            if kind and key:
-                self._known[key] = kind
+            if kind and can_share:
+                self._known[bare, optional] = kind
         return kind
 
-    def _bare(self, bare: Any, owner: type) -> Kind | None:
+    def _of_bare_type(self, bare: Any, owner: type) -> Kind | None:
         if self.hooked and (foreign := self.hooked(bare)):
             return foreign
         origin, arguments = typing.get_origin(bare), typing.get_args(bare)
         if origin is None and isinstance(bare, type):
-            if is_ours(bare, "FeatureGates"):
-                from flagkit.values.gates import GatesKind
+            if inherits_ours(bare, "FeatureGates"):
+                from flagkit.kinds.gates import Gates
 
-                return GatesKind(bare)
-            if (scalar := scalar_kind(bare)) or attrs.has(bare):
-                return scalar
+                return Gates(bare)
+            if (single := single_kind(bare)) or is_attrs_class(bare):
+                return single
         if origin is Literal:
-            return OneOf(arguments)
+            return OneOf.of_literal(arguments)
         if origin in _LISTS and arguments:
             items = [self.of_item(item, owner) for item in arguments if item is not ...]
             return List(_LISTS[origin], items, fixed=origin is tuple and ... not in arguments)
         if origin in _MAPS and len(arguments) == 2:
-            from flagkit.kinds.maps import Map
-
             key, item = (self.of_item(argument, owner) for argument in arguments)
             if not isinstance(key, Scalar) or key.optional or key.secret:
                 raise Fault(f"{key.name} cannot be the key of a map; use str")
             return Map(key, item)
         if origin in UNIONS and all(a.__module__ == "ipaddress" for a in arguments):
             return address_kind(arguments)
-        if (
-            isinstance(origin, type)
-            and table_name(origin) == "re.Pattern"
-            and bytes not in arguments
-        ):
-            return self._bare(origin, owner)
-        raise Fault(f"the type {_type_name(bare)} is not supported; {_remedy(bare, origin)}")
-
-
-def _type_name(bare: Any) -> str:
-    return bare.__name__ if type(bare) is type else str(bare)
+        if origin is re.Pattern and bytes not in arguments:
+            return self._of_bare_type(origin, owner)
+        name = bare.__name__ if type(bare) is type else str(bare)
+        raise Fault(f"the type {name} is not supported; {_remedy(bare, origin)}")
 
 
 def _remedy(bare: Any, origin: Any) -> str:
@@ -127,17 +125,56 @@ def _remedy(bare: Any, origin: Any) -> str:
     )
 
 
-def _bounded(kind: Kind, options: Flag) -> Kind:
-    if not isinstance(kind, Scalar):
-        raise Fault("min and max bound one value; for items, write list[Annotated[int, Flag(...)]]")
-    try:
-        low, high = (
-            bound if bound is None or kind.holds(bound) else kind.parse(str(bound))
-            for bound in (options.min, options.max)
-        )
-        backwards = (high if low is None else low) > (low if high is None else high)
-    except (ValueError, TypeError) as error:
-        raise Fault(f"min and max must be ordered values of the field's type: {error}") from None
-    if backwards:
-        raise Fault("min is above max; swap them")
-    return kind.but(min=low, max=high)
+def _constraints_of(hint: Hint) -> list[tuple[str, Any]]:
+    own = ((name, getattr(hint.options, name)) for name in CONSTRAINT_OPTIONS)
+    return [*((name, limit) for name, limit in own if limit is not None), *hint.constraints]
+
+
+def _constrained(kind: Kind, constraints: list[tuple[str, Any]]) -> Kind:
+    """Return the kind with these constraints. One that it could not enforce is a mistake."""
+    from flagkit.kinds.constraints import CONSTRAINTS
+
+    limits: dict[str, Any] = {}
+    for name, given in constraints:
+        constraint = CONSTRAINTS[name]
+        if constraint.aspect not in kind.aspects:
+            raise Fault(f"{name} does not apply to a {kind.name}; {_instead(name, kind)}")
+        try:
+            limit = _checked_limit(kind, constraint.aspect, given)
+            limits[name] = constraint.tighter(limits[name], limit) if name in limits else limit
+        except (ValueError, TypeError, re.error) as error:
+            reason = str(error) if isinstance(error, re.error) else reason_of(error)
+            raise Fault(f"its {name} cannot be used: {reason}") from None
+
+    for low, high in [("min_length", "max_length"), ("min", "max"), ("above", "below")]:
+        try:
+            if low in limits and high in limits and limits[low] > limits[high]:
+                raise Fault(f"{low} is above {high}; swap them")
+        except TypeError as error:
+            raise Fault(f"{low} and {high} cannot be compared: {error}") from None
+    return kind.but(constraints=limits) if limits else kind
+
+
+def _checked_limit(kind: Kind, aspect: str, limit: Any) -> Any:
+    if aspect == "order":
+        assert isinstance(kind, Scalar)
+        limit = limit if kind.holds(limit) else kind.parse(str(limit))
+        if not limit >= limit:  # This raises TypeError for a class that has no order.
+            raise ValueError("it is not a number")
+    elif aspect == "pattern":
+        from flagkit.kinds.constraints import compile_pattern
+
+        if not isinstance(limit, str):
+            raise TypeError("give it as text, with any flags inside it, as in (?i)")
+        compile_pattern(limit)
+    elif type(limit) is not int or limit < (aspect == "multiple"):
+        raise ValueError(f"it must be a whole number, and at least {int(aspect == 'multiple')}")
+    return limit
+
+
+def _instead(name: str, kind: Kind) -> str:
+    for_items = "for items, write list[Annotated[int, Flag(...)]]"
+    if name in ("min", "max", "above", "below") and "length" in kind.aspects:
+        length = f"for its length, write {'min' if name in ('min', 'above') else 'max'}_length"
+        return length if kind.flat else f"{length}; {for_items}"
+    return "check that in an attrs validator" if kind.flat else for_items

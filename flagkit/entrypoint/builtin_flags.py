@@ -2,87 +2,57 @@
 
 from __future__ import annotations
 
-import functools
-import io
-import os
-import sys
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NoReturn
+from collections.abc import Iterable
+from typing import NoReturn
 
-from flagkit.base.location import LoadContext, Location
+from flagkit.base.location import FAILED, LoadContext, Location
+from flagkit.base.streams import OutputError, write_error, write_output
 from flagkit.formats.node import Node
 from flagkit.kinds.scalars import OneOf
-from flagkit.model.fields import DUMP_FORMATS, SHELLS, Binding, Program
-from flagkit.sources.argv import FlagUse
-
-if TYPE_CHECKING:
-    from flagkit.render.facts import Facts
+from flagkit.model.program import DUMP_FORMATS, PRINTING_ROLES, SHELLS, Program
+from flagkit.sources.argv import CommandLine
 
 
-def serve_requests(
-    model: Program, uses: Sequence[FlagUse], run: LoadContext
-) -> tuple[list[FlagUse], Any]:
+def answer_builtin_flags(program: Program, line: CommandLine, context: LoadContext) -> str | None:
     """Answer the flags that need no settings, however wrong the rest of the input is.
 
-    Returns the other flags, and the format that `--print-config` asks for, if any.
+    Takes the built-in flags out of the line, and returns the format for `--print-config`, if any.
     """
-    roles = {name.role for name, _, _ in uses}
+    uses = [use for use in line.uses if use.binding.role in PRINTING_ROLES]
+    line.uses = [use for use in line.uses if use.binding.role not in PRINTING_ROLES]
+    roles = {use.binding.role for use in uses}
     if "help" in roles:
         from flagkit.render.help import help_text
 
-        print_and_exit(help_text(model))
+        print_and_exit(program, help_text(program))
     if "version" in roles:
-        print_and_exit(f"{model.prog} {model.version}\n")
-    others, dump_format = [], None
+        print_and_exit(program, f"{program.options.prog} {program.options.version}\n")
+
+    dump_format = None
     for use in uses:
-        name, typed, value = use
-        if name.role == "print-config":
-            node = Node("table" if value is None else value)
-            dump_format = OneOf(DUMP_FORMATS).read(node, Location(run, "flag", typed))
-        elif name.role == "completion":
-            from flagkit.render.completion import script
-
-            place = Location(run, "flag", typed)
-            if text := script(model.prog, OneOf(SHELLS).read(Node(value), place), place):
-                print_and_exit(text)
+        location = Location(context, "flag", use.typed)
+        choices = DUMP_FORMATS if use.binding.role == "print-config" else SHELLS
+        word = OneOf.of_literal(choices).read(
+            Node("table" if use.value is None else use.value), location
+        )
+        if word is FAILED:
+            continue
+        if use.binding.role == "print-config":
+            dump_format = word
         else:
-            others.append(use)
-    return others, dump_format
+            from flagkit.entrypoint.completion import script
+
+            if (text := script(program.options.prog, word, location)) is not FAILED:
+                print_and_exit(program, text)
+    return dump_format
 
 
-def write_utf8() -> None:
-    """Dumps and docs are files, which are UTF-8 in any locale."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-
-
-def print_and_exit(text: str) -> NoReturn:
-    write_utf8()
+def print_and_exit(program: Program, text: str, warnings: Iterable[str] = ()) -> NoReturn:
+    for warning in warnings:
+        write_error(f"{program.options.prog}: warning: {warning}")
     try:
-        print(text, end="", flush=True)
-    except BrokenPipeError:  # as under `| head`; Python would try again, noisily, on exit
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        write_output(text)
+    except OutputError as error:
+        write_error(f"{program.options.prog}: {error}")
+        raise SystemExit(2) from None
     raise SystemExit(0)
-
-
-class OnDemand:
-    """Help and completions for a host's parser, which a plain start never asks for."""
-
-    def __init__(self, model: Program) -> None:
-        self._model = model
-
-    @functools.cached_property
-    def _facts(self) -> Facts:
-        from flagkit.render.facts import Facts
-
-        return Facts(self._model)
-
-    def describe(self, name: Binding) -> str:
-        from flagkit.render.help import one_line
-
-        return one_line(self._facts, name, brief="_ARGCOMPLETE" in os.environ)
-
-    def complete(self, name: Binding, typed: str) -> dict[str, str]:
-        from flagkit.render.completion import candidates
-
-        return candidates(name, typed)

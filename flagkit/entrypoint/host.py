@@ -1,196 +1,257 @@
-"""Our flags in a host program's own argparse parser. Only argparse's public API is used."""
+"""Shares one command line with a host program's argparse parser.
+
+Our flags are taken out of the line, and the host parses the rest. So the host gets what it would
+have got if our flags had not been typed. To learn whose a word is, we ask argparse itself: a copy
+of the host's parser, which has none of its side effects, parses the host's words so far.
+"""
 
 from __future__ import annotations
 
 import argparse
-import os
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NoReturn
 
-from flagkit.base.location import LoadContext
-from flagkit.base.problems import DeclarationError
-from flagkit.model.fields import Binding, Program, Section, fold_flag
-from flagkit.sources.argv import FlagUse, Scanner, is_bare, is_flag, read_argv
-from flagkit.values.numbers import BOOL_WORDS
-
-Describe = Callable[[Binding], str]
-Complete = Callable[[Binding, str], dict[str, str]]
-
-_BOOL_SPELLINGS = sorted({f(word) for word in BOOL_WORDS for f in (str, str.title, str.upper)})
+from flagkit.base.location import LoadContext, Location
+from flagkit.base.text import listing, shorten
+from flagkit.entrypoint.parsers import is_ours, refuse_clashes, show_flags
+from flagkit.model.program import Program, offered
+from flagkit.sources.argv import CommandLine, Scanner, is_flag, stands_alone
+from flagkit.sources.unknown import refuse_flag
 
 
-class _Record(argparse.Action):
-    """Notes what was typed, and no more. Help is written only if somebody asks for it."""
+def read_with_host(
+    program: Program, parser: argparse.ArgumentParser, argv: Sequence[str], context: LoadContext
+) -> tuple[CommandLine, argparse.Namespace]:
+    """Return our part of the command line, and the host's values."""
+    flags = [flag for flag, binding in program.flags.bindings.items() if binding.role != "help"]
+    refuse_clashes(program, parser, flags)
+    show_flags(program, parser, flags)
 
-    model: Program
-    name: Binding
-    describe: Describe | None = None
-    completer: Callable[..., dict[str, str]]  # argcomplete looks for this
-
-    @property
-    def help(self) -> str | None:
-        return self.describe(self.name).replace("%", "%%") if self.describe else self._help
-
-    @help.setter
-    def help(self, text: str | None) -> None:
-        self._help = text
-
-    def __call__(
-        self,
-        parser: argparse.ArgumentParser,
-        namespace: argparse.Namespace,
-        values: Any,
-        option_string: str | None = None,
-    ) -> None:
-        typed, equals, value = (option_string or "").partition("=")
-        if self.nargs != 0:
-            # Before Python 3.13, argparse takes the value out of --name=--.
-            equals, value = "=", "--" if values == [] else values
-        name = self.model.flags[fold_flag(typed)]
-        keep = equals and name.role not in ("removed", "refused")
-        # A subparser's namespace overwrites its parent's, so each parser has a list of its own.
-        uses = vars(namespace).setdefault(f"{_prefix(self.model)}{id(parser)}", [])
-        uses.append((typed, value if keep else None))
+    scanner = _SharedScanner(program, parser, argv, context)
+    scanner.scan()
+    # The host's own errors would hide ours, and they echo words that may be secrets.
+    is_answered = any(
+        u.binding.role in ("help", "version", "completion") for u in scanner.line.uses
+    )
+    if (context.problems or is_answered) and not scanner.host_will_print:
+        result = scanner.host.copy.split(scanner.host_words[scanner.start :])
+        namespace, left_over = argparse.Namespace(), result[1] if result else []
+    else:
+        namespace, left_over = parser.parse_known_args(scanner.host_words)
+    scanner.take_left_over(left_over)
+    return scanner.line, namespace
 
 
-def _prefix(model: Program) -> str:
-    return f"_flagkit_{id(model)}_"
+class _Refused(Exception):
+    """The copy of the host's parser cannot parse the words."""
 
 
-def add_flags(
-    model: Program,
-    parser: argparse.ArgumentParser,
-    wanted: set[Binding],
-    describe: Describe,
-    complete: Complete,
-) -> None:
-    """Add the wanted flags, a group for each section."""
-    by_meaning: dict[tuple[Any, ...], list[str]] = {}
-    for flag, name in model.flags.items():
-        if name in wanted:
-            role = "value" if name.role == "negation" else name.role
-            by_meaning.setdefault((name.field, name.old, role), []).append(flag)
-    groups: dict[Section, Any] = {}
-    flagless = [
-        s.variable for s in model.settings if s.variable and not (s.usable_flag or s.hidden)
-    ]
-    if flagless and any(role == "value" for _, _, role in by_meaning):
-        about = f"Variables that have no flag: {', '.join(flagless)}"
-        groups[model.root] = parser.add_argument_group(model.prog, about)
-    for flags in by_meaning.values():
-        name = model.flags[flags[0]]
-        section = (name.is_offered and name.field and name.field.parent) or model.root
-        if section not in groups:
-            groups[section] = parser.add_argument_group(section.path or model.prog)
-        action = _add(model, groups[section], sorted(flags, key=len), name, name.is_offered)
-        if name.is_offered:
-            action.describe = describe
-            action.completer = lambda prefix, name=name, **_: complete(name, prefix)
-        if name.role == "value" and action.nargs == 0:
-            # A flag with an optional value would swallow a subcommand. To argparse, then,
-            # --x=false is a flag of its own.
-            positive = [flag for flag in flags if model.flags[flag].role == "value"]
-            spelled = [f"{flag}={word}" for flag in positive for word in _BOOL_SPELLINGS]
-            _add(model, groups[section], spelled, name, False)
+class _Copy(argparse.ArgumentParser):
+    """Splits words among flags and positionals as a host's parser does, and does nothing else."""
 
-
-def _add(model: Program, group: Any, flags: list[str], name: Binding, shown: bool) -> _Record:
-    nargs: str | int | None = "?" if name.role in ("removed", "refused", "print-config") else None
-    if is_bare(name) and not nargs and _completing_value_of() not in flags:
-        nargs = 0
-    try:
-        action: _Record = group.add_argument(
-            *flags,
-            action=_Record,
-            dest=argparse.SUPPRESS,
-            default=argparse.SUPPRESS,
-            nargs=nargs,
-            metavar={"print-config": "FORMAT", "completion": "SHELL", "value": "VALUE"}.get(
-                name.role, "PATH"
-            ),
-            help=None if shown else argparse.SUPPRESS,
+    def __init__(self, host: argparse.ArgumentParser, actions: list[argparse.Action]) -> None:
+        super().__init__(
+            add_help=False, prefix_chars=host.prefix_chars, allow_abbrev=host.allow_abbrev
         )
-    except argparse.ArgumentError:
-        raise DeclarationError(
-            f"{model.root.cls.__name__}: the host's parser already has {' or '.join(flags[:3])}; "
-            "rename ours with Flag(name=...), Flag(short=...) or config_flag="
-        ) from None
-    action.model, action.name = model, name
-    return action
+        self.taken: list[tuple[argparse.Action, Any]] = []
+        for number, action in enumerate(actions):
+            names = action.option_strings or [f"positional{number}"]
+            copied: Any = self.add_argument(*names, action=_Note, nargs=action.nargs)
+            copied.required, copied.original = False, action
 
+    def error(self, message: str) -> NoReturn:
+        raise _Refused
 
-def _completing_value_of() -> str | None:
-    """The flag, if Tab is pressed after its `=`. argcomplete has to see that it takes a value."""
-    if "_ARGCOMPLETE" not in os.environ:
-        return None
-    line = os.environ.get("COMP_LINE", "")[: int(os.environ.get("COMP_POINT", "0"))]
-    flag, equals, _ = line.rpartition(" ")[2].partition("=")
-    return flag if equals else None
-
-
-def recorded(model: Program, namespace: argparse.Namespace, remove: bool = False) -> list[FlagUse]:
-    keys = [key for key in vars(namespace) if key.startswith(_prefix(model))]
-    lists = [vars(namespace).pop(key) if remove else getattr(namespace, key) for key in keys]
-    return [(model.flags[fold_flag(flag)], flag, value) for uses in lists for flag, value in uses]
-
-
-def parse_with_host(
-    model: Program, parser: argparse.ArgumentParser, argv: Sequence[str], run: LoadContext
-) -> tuple[list[FlagUse], list[str], argparse.Namespace]:
-    """Our flags, the arguments that nobody took, and the host's values."""
-    words, early = _respell(model, argv, run)
-    # These are answered even where the host would miss an argument that it requires.
-    if any(name.role in ("version", "completion") for name, _, _ in early):
-        return early, [], argparse.Namespace()
-    abbreviates, parser.allow_abbrev = parser.allow_abbrev, False
-    try:
-        namespace, left = parser.parse_known_args(words)
-    finally:
-        parser.allow_abbrev = abbreviates
-    late, positionals = read_argv(model, left, run, numbered=False)
-    return early + recorded(model, namespace, remove=True) + late, positionals, namespace
-
-
-def _respell(
-    model: Program, argv: Sequence[str], run: LoadContext
-) -> tuple[list[str], list[FlagUse]]:
-    """Rewrite the forms that argparse would misread. Flags that it cannot take are set aside."""
-    scanner = Scanner(model, argv, run)
-    words: list[str] = []
-    aside: list[FlagUse] = []
-    while scanner.at < len(argv) and argv[scanner.at] != "--":
-        start = scanner.at
-        first = argv[start]
-        uses = scanner.take(removed_sections=False) if is_flag(first) else None
-        if uses is None or any(name.role == "help" for name, _, _ in uses):
-            scanner.at = start + 1
-            words.append(first)
-            continue
-        typed = argv[start : scanner.at]
-        is_plain = (
-            "=" not in first and first == fold_flag(first) and not any(map(is_flag, typed[1:]))
-        )
-        if (
-            uses
-            and is_plain
-            and all(name.role in ("value", "file", "config") for name, _, _ in uses)
-        ):
-            words += typed
-            continue
-        for use in uses:
-            word = _one_word(*use)
-            aside += [] if word else [use]
-            words += [word] if word else []
-    return words + list(argv[scanner.at :]), aside
-
-
-def _one_word(name: Binding, typed: str, value: str | None) -> str | None:
-    if name.role not in ("value", "negation", "file", "config"):
-        return None
-    if value is None:
-        return fold_flag(typed)
-    if is_bare(name):
-        value = value.strip().lower()
-        if value not in BOOL_WORDS:
+    def split(self, words: list[str]) -> tuple[list[tuple[argparse.Action, Any]], list[str]] | None:
+        """Return each of the host's actions with its words, and the words that none took."""
+        self.taken = []
+        try:
+            _, left_over = self.parse_known_args(words)
+        except _Refused:
             return None
-    return f"{fold_flag(typed)}={value}"
+        return self.taken, left_over
+
+
+class _Note(argparse.Action):
+    original: argparse.Action
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, option_string: Any = None) -> None:
+        parser.taken.append((self.original, values))
+
+
+class _HostParser:
+    """What we need to know of one of the host's parsers or subparsers."""
+
+    def __init__(self, program: Program, parser: argparse.ArgumentParser) -> None:
+        self.parser = parser
+        self.actions = [action for action in parser._actions if not is_ours(action, program)]
+        self.flags = {flag: action for action in self.actions for flag in action.option_strings}
+        self.commands: dict[str, argparse.ArgumentParser] = {}
+        for action in self.actions:
+            if isinstance(action, argparse._SubParsersAction):
+                self.commands |= action.choices
+
+        # The marker is a flag that nobody can type. It stands for one of ours.
+        self.marker = parser.prefix_chars[0] * 2 + "\0"
+        self.marker_action = argparse.Action([self.marker], "marker", nargs=0)
+        self.copy = _Copy(parser, [*self.actions, self.marker_action])
+
+    def reading_of(self, word: str) -> str:
+        """Say what the parser takes a word with a dash for: a "flag", a "value" or "unknown"."""
+        any_words = argparse.Action([], "words", nargs="*")
+        options = [action for action in self.actions if action.option_strings]
+        result = _Copy(self.parser, [*options, any_words]).split([word])
+        if result is None:
+            return "flag"  # It is a flag that lacks its value, or is short for several flags.
+        taken, left_over = result
+        return "unknown" if left_over else "value" if (any_words, [word]) in taken else "flag"
+
+
+class _SharedScanner(Scanner):
+    """Takes our flags, and collects the other words in `host_words`."""
+
+    def __init__(
+        self,
+        program: Program,
+        parser: argparse.ArgumentParser,
+        argv: Sequence[str],
+        context: LoadContext,
+    ) -> None:
+        super().__init__(program.flags, argv, context, program.options.allow_positionals)
+        self.program = program
+        self.root = parser
+        self.host = _HostParser(program, parser)  # The parser that the next word would go to.
+        self.host_words: list[str] = []
+        self.start = 0  # The first of `host_words` that belongs to that parser.
+        self.followed = 0  # How many of `host_words` were there when the parser was last asked.
+        self.dashed_values: set[str] = set()  # Words such as -5, which argparse takes as values.
+        self.host_wants_value = False
+        self.host_will_print = False  # The host was asked for its help or its version.
+
+    def scan(self) -> None:
+        while self.at < len(self.argv):
+            word = self.argv[self.at]
+            if word and word[0] in (self.root.fromfile_prefix_chars or ""):
+                self.argv[self.at : self.at + 1] = self.root._read_args_from_files([word])
+            elif not is_flag(word):
+                self._give_to_host()
+            elif word == "--" or not self._could_take_a_flag():
+                self.host_words += self.argv[self.at :]
+                return
+            else:
+                self._read_dashed_word(word)
+        self._refuse_unknown_command()
+
+    def take_left_over(self, words: list[str]) -> None:
+        """Take the words that the host had no use for. They are never flags of ours."""
+        if "--" in words and words.count("--") == self.host_words.count("--"):
+            words.remove("--")
+        for word in words:
+            if word in self.dashed_values:
+                refuse_flag(word, self.flags, self.context)
+            else:
+                self.take_positional(word, None)
+
+    def expects_arguments(self) -> bool:
+        return self.allow_positionals or any(not a.option_strings for a in self.host.actions)
+
+    def is_known_flag(self, flag: str) -> bool:
+        return flag in self.host.flags or super().is_known_flag(flag)
+
+    def is_command(self, word: str) -> bool:
+        return word in self.host.commands
+
+    def _give_to_host(self) -> None:
+        self.host_words.append(self.argv[self.at])
+        self.at += 1
+
+    def _could_take_a_flag(self) -> bool:
+        """Follow the host into its subcommands. False if a REMAINDER takes all that follows."""
+        while self.followed < len(self.host_words):
+            result = self.host.copy.split([*self.host_words[self.start :], self.host.marker])
+            self.host_wants_value = result is None
+            for action, words in result[0] if result else ():
+                if action.nargs == argparse.REMAINDER and self.host.marker in words:
+                    return False
+                if action.nargs == argparse.PARSER and self._enter(words[0], len(words) - 2):
+                    break
+                if action.nargs == argparse.PARSER and not self.host.commands:
+                    return False
+            else:
+                self.followed = len(self.host_words)
+        return True
+
+    def _enter(self, command: str, words_after: int) -> bool:
+        """Go on with a command's subparser. It has the last `words_after` of the host's words."""
+        if command not in self.host.commands:
+            return False
+        self.host = _HostParser(self.program, self.host.commands[command])
+        self.start = self.followed = len(self.host_words) - words_after
+        self.host_wants_value = False
+        return True
+
+    def _read_dashed_word(self, word: str) -> None:
+        name = word.partition("=")[0]
+        # A subcommand's own flag comes before ours. The root parser has none in common with us.
+        if action := self.host.flags.get(word) or self.host.flags.get(name):
+            self.host_will_print |= isinstance(
+                action, (argparse._HelpAction, argparse._VersionAction)
+            )
+            return self._give_to_host()
+        if self.host_wants_value and self.host.reading_of(word) == "value":
+            return self._give_to_host()
+        if not word.startswith("--") and (parts := self._split_letters(word)):
+            self.argv[self.at : self.at + 1] = parts
+            return None
+        is_hosts_letter = word[:2] in self.host.flags
+        if not is_hosts_letter and self.take_flag():
+            return None
+
+        reading = self.host.reading_of(word)
+        if reading == "unknown":
+            return None if self.take_removed_flag() else self.refuse_flag()
+        if reading == "value":
+            self.dashed_values.add(word)
+        elif reading == "flag" and word.startswith(
+            "--"
+        ):  # It is short for one of the host's flags.
+            for ours in (flag for flag in offered(self.flags.bindings) if flag.startswith(name)):
+                hosts = next(flag for flag in self.host.flags if flag.startswith(name))
+                if ours != hosts:
+                    Location(self.context, "flag", shorten(name)).fail(
+                        f"is short for both {hosts} and {ours}; write it in full"
+                    )
+                    break
+        return self._give_to_host()
+
+    def _split_letters(self, word: str) -> list[str] | None:
+        """Split `-vd` into `-v` and `-d`, if one letter is the host's and another is ours."""
+        parts, owners = [], set()
+        for at in range(1, len(word)):
+            flag, rest = "-" + word[at], word[at + 1 :]
+            action, binding = self.host.flags.get(flag), self.flags.bindings.get(flag)
+            if action:
+                takes_rest = action.nargs != 0
+            elif binding:
+                takes_rest = not stands_alone(binding) or rest.startswith("=")
+            else:
+                return None
+            owners.add(action is None)
+            parts.append(flag + rest if takes_rest else flag)
+            if takes_rest:
+                break
+        return parts if len(owners) == 2 else None
+
+    def _refuse_unknown_command(self) -> None:
+        """argparse would echo the word, which may be a secret in the wrong place."""
+        while self.host.commands and (
+            result := self.host.copy.split(self.host_words[self.start :])
+        ):
+            words = next((w for action, w in result[0] if action.nargs == argparse.PARSER), None)
+            if words is None:
+                return
+            if not self._enter(words[0], len(words) - 1):
+                commands = self.host.commands
+                hint = self.context.suggest(words[0], commands) or f"; write {listing(commands)}"
+                Location(self.context).fail(f"the command is not known{hint}")
+                return

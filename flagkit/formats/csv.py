@@ -2,13 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 _QUOTING = 'put quotes around a whole item, as in "a,b",c, and double any quote inside it'
 
+# The marks that matter when brackets protect commas. An escape, a class such as [a,b] and a count
+# such as {1,3} are each matched whole, so that the marks inside them are passed over.
+_MARKS = r"(?s)\\.|\[\^?\]?(?:\\.|[^\]\\])*\]?|\{[^{}]*\}|[(),]"
 
-def split(text: str) -> list[str]:
-    """The items, less the space around unquoted ones. No error message holds any of the text."""
+
+def split(text: str, brackets: bool = False) -> list[tuple[str, bool]]:
+    """Return each item, and whether it was in quotes. No error holds any of the text.
+
+    With `brackets`, a comma inside (), [] or {} does not split.
+    """
     record = text.replace("\r\n", "\n").removesuffix("\r").strip("\n")
     if not record:
         raise ValueError("is only a line break; write a,b or nothing")
@@ -19,16 +27,16 @@ def split(text: str) -> list[str]:
             end = _closing_quote(record, at) + 1
             if record[end : end + 1] not in ("", ","):
                 raise ValueError(f"has text after a closing quote; {_QUOTING}")
-            items.append(record[at + 1 : end - 1].replace('""', '"'))
+            items.append((record[at + 1 : end - 1].replace('""', '"'), True))
         else:
-            comma = record.find(",", at)
+            comma = _comma_outside_brackets(record, at) if brackets else record.find(",", at)
             end = len(record) if comma < 0 else comma
             item = record[at:end]
             if '"' in item:
                 raise ValueError(f"has a stray quote; {_QUOTING}")
             if "\n" in item:
                 raise ValueError("has more than one line; separate items with commas alone")
-            items.append(item.strip())
+            items.append((item, False))
         at = end + 1
     return items
 
@@ -42,10 +50,22 @@ def _closing_quote(record: str, opening: int) -> int:
     return at
 
 
-def join(items: Iterable[str]) -> str:
+def _comma_outside_brackets(record: str, start: int) -> int:
+    depth = 0
+    for mark in re.compile(_MARKS).finditer(record, start):
+        if mark[0] == "," and depth <= 0:
+            return mark.start()
+        depth += (mark[0] == "(") - (mark[0] == ")")
+    return -1
+
+
+def join(items: Iterable[str], quote_all: bool = False) -> str:
+    """Return the record that `split` reads as these items."""
+
+    def needs_quotes(item: str) -> bool:
+        return not item or item != item.strip() or item[0] in "[{" or bool(set(item) & set(',"\n'))
+
     return ",".join(
-        item
-        if item and item == item.strip() and item[0] not in "[{" and not set(item) & set(',"\n')
-        else '"' + item.replace('"', '""') + '"'
+        '"' + item.replace('"', '""') + '"' if quote_all or needs_quotes(item) else item
         for item in items
     )

@@ -3,17 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Final, Literal
 
 from flagkit.base import limits
 from flagkit.base.text import name_only, quote
 
-# How a scalar was written. Typed settings read the text alone; free-form data needs the style.
-QUOTED = "quoted"  # certainly text
-BARE = "bare"  # unquoted YAML, a flag or a variable
-NUMBER = "number"  # a number in TOML or JSON
-RESPELLED = "respelled"  # a TOML number or time whose own spelling the parser does not keep
-BLANK = "blank"  # a YAML key with nothing after it
+# A style says how a single value was written. Most types read the text alone.
+NodeStyle = Literal["quoted", "block", "bare", "number", "respelled", "blank", "secret file"]
+QUOTED: Final = "quoted"  # It is certainly text.
+BLOCK: Final = "block"  # It is text under YAML's | or >, which add a line ending.
+BARE: Final = "bare"  # It is unquoted YAML, a flag or a variable.
+NUMBER: Final = "number"  # It is a number in TOML or JSON.
+RESPELLED: Final = "respelled"  # It is a TOML number or time whose spelling the parser has lost.
+BLANK: Final = "blank"  # It is a YAML key with nothing after it.
+SECRET_FILE: Final = "secret file"  # It is the content of a file that holds one secret.
+
+# YAML 1.1 reads these words as booleans. Helm and kubectl use that version.
+YAML_BOOLEANS = {
+    **dict.fromkeys(("true", "yes", "y", "on"), True),
+    **dict.fromkeys(("false", "no", "n", "off"), False),
+}
 
 TOO_MANY = f"holds more than the limit of {limits.VALUES:,} values"
 TOO_LONG = f"holds a number longer than the limit of {limits.NUMBER_CHARACTERS:,} characters"
@@ -24,13 +33,19 @@ class Node:
 
     __slots__ = ("line", "style", "value")
 
-    def __init__(self, value: Any, style: str = BARE, line: int | None = None) -> None:
+    def __init__(
+        self,
+        value: str | list[Node] | dict[str, Node] | None,
+        style: NodeStyle = BARE,
+        line: int | None = None,
+    ) -> None:
         self.value = value
         self.style = style
         self.line = line
 
     @property
     def shape(self) -> str:
+        """What a message calls this node."""
         if self.value is None:
             return "nothing" if self.style is BLANK else "null"
         if isinstance(self.value, str):
@@ -39,7 +54,7 @@ class Node:
 
 
 class Malformed(ValueError):
-    """Text that does not parse. The message never holds any of it."""
+    """Text that does not parse. The message never holds any of that text."""
 
     def __init__(self, message: str, line: int | None = None) -> None:
         super().__init__(message)
@@ -51,13 +66,22 @@ def too_deep(limit: int = limits.DEPTH, line: int | None = None) -> Malformed:
 
 
 def repeated_key(key: str | None, first: int | None = None, line: int | None = None) -> Malformed:
+    """`key` is None where it must not be shown."""
     which = "a key" if key is None else f"the key {quote(name_only(key))}"
     lines = f", on lines {first} and {line}" if first else ""
     return Malformed(f"{which} is given twice{lines}; keep one", line)
 
 
-def to_nodes(data: Any, respelled: frozenset[int] = frozenset()) -> Node:
-    """Turn what the TOML or JSON parser gave into nodes, within the limits."""
+def number_node(text: str) -> Node:
+    """Keep a number's text, so that `1.30` stays `1.30` and `1e+06` is exact."""
+    return Node(text, NUMBER)
+
+
+def to_nodes(data: object, respelled: frozenset[int] = frozenset()) -> Node:
+    """Turn plain data into nodes, within the limits.
+
+    `respelled` has the integers that were not written in plain decimal, such as 0o644.
+    """
     room = limits.VALUES
 
     def convert(value: Any, depth: int) -> Node:
@@ -65,28 +89,25 @@ def to_nodes(data: Any, respelled: frozenset[int] = frozenset()) -> Node:
         room -= 1
         if room < 0:
             raise Malformed(TOO_MANY)
-        if isinstance(value, Node):
-            return value
         if value is None or isinstance(value, str):
             return Node(value, QUOTED)
+        if isinstance(value, Node):
+            return value
         if isinstance(value, bool):
             return Node("true" if value else "false")
         if isinstance(value, int) and value.bit_length() > 4 * limits.NUMBER_CHARACTERS:
             raise Malformed(TOO_LONG)
         if isinstance(value, (int, float)):
-            return Node(repr(value), RESPELLED if value in respelled else NUMBER)
+            # A number that went through a cattrs hook still has the text that it was written as.
+            text = getattr(value, "written", None) or str(value)
+            return Node(text, RESPELLED if value in respelled else NUMBER)
         if not isinstance(value, (list, tuple, Mapping)):
             text = value.isoformat() if hasattr(value, "isoformat") else str(value)
             return Node(text, RESPELLED if hasattr(value, "hour") else QUOTED)
         if depth > limits.DEPTH:
             raise too_deep()
         if isinstance(value, Mapping):
-            return Node({key: convert(item, depth + 1) for key, item in value.items()})
+            return Node({str(key): convert(item, depth + 1) for key, item in value.items()})
         return Node([convert(item, depth + 1) for item in value])
 
     return convert(data, 1)
-
-
-def number_node(text: str) -> Node:
-    """Keeps a number's text, so that `1.30` stays `1.30` and `1e+06` is exact."""
-    return Node(text, NUMBER)

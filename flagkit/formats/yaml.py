@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NoReturn
 
 import yaml
 from yaml import MappingEndEvent, ScalarEvent, SequenceEndEvent
@@ -12,10 +12,12 @@ from flagkit.base import limits
 from flagkit.formats.node import (
     BARE,
     BLANK,
+    BLOCK,
     QUOTED,
     TOO_MANY,
     Malformed,
     Node,
+    NodeStyle,
     repeated_key,
     too_deep,
 )
@@ -23,8 +25,14 @@ from flagkit.formats.node import (
 _Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 _CORE = "tag:yaml.org,2002:"
-_SCALAR_TAGS = {"!": QUOTED, _CORE + "str": QUOTED} | {
-    _CORE + name: BARE for name in ("int", "float", "bool", "null")
+_STYLES: dict[str | None, NodeStyle] = {
+    **dict.fromkeys((None, ""), BARE),
+    **dict.fromkeys("'\"", QUOTED),
+    **dict.fromkeys("|>", BLOCK),
+}
+_SCALAR_TAGS: dict[str, NodeStyle] = {
+    **dict.fromkeys(("!", _CORE + "str"), QUOTED),
+    **{_CORE + name: BARE for name in ("int", "float", "bool", "null")},
 }
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 _QUOTE_IT = "put the value in quotes if it is text"
@@ -98,7 +106,7 @@ class _Reader:
             return self._collection(event, depth, line)
         text = event.value
         self.characters += len(text)
-        style = QUOTED if event.style else BARE
+        style = _STYLES[event.style]
         if event.tag:
             style = _SCALAR_TAGS.get(event.tag) or _refuse_tag(line)
         if style is BARE and text in _NULLS:
@@ -162,12 +170,18 @@ class _Reader:
             if type(event) is ScalarEvent and not (event.anchor or event.tag):
                 key = event.value
                 self.characters += len(key)
-            elif not isinstance(key := self.node(event, depth).value, str):
+            elif isinstance(text := self.node(event, depth).value, str):
+                key = text
+            else:
                 raise Malformed("a key is not text; is this an unrendered {{ template }}?", line)
             node = self.node(next_event(), depth, line)
             if key == "<<" and type(event) is ScalarEvent and not event.style:
-                if merge_line:  # readers disagree on which would win
-                    raise repeated_key(key, merge_line, line)
+                if merge_line:  # YAML readers disagree on which of the two would win.
+                    raise Malformed(
+                        f"<< is given twice, on lines {merge_line} and {line}; "
+                        "write <<: [*a, *b], in which the first wins",
+                        line,
+                    )
                 merge_line = line
                 _merge(node, merged, line)
             else:
@@ -192,5 +206,5 @@ def _merge(node: Node, merged: dict[str, Node], line: int) -> None:
             merged.setdefault(key, item)
 
 
-def _refuse_tag(line: int) -> str:
+def _refuse_tag(line: int) -> NoReturn:
     raise Malformed(f"a YAML tag (!) is not supported; {_QUOTE_IT}", line)

@@ -1,140 +1,267 @@
-"""Types whose value is one piece of text."""
+"""The kinds whose value is one piece of text."""
 
 from __future__ import annotations
 
 import enum
 import os
-from collections.abc import Callable, Iterable
-from typing import Any
+import re
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
 
-from flagkit.base.location import FAILED, WORKING_DIRECTORY, Location
-from flagkit.base.text import listing, quote, reason_of, shorten
-from flagkit.formats.node import RESPELLED, Node
-from flagkit.kinds.kind import Kind, Style
+from flagkit.base.location import FAILED, WORKING_DIRECTORY, Failed, Location
+from flagkit.base.redaction import Secrets, hide_passwords, passwords_in
+from flagkit.base.text import listing, quote, reason_of, shorten, without_line_ending
+from flagkit.formats.node import BLOCK, RESPELLED, SECRET_FILE, YAML_BOOLEANS, Node
+from flagkit.kinds.kind import (
+    Expand,
+    Kind,
+    Style,
+    Unwritable,
+    data_as_text,
+    defines,
+    refuses_template,
+    warn_of_shell_variable,
+)
 
-# Helm reads these words in a values file as booleans, and renders them as true and false.
-HELM_BOOLEANS = {"true": ("on", "yes"), "false": ("off", "no")}
+if TYPE_CHECKING:
+    from flagkit.kinds.constraints import Aspect
+    from flagkit.kinds.description import TypeInfo
+
+# Helm reads `on` or `no` in a values file as a boolean, and renders it as true or false.
+_HELM_BOOLEANS = {
+    rendered: [word for word, value in YAML_BOOLEANS.items() if value is meant and word != rendered]
+    for rendered, meant in (("true", True), ("false", False))
+}
 
 
 class Scalar(Kind):
-    """A parser, a formatter and a name. `schema` is the JSON Schema of what is written."""
+    """A single value: a name, a class, a parser and a formatter.
+
+    `parse` raises ValueError for bad text. `format` gives text, a number or a bool, and `schema`
+    is the JSON Schema of that.
+    """
 
     def __init__(
         self,
         name: str,
         cls: type | tuple[type, ...],
-        parse: Callable[[str], Any],
+        parse: Callable[[Any], Any],
         format: Callable[[Any], Any] = str,
         schema: dict[str, Any] | None = None,
+        aspects: tuple[Aspect, ...] = (),
     ) -> None:
         self.name = name
         self.cls = cls
         self.parse = parse
         self.format = format
         self.schema = schema or {"type": "string"}
+        self.aspects = aspects
 
-    def holds(self, value: Any) -> bool:
+    def holds(self, value: object) -> bool:
         return isinstance(value, self.cls)
 
-    def convert(self, node: Node, place: Location) -> Any:
-        if not isinstance(node.value, str):
-            return self.wrong_shape(node, place)
-        return self.checked(self.parse, node.value.strip(), place)
+    def convert(self, node: Node, location: Location) -> Any | Failed:
+        text = node.value
+        if not isinstance(text, str):
+            return self.wrong_shape(node, location)
+        if refuses_template(text, location):
+            return FAILED
+        if node.style is not SECRET_FILE:
+            warn_of_shell_variable(text, location)
+        return self.convert_text(text, node, location)
 
-    def checked(self, parse: Callable[[Any], Any], given: Any, place: Location) -> Any:
-        """Parse, check the bounds, and turn a refusal into a problem."""
-        text = given if isinstance(given, str) else ""
-        if place.private:
-            place.run.secrets.add(str(given))
+    def convert_text(self, text: str, node: Node, location: Location) -> Any | Failed:
+        return self.call_parser(text.strip(), location)
+
+    def call_parser(self, given: object, location: Location) -> Any | Failed:
+        """Parse, and turn a refusal into a problem."""
+        if location.private:
+            location.context.secrets.add(str(given))
         try:
-            value = parse(given)
-            fault = self.out_of_bounds(value)
-        except Exception as error:  # users' parsers fail in many ways, on the operator's text
-            if place.private:
-                return place.fail(f"the value, which is not shown, is not a valid {self.name}")
-            reason = shorten(reason_of(error), 400)
-            said = not text or text in reason or quote(text) in reason
-            return place.fail(reason if said else f"{quote(text)}: {reason}")
-        if fault:
-            return place.fail(
-                f"{'the value' if place.private or not text else quote(text)} {fault}"
-            )
+            value = self.parse(given)
+        except Exception as error:  # A program's own parser may fail in any way on bad text.
+            return location.fail(self._refusal(given, error, location))
+        if location.private and not self.secret:
+            location.context.secrets.add(str(value))  # A validator would show 0x10 as 16.
         return value
+
+    def _refusal(self, given: object, error: Exception, location: Location) -> str:
+        if location.private:
+            return f"the value, which is not shown, is not a valid {self.name}"
+        text = given if isinstance(given, str) else ""
+        reason = reason_of(error)
+        is_quoted = not text or text in reason or quote(text) in reason
+        # The parser may have taken a URL apart, and named its password alone.
+        passwords = Secrets()
+        for password in passwords_in(str(given)):
+            passwords.add(password)
+        reason = shorten(passwords.redact(hide_passwords(reason)[:1000]), 400)
+        return reason if is_quoted else f"{quote(text)}: {reason}"
 
     def unconvert(self, value: Any, style: Style) -> Any:
         return self.format(value)
 
+    def describe_form(self) -> TypeInfo:
+        return {"form": "single", "name": self.name, "schema": self.schema}
+
 
 class Text(Scalar):
-    """Keeps its spaces, and its spelling."""
+    """A `str`. It keeps its spaces, and a number in a file keeps its spelling."""
 
     can_be_empty = True
 
-    def convert(self, node: Node, place: Location) -> Any:
-        if not isinstance(node.value, str):
-            return self.wrong_shape(node, place)
+    def convert_text(self, text: str, node: Node, location: Location) -> Any | Failed:
         if node.style is RESPELLED:
-            return place.fail("TOML would change how this is spelled; put it in quotes")
-        return self.checked(self.parse, node.value, place)
+            return location.fail("TOML would change how this is spelled; put it in quotes")
+        return self.call_parser(text, location)
 
 
 class SecretText(Text):
     secret = True
     can_be_empty = False
 
-    def convert(self, node: Node, place: Location) -> Any:
-        if node.value == "" and not self.can_be_empty:
-            return place.fail("the secret is empty; give it a value")
-        place.private = True
-        return super().convert(node, place)
+    def convert_text(self, text: str, node: Node, location: Location) -> Any | Failed:
+        if not text and not self.can_be_empty:
+            return location.fail("the secret is empty; give it a value")
+        may_be_reference = "$" in text and not (location.verbatim or node.style is SECRET_FILE)
+        if may_be_reference and re.fullmatch(
+            r"\$(\{\w+(:?[-?][^}]*)?\}|\([\w.-]+\))", text.strip()
+        ):
+            return location.fail(
+                "the secret is a reference to a variable, and nothing expands that here; "
+                "give the value itself, or the file that holds it"
+            )
+        return super().convert_text(text, node, location)
+
+    def own_fault(self, value: Any) -> str | None:
+        return super().own_fault(value.reveal())
+
+
+class PatternText(Scalar):
+    """A regular expression. Its spaces count, and its brackets may hold commas."""
+
+    keeps_spaces = True
+    has_brackets = True
+
+    def convert_text(self, text: str, node: Node, location: Location) -> Any | Failed:
+        if node.style is BLOCK and not location.verbatim:
+            text = without_line_ending(text)
+        return self.call_parser(text, location)
 
 
 class PathText(Scalar):
-    def convert(self, node: Node, place: Location) -> Any:
-        if super().convert(node, place) is FAILED:
-            return FAILED
-        if not node.value.strip():
-            return place.fail("the path is empty; write . for the current folder")
-        return self.parse(place.locate(node.value.strip()))
+    is_path = True
+
+    def convert_text(self, text: str, node: Node, location: Location) -> Any | Failed:
+        path = text if location.verbatim else text.strip()
+        if not path:
+            return location.fail("the path is empty; write . for the current folder")
+        # In double quotes, "C:\tools\node" has a tab and a newline in it.
+        if not location.verbatim and any(c < " " for c in text.rstrip("\r\n")):
+            advice = "; if that came of a backslash, put the path in single quotes, or write \\\\"
+            return location.fail(
+                f"{location.show(text)} holds a tab, a line break or another control character"
+                + (advice if location.kind == "file" else "")
+            )
+        return self.call_parser(location.locate(path), location)
+
+    def fresh(self, default: Any, expand: Expand) -> Any:
+        if self.holds(default) and str(default).startswith("~"):
+            return self.parse(expand(str(default)))
+        return super().fresh(default, expand)
 
     def unconvert(self, value: Any, style: Style) -> Any:
         return style.path(value)
 
+    def describe_form(self) -> TypeInfo:
+        info = super().describe_form()
+        info["is_path"] = True
+        return info
 
-def loadable_path(path: Any) -> str:
-    """The text that gives this path from a file in any folder."""
-    return str(path) if os.path.isabs(path) else WORKING_DIRECTORY + str(path)
+
+def loadable_path(path: object) -> str:
+    """Return the text that gives this path from a file in any folder."""
+    text = str(path)
+    return text if os.path.isabs(text) else WORKING_DIRECTORY + text
 
 
 class OneOf(Scalar):
-    """An Enum or a Literal. `written` has each value as a file holds it, and `words` as text."""
+    """An Enum or a Literal. `values` has each value by what a file holds for it.
 
-    def __init__(self, values: Iterable[Any]) -> None:
-        self.values = list(values)
-        self.written = written = [_spelling(value) for value in self.values]
-        self.words = [str(w).lower() if isinstance(w, bool) else str(w) for w in written]
+    An enum's alias is a second spelling of one value. The first spelling is the one written.
+    """
+
+    def __init__(self, values: list[tuple[Any, Any]]) -> None:
+        self._written = [written for written, _ in values]
+        self._values = [value for _, value in values]
+        self.words = [str(w).lower() if isinstance(w, bool) else str(w) for w in self._written]
         folded = {word.lower() for word in self.words}
-        rewritten = [word == "true" for word, own in HELM_BOOLEANS.items() if folded & set(own)]
-        schema = {"enum": written + rewritten}
-        super().__init__("|".join(self.words), object, self._parse, self._format, schema)
+        rewritten = [word == "true" for word, own in _HELM_BOOLEANS.items() if folded & set(own)]
+        schema = {"enum": self._written + rewritten}
+        is_numeric = all(isinstance(value, (int, float)) for value in self._values)
+        aspects: tuple[Aspect, ...] = ("order",) if is_numeric else ()
+        super().__init__("|".join(self.words), object, self._parse, self._format, schema, aspects)
 
-    def holds(self, value: Any) -> bool:
-        return value in self.values
+    @classmethod
+    def of_enum(cls, members: Mapping[str, enum.Enum]) -> OneOf:
+        """A member goes by its value if that is text, and otherwise by its name."""
+        spellings = {m.value if isinstance(m.value, str) else n: m for n, m in members.items()}
+        return cls(list(spellings.items()))
+
+    @classmethod
+    def of_literal(cls, values: tuple[Any, ...]) -> OneOf:
+        def spelling(value: Any) -> Any:
+            if isinstance(value, enum.Enum):
+                return value.value if isinstance(value.value, str) else value.name
+            return value
+
+        return cls([(spelling(value), value) for value in values])
+
+    def holds(self, value: object) -> bool:
+        return value in self._values
 
     def _parse(self, text: str) -> Any:
         if text in self.words:
-            return self.values[self.words.index(text)]
-        for meant in (text.lower(), *HELM_BOOLEANS.get(text.lower(), ())):
+            return self._values[self.words.index(text)]
+        for meant in (text.lower(), *_HELM_BOOLEANS.get(text.lower(), ())):
             found = [at for at, word in enumerate(self.words) if word.lower() == meant]
-            if len(found) == 1:
-                return self.values[found[0]]
+            if found and all(self._values[at] is self._values[found[0]] for at in found):
+                return self._values[found[0]]
         raise ValueError(f"{quote(text)} is not a choice; write {listing(self.words)}")
 
     def _format(self, value: Any) -> Any:
-        return self.written[self.values.index(value)]
+        return self._written[self._values.index(value)]
+
+    def describe_form(self) -> TypeInfo:
+        info = super().describe_form()
+        info["choices"] = self.words
+        return info
 
 
-def _spelling(value: Any) -> Any:
-    if isinstance(value, enum.Enum):
-        return value.value if isinstance(value.value, str) else value.name
-    return value
+class CountOrPercent(Scalar):
+    """An IntOrPercent. A percentage bounds only percentages, and a count bounds only counts."""
+
+    def own_fault(self, value: Any) -> str | None:
+        alike = {n: b for n, b in self.constraints.items() if b.is_percent == value.is_percent}
+        return Kind.own_fault(self.but(constraints=alike), value)
+
+
+class OwnType(Scalar):
+    """A type that the program's own code reads and writes. A dump checks that the two agree."""
+
+    advice = "give its class a __str__ that parse() reads"
+
+    def unconvert(self, value: Any, style: Style) -> Any:
+        data = self.format(value)
+        if style.built is not None and not self._reads_back(data, value):
+            raise Unwritable(f"what is written for it would not load back; {self.advice}")
+        return data
+
+    def _reads_back(self, data: Any, value: Any) -> bool:
+        try:
+            again = self.parse(data if isinstance(data, (list, dict)) else data_as_text(data))
+        except Exception:
+            return False
+        if not defines(type(value), "__eq__"):
+            return bool(self.format(again) == data)
+        return bool(again == value)

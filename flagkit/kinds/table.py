@@ -1,6 +1,6 @@
-"""The table of types that are one piece of text.
+"""The table of single-value types. A new one is a row in `_TABLE`.
 
-Types go by their package and name, so that none has to be imported to be recognised.
+A type is found by its package and its name, so that none has to be imported to be recognised.
 """
 
 from __future__ import annotations
@@ -11,23 +11,44 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from flagkit.base.text import MASK, quote
-from flagkit.kinds.scalars import OneOf, PathText, Scalar, SecretText, Text
+from flagkit.base.redaction import MASK
+from flagkit.base.text import quote
+from flagkit.kinds.kind import Kind
+from flagkit.kinds.scalars import (
+    CountOrPercent,
+    OneOf,
+    OwnType,
+    PathText,
+    PatternText,
+    Scalar,
+    SecretText,
+    Text,
+)
 from flagkit.values.numbers import parse_bool, parse_float, parse_int
 from flagkit.values.times import DURATION_PATTERN, format_duration, parse_duration, parse_iso
 
-BOOL = Scalar("bool", bool, parse_bool, bool, {"type": "boolean"})
-INT = Scalar("int", int, parse_int, int, {"type": "integer"})
-FLOAT = Scalar("float", (float, int), parse_float, float, {"type": "number"})
-STRING = Text("string", str, str, str.__str__)
+BOOL = Scalar("bool", bool, parse_bool, bool, {"type": "boolean"}).but(is_switch=True)
+INT = Scalar("int", int, parse_int, int, {"type": "integer"}, ("order", "multiple"))
+FLOAT = Scalar("float", (float, int), parse_float, float, {"type": "number"}, ("order",))
+STRING = Text("string", str, str, str.__str__, aspects=("length", "pattern"))
 
-QUANTITY_PATTERN = (
-    r"^([+-]?)([0-9]+(?:\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$"
-)
+
+def _duration(cls: Any) -> Kind:
+    schema = {"type": "string", "pattern": DURATION_PATTERN}
+    parse = partial(parse_duration, cls)
+    return Scalar("duration", cls, parse, format_duration, schema, ("order",))
+
+
+def _iso(cls: Any) -> Kind:
+    return Scalar(cls.__name__, cls, partial(parse_iso, cls), cls.isoformat, aspects=("order",))
+
+
+def _path(cls: Any) -> Kind:
+    return PathText("path", cls, cls)
 
 
 def _parse_pattern(text: str) -> re.Pattern[str]:
-    if re.search(r"\[:\^?[a-z]{4,6}:\]", text):  # Python would take it for a set of letters
+    if re.search(r"\[:\^?[a-z]{4,6}:\]", text):  # Python would read [:alpha:] as a set of letters.
         raise ValueError(f"{quote(text)} has a POSIX class, which Python lacks; write [a-z] or \\d")
     try:
         return re.compile(text)
@@ -41,8 +62,8 @@ def _format_pattern(pattern: re.Pattern[str]) -> str:
     return f"(?{letters}){pattern.pattern}" if letters else pattern.pattern
 
 
-def address_kind(classes: Sequence[type]) -> Scalar:
-    """One of the `ipaddress` types, or the first of several that fits."""
+def address_kind(classes: Sequence[type]) -> Kind:
+    """Return the kind of one of the `ipaddress` types, or of the first of several that fits."""
 
     def parse(text: str) -> Any:
         reasons = []
@@ -54,34 +75,33 @@ def address_kind(classes: Sequence[type]) -> Scalar:
         raise ValueError(f"{quote(text)} is not an {name}: {reasons[0]}")
 
     name = " or ".join(f"{cls.__name__[:4]} {cls.__name__[4:].lower()}" for cls in classes)
-    return Scalar(name, tuple(classes), parse)
+    return Scalar(name, tuple(classes), parse, aspects=("order",))
 
 
-def _duration(cls: Any) -> Scalar:
-    schema = {"type": "string", "pattern": DURATION_PATTERN}
-    return Scalar("duration", cls, partial(parse_duration, cls), format_duration, schema)
+def _quantity(cls: Any) -> Kind:
+    from flagkit.values.quantity import QUANTITY_PATTERN
 
-
-def _iso(cls: Any) -> Scalar:
-    return Scalar(cls.__name__, cls, partial(parse_iso, cls), cls.isoformat)
-
-
-def _path(cls: Any) -> Scalar:
-    return PathText("path", cls, cls)
-
-
-def _quantity(cls: Any) -> Scalar:
     schema = {"type": ["string", "number"], "pattern": QUANTITY_PATTERN}
-    return Scalar("quantity", cls, cls.parse, str, schema)
+    return Scalar("quantity", cls, cls.parse, str, schema, ("order",))
 
 
-def _int_or_percent(cls: Any) -> Scalar:
-    from flagkit.values.percent import IntOrPercentKind
+def _int_or_percent(cls: Any) -> Kind:
+    def format(value: Any) -> object:
+        return str(value) if value.is_percent else value.value
 
-    return IntOrPercentKind(cls)
+    schema = {"type": ["integer", "string"], "minimum": 0, "pattern": r"^\+?[0-9]+%?$"}
+    return CountOrPercent("int or percent", cls, cls.parse, format, schema, ("order",))
 
 
-_TABLE: dict[str, Callable[[Any], Scalar]] = {
+def _selector(cls: Any) -> Kind:
+    return Scalar("selector", cls, cls.parse).but(has_brackets=True, has_commas=True)
+
+
+def _secret(cls: Any) -> Kind:
+    return SecretText("secret", cls, cls, lambda value: MASK, aspects=("length", "pattern"))
+
+
+_TABLE: dict[str, Callable[[Any], Kind]] = {
     "builtins.bool": lambda cls: BOOL,
     "builtins.int": lambda cls: INT,
     "builtins.float": lambda cls: FLOAT,
@@ -93,10 +113,16 @@ _TABLE: dict[str, Callable[[Any], Scalar]] = {
     "pathlib.PosixPath": _path,
     "pathlib.PurePath": _path,
     "pathlib.PurePosixPath": _path,
-    "re.Pattern": lambda cls: Scalar("regexp", cls, _parse_pattern, _format_pattern),
+    "re.Pattern": lambda cls: PatternText("regexp", cls, _parse_pattern, _format_pattern),
+    **{
+        f"ipaddress.IPv{version}{what}": lambda cls: address_kind([cls])
+        for version in "46"
+        for what in ("Address", "Network", "Interface")
+    },
     "flagkit.Quantity": _quantity,
     "flagkit.IntOrPercent": _int_or_percent,
-    "flagkit.Secret": lambda cls: SecretText("secret", cls, cls, lambda value: MASK),
+    "flagkit.Selector": _selector,
+    "flagkit.Secret": _secret,
 }
 
 
@@ -104,28 +130,30 @@ def table_name(cls: type) -> str:
     return f"{cls.__module__.partition('.')[0]}.{cls.__name__}"
 
 
-def is_ours(cls: type, name: str) -> bool:
-    """Whether the class is, or inherits from, flagkit's class of that name."""
+def is_in_table(cls: type) -> bool:
+    return table_name(cls) in _TABLE
+
+
+def inherits_ours(cls: type, name: str) -> bool:
+    """Say whether the class is, or inherits from, flagkit's class of that name."""
     return any(
         base.__name__ == name and table_name(base) == f"flagkit.{name}" for base in cls.__mro__
     )
 
 
-def scalar_kind(cls: type) -> Scalar | None:
-    row = _TABLE.get(table_name(cls))
-    if row:
+def single_kind(cls: type) -> Kind | None:
+    """Return the kind of a class whose value is one piece of text, or None for any other."""
+    if row := _TABLE.get(table_name(cls)):
         return row(cls)
-    if cls.__module__ == "ipaddress":
-        return address_kind([cls])
-    if is_ours(cls, "Secret"):
-        return _TABLE["flagkit.Secret"](cls)
+    if inherits_ours(cls, "Secret"):
+        return _secret(cls)
     parse = getattr(cls, "parse", None)
-    # A plain method called `parse` is bound to no class, and makes no instance.
+    # An ordinary method that happens to be called `parse` needs an instance, so it does not count.
     if parse and (getattr(parse, "__self__", None) is cls or _is_static(cls, "parse")):
         name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", cls.__name__).lower()
-        return Scalar(name, cls, parse)
-    if issubclass(cls, enum.Enum) and len(cls):
-        return OneOf(cls)
+        return OwnType(name, cls, parse, aspects=("order",))
+    if issubclass(cls, enum.Enum) and cls.__members__:
+        return OneOf.of_enum(cls.__members__)
     return None
 
 

@@ -1,124 +1,254 @@
-"""Builds the user's instance from the chosen values and the defaults."""
+"""The last step: builds the author's instance from the winners and the defaults."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
-import attrs
 from attrs import NOTHING
 
-from flagkit.base.location import FAILED, Location
-from flagkit.load.precedence import DEFAULT, PATCHED, Winner, Winners
+from flagkit.base.location import FAILED, Failed, Location
+from flagkit.base.text import dotted, listing, quote
+from flagkit.kinds.kind import copy_containers
+from flagkit.load.parse import PATCHED, USE_DEFAULT, Layer
+from flagkit.load.precedence import Winner, Winners, choose
 from flagkit.model import defaults
-from flagkit.model.defaults import Draft
-from flagkit.model.fields import Field, Section, Setting
+from flagkit.model.attributes import (
+    Arguments,
+    Attribute,
+    attributes_of,
+    before_post_init,
+    construct,
+    failures,
+    has_own_init,
+    may_rewrite_fields,
+    same,
+)
+from flagkit.model.fields import Field, Group, Section, Setting
 
-if TYPE_CHECKING:
-    from flagkit.load.diagnose import Diagnosis
 
+def load_layers(
+    root: Group, base: Any, layers: Sequence[Layer], location: Location, merging: bool = False
+) -> tuple[Any | Failed, Winners]:
+    """Make one instance from parsed layers. The program's class and every object come this way.
 
-def build(
-    section: Section, base: Any, chosen: Winners, place: Location, merging: bool = False
-) -> Any:
-    """The instance, or FAILED. `place` is that of an object, or nowhere for the whole program."""
-    return _Builder(chosen, place, merging).section(section, base)
+    `base` is the instance that gives the defaults, or NOTHING. `location` is that of the object,
+    and is empty for a program. With `merging`, a null also deletes the value in `base`.
+    """
+    winners = choose(layers)
+    unknown = {setting for layer in layers for setting in layer.may_set}
+    return _Builder(winners, unknown, location, merging).instance(root, base), winners
 
 
 class _Builder:
-    def __init__(self, chosen: Winners, place: Location, merging: bool) -> None:
-        self.chosen = chosen
-        self.place = place
+    """`unknown` has the settings that some input might set, which could not be seen into."""
+
+    def __init__(
+        self, winners: Winners, unknown: set[Setting], location: Location, merging: bool
+    ) -> None:
+        self.winners = winners
+        self.unknown = unknown
+        self.location = location
+        self.context = location.context
         self.merging = merging
-        self.touched: set[Section] = set()  # the sections that have a setting given
-        for field, choice in chosen.items():
-            outer = None if choice.value is DEFAULT else field.parent
-            while outer and outer not in self.touched:
+        self.paths_expanded = 0
+        self.touched: set[Group] = set()  # The sections in which some setting is given.
+        for field, winner in winners.items():
+            outer = field.parent
+            while winner.value is not USE_DEFAULT and outer not in self.touched:
                 self.touched.add(outer)
-                outer = outer.parent
-        # An object is seen whole, or not at all.
-        self.sees_all = place.kind != "default" or place.run.sees_all()
+                outer = outer.parent if isinstance(outer, Section) else outer
 
-    def section(self, section: Section, base: Any) -> Any:
-        cls = section.cls if base is NOTHING else type(base)
-        draft = Draft(cls, defaults.inherited(section, base))
-        for field in section.fields:
-            choice = self.chosen.get(field)
-            if self.merging and choice and choice.value is DEFAULT:
-                draft.kept.pop(field.attribute.name, None)  # a patch's null deletes
+    def instance(self, group: Group, base: Any) -> Any | Failed:
+        arguments = defaults.arguments_of(group, base)
+        if len(attributes_of(arguments.cls)) > len(group.fields):
+            self._keep_skipped_fields(group, arguments)
+        for field in group.fields:
+            winner = self.winners.get(field)
+            if self.merging and winner and winner.value is USE_DEFAULT:
+                arguments.kept.pop(field.attribute.name, None)
             if isinstance(field, Section):
-                value = self._inner_section(field, draft)
+                self._section(field, arguments)
+            elif winner is None or winner.value is USE_DEFAULT:
+                self._unset_setting(field, arguments)
+            elif winner.value is PATCHED:
+                self._merged_setting(field, winner, arguments)
             else:
-                value = self._setting(field, choice, draft)
-            if value is not NOTHING:
-                draft.set(field.attribute.name, value)
-        return self._finish(section, draft)
+                arguments.give(field.attribute.name, winner.value)
+        return self._construct(group, arguments)
 
-    def _inner_section(self, field: Section, draft: Draft) -> Any:
-        """NOTHING leaves the field to its default."""
-        choice = self.chosen.get(field)
-        if field not in self.touched:
-            if choice and choice.value is None:
-                return None
-            if field.attribute.name in draft.kept or not defaults.is_self_made(field):
-                return FAILED if not self.sees_all and self._may_be_set(field) else NOTHING
-        default = self._default(field, draft)
+    def _merged_setting(self, setting: Setting, winner: Winner, arguments: Arguments) -> None:
+        value = self._default(setting, arguments) if winner.over_default else NOTHING
+        if value is not FAILED:
+            base = setting.kind.fresh(value, self._expand)
+            value = setting.kind.apply(base, winner.patches, winner.location)
+        arguments.give(setting.attribute.name, value)
+
+    # Defaults
+
+    def _section(self, section: Section, arguments: Arguments) -> None:
+        name, winner = section.attribute.name, self.winners.get(section)
+        if section not in self.touched and winner and winner.value is None:
+            return arguments.give(name, None)
+        default = self._default(section, arguments)
+        base = default if isinstance(default, section.cls) else NOTHING
         if default is FAILED:
-            return FAILED
-        return self.section(field, default if isinstance(default, field.cls) else NOTHING)
+            return arguments.give(name, FAILED)
+        if section in self.touched or default is NOTHING:
+            return arguments.give(name, self.instance(section, base))
+        if self.unknown and not self.unknown.isdisjoint(section.settings()):
+            return arguments.give(name, FAILED)
 
-    def _setting(self, setting: Setting, choice: Winner | None, draft: Draft) -> Any:
-        if choice and choice.patches:
-            default = self._default(setting, draft) if choice.over_default else NOTHING
-            merged = setting.kind.merge(default, choice.patches)
-            return merged if choice.value is PATCHED and default is not FAILED else FAILED
-        if choice and choice.value is not DEFAULT:
-            return choice.value
-        if not self.sees_all and self._may_be_set(setting):
-            return FAILED
-        if setting.attribute.name in draft.kept or setting.attribute.default is not NOTHING:
-            return NOTHING
-        if setting.kind.always_merges:
-            return setting.kind.merge(NOTHING, ())
-        return self._diagnosis().missing(setting)
+        paths_expanded = self.paths_expanded
+        copied = defaults.fresh_instance(section, default, self._expand)
+        if self.paths_expanded > paths_expanded:
+            # Build it again, so that what the class derives from that path is right too.
+            return arguments.give(name, self.instance(section, base))
+        fault = defaults.fault_in(section, copied) if section.attribute.factory else None
+        return self._use_default(section, copied, fault, arguments)
 
-    def _may_be_set(self, field: Setting | Section) -> bool:
-        settings = field.settings() if isinstance(field, Section) else [field]
-        return any(self.place.run.may_be_set(s.variable, s.key) for s in settings)
+    def _unset_setting(self, setting: Setting, arguments: Arguments) -> None:
+        attribute, kind = setting.attribute, setting.kind
+        if setting in self.unknown:
+            return arguments.give(attribute.name, FAILED)
+        if attribute.takes_self and kind.flat and not (kind.constraints or kind.is_path):
+            return None  # There is nothing to check or to expand, so leave it to attrs.
+        default = self._default(setting, arguments)
+        if default is NOTHING and (default := kind.implied_default()) is NOTHING:
+            keys = (f"the key {key}" for key in setting.usable_keys)
+            ways = filter(None, [setting.usable_flag, *setting.usable_variables, *keys])
+            default = self._at(setting).fail(f"required, but not set; set {listing(ways)}")
+        if default is FAILED:
+            return arguments.give(attribute.name, FAILED)
+        # A plain default was checked when it was declared. What a factory made is known only now.
+        is_checked = default is attribute.default or attribute.converter
+        fault = None if is_checked else kind.fault(default)
+        return self._use_default(setting, kind.fresh(default, self._expand), fault, arguments)
 
-    def _default(self, field: Field, draft: Draft) -> Any:
-        instance: Any = NOTHING
-        if defaults.takes_self(field.attribute) and field.attribute.name not in draft.kept:
-            from flagkit.model.construct import so_far
+    def _use_default(
+        self, field: Field, value: Any, fault: str | None, arguments: Arguments
+    ) -> None:
+        name = field.attribute.name
+        if fault:
+            arguments.give(name, self._at(field).fail(f"its default {fault}; give it a value"))
+        elif name in arguments.kept:
+            arguments.kept[name] = value
+        else:
+            arguments.given[name] = value
 
-            instance = so_far(draft, field.attribute.name)
-            if instance is FAILED:
-                return FAILED
+    def _default(self, field: Setting | Section, arguments: Arguments) -> Any | Failed:
+        """Return the field's default, or NOTHING. This may run the author's factory."""
+        attribute = field.attribute
+        if attribute.name in arguments.kept:
+            return arguments.kept[attribute.name]
+        if not attribute.factory or (isinstance(field, Section) and not field.has_default_instance):
+            return attribute.default
         try:
-            return defaults.default_of(field, draft.kept, instance)
+            if not attribute.takes_self:
+                return self._factory_result(attribute, field.path)
+            so_far = before_post_init(arguments, until=attribute.name)
+            return FAILED if so_far is FAILED else attribute.make_default(so_far)
         except Exception as error:
-            return self._diagnosis().refused(field, draft, error)
+            return self._report(error, field, field.parent, arguments)
 
-    def _finish(self, section: Section, draft: Draft) -> Any:
-        failure = None
-        if draft.is_whole():
+    def _factory_result(self, attribute: Attribute, path: str) -> Any:
+        """Run a factory, unless an earlier load did. An identity must not change at a reload."""
+        path = dotted(self.location.path, path)
+        results, earlier = self.context.factory_results, self.context.earlier_factory_results
+        # Two entries of a map may have one path, since a path shortens or hides its keys.
+        if path in earlier and path not in results:
+            results[path] = earlier[path]
+            return earlier[path]
+        result = attribute.make_default()
+        results.setdefault(path, result)
+        return result
+
+    def _keep_skipped_fields(self, group: Group, arguments: Arguments) -> None:
+        """A skipped field is not a setting, but its factory's result is kept at a reload too."""
+        names = {field.attribute.name for field in group.fields} | arguments.kept.keys()
+        for attribute in () if has_own_init(arguments.cls) else attributes_of(arguments.cls):
+            is_made = attribute.init and attribute.factory and not attribute.takes_self
+            if is_made and attribute.name not in names:
+                try:
+                    result = self._factory_result(attribute, dotted(group.path, attribute.name))
+                except Exception as error:
+                    result = self._report(error, None, group, arguments)
+                arguments.give(attribute.name, copy_containers(result))
+
+    def _expand(self, path: str) -> str:
+        expanded = self.context.disk.expand(path) if self.context.disk else path
+        self.paths_expanded += expanded != path
+        return expanded
+
+    # The instance, or the reasons why there is none
+
+    def _construct(self, group: Group, arguments: Arguments) -> Any | Failed:
+        error = None
+        if arguments.are_complete():
+            record = _record(group, arguments)
             try:
-                return _initialise(draft)
-            except Exception as error:
-                failure = error
-        self._diagnosis().unbuilt(section, draft, failure)
+                instance = construct(arguments)
+            except Exception as raised:
+                error = raised
+            else:
+                if record:
+                    _check_not_changed_twice(instance, record)
+                    self.context.built[id(instance)] = instance, record
+                return instance
+
+        # `__init__` stops at the first failure, and does not say which field failed. Run the
+        # converters and validators again, to find every field that fails.
+        fields = {field.attribute.name: field for field in group.fields}
+        found = list(failures(arguments))
+        for name, failure in found:
+            self._report(failure, fields.get(name), group, arguments)
+        if error and not found:
+            self._report(error, None, group, arguments)
         return FAILED
 
-    def _diagnosis(self) -> Diagnosis:
-        from flagkit.load.diagnose import Diagnosis
+    def _report(
+        self, error: Exception, field: Setting | Section | None, group: Group, arguments: Arguments
+    ) -> Failed:
+        """Record an exception from the author's factory, converter, validator or post-init."""
+        from flagkit.load.secrets import note_secrets
 
-        return Diagnosis(self.chosen, self.place)
+        note_secrets(arguments, group.private or self.location.private, self.context.secrets)
+        if not isinstance(error, (ValueError, TypeError)) and not self.context.secrets:
+            raise error  # This is a bug in the program, and its traceback can hold no secret.
+        message = self.context.explain(error)
+
+        winner = self.winners.get(field) if field else None
+        if not (winner and isinstance(field, Setting)):
+            location = self._at(field or (group if isinstance(group, Section) else None))
+            return location.fail(
+                message if location.key else f"{arguments.cls.__name__}: {message}"
+            )
+        location = winner.location
+        if field.kind.flat and not location.private and winner.value is not USE_DEFAULT:
+            came = quote(field.kind.text(winner.value))
+            message += "" if came[1:-1] in message else f" (got {came})"
+        return location.at(location.path, location.key or location.path).fail(message)
+
+    def _at(self, field: Field | None) -> Location:
+        """Return where to report on a field, or on the root, that is nowhere in the input."""
+        outer = self.location
+        path = dotted(outer.path, field.path if field else "")
+        key = (field and field.full_key) or ""
+        return outer.at(path, dotted(outer.key or outer.path, key) if outer.path else path)
 
 
-def _initialise(draft: Draft) -> Any:
-    fields = attrs.fields(draft.cls)
-    if any(attribute.converter and attribute.name in draft.kept for attribute in fields):
-        from flagkit.model.construct import without_init
+def _record(group: Group, arguments: Arguments) -> Arguments | None:
+    """Copy the arguments, if the class may change them. A dump has to write what went in."""
+    cls = arguments.cls
+    if not (may_rewrite_fields(cls) or any(field.attribute.converter for field in group.fields)):
+        return None
+    record = Arguments(cls, copy_containers(arguments.kept))
+    record.given, record.uncertain = copy_containers(arguments.given), arguments.uncertain
+    return record
 
-        return without_init(draft)
-    values = draft.kept | draft.given
-    return draft.cls(**{a.alias: values[a.name] for a in fields if a.name in values})
+
+def _check_not_changed_twice(instance: Any, arguments: Arguments) -> None:
+    for name in arguments.uncertain:
+        if name in arguments.kept and not same(getattr(instance, name), arguments.kept[name]):
+            why = "its post-init may have changed this field twice"
+            raise defaults.unusable_instance(arguments.cls, name, why)

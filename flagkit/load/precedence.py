@@ -1,178 +1,101 @@
-"""Precedence: chooses each setting's value from sources that are ranked from low to high."""
+"""The second step: chooses each field's value among the layers. The highest layer wins."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from attrs import NOTHING
-
-from flagkit.base.location import FAILED, Location
+from flagkit.base.location import FAILED, Failed, Location
 from flagkit.base.text import listing, shorten
-from flagkit.formats.node import Node
-from flagkit.kinds.kind import Patch
-from flagkit.model.fields import Field, Section, Setting
-from flagkit.sources import Given, Source
-
-DEFAULT: Any = object()  # a written null, which asks for the default
-PATCHED: Any = object()  # the value is what `patches` make of the default
+from flagkit.load.parse import PATCHED, USE_DEFAULT, Layer, Marker
+from flagkit.model.fields import Field, Group, Section, Setting
 
 
 class Winner:
-    """The value that won, and where it came from."""
+    """The value that won, and where it came from.
 
-    __slots__ = ("over_default", "patches", "place", "rank", "value")
+    Attributes:
+        rank: The position of its layer. A higher one wins.
+        patches: For a merged value, the patches of all the layers, from the lowest up.
+        over_default: The patches apply to the default. This is false after a lower layer's null.
+    """
 
-    def __init__(self, value: Any, place: Location, patches: Sequence[Patch] = ()) -> None:
+    __slots__ = ("location", "over_default", "patches", "rank", "value")
+
+    def __init__(self, value: Any | Marker | Failed, location: Location, rank: int) -> None:
         self.value = value
-        self.place = place
-        self.patches = patches
-        self.over_default = True  # False once a null has deleted the default
-        self.rank = 0
+        self.location = location
+        self.rank = rank
+        self.patches: list[Any] = []
+        self.over_default = True
 
 
 Winners = dict[Field, Winner]
 
 
-def resolve(sources: Sequence[Source], merging: bool = False) -> Winners:
-    """`merging` makes every table merge, for an object inside a merged map."""
-    chosen: Winners = {}
-    for rank, source in enumerate(sources):
-        offers = _offers(source, merging)
-        for rivals in _claims(offers):
-            if len(rivals) > 1:
-                _refuse_rivals(rivals)
-        for field, choice in offers.items():
-            choice.rank = rank
-            below = chosen.get(field)
-            if below and choice.value is PATCHED:
-                choice.patches = [*below.patches, *choice.patches]
-                choice.over_default = below.over_default and below.value is not None
-                choice.value = FAILED if below.value is FAILED else PATCHED
-            elif below or isinstance(field, Section):
-                _forget(field, chosen)
-            chosen[field] = choice
-    for rivals in _claims(chosen):
-        winner = max(rivals, key=lambda field: rivals[field].rank)
-        for field in winner.rivals():
-            _forget(field, chosen)
-            chosen[field] = Winner(None if field.optional else False, rivals[winner].place)
-    return chosen
+def choose(layers: Sequence[Layer]) -> Winners:
+    """The layers go from the lowest to the highest."""
+    winners: Winners = {}
+    for rank, layer in enumerate(layers):
+        new: Winners = {}
+        for field, candidate in layer.candidates.items():
+            winner = new[field] = Winner(candidate.value, candidate.location, rank)
+            below = winners.get(field)
+            if isinstance(field, Section):
+                _clear(field, winners)
+            elif candidate.value is PATCHED:
+                if below:
+                    winner.patches = below.patches
+                    winner.over_default = below.over_default and below.value is not None
+                    winner.value = FAILED if below.value is FAILED else PATCHED
+                winner.patches += candidate.patches
+            winners[field] = winner
+        for members in _set_group_members(new):
+            if len(members) > 1:
+                _refuse_rivals(members)
+
+    # The innermost groups go first, since an outer group may switch their whole section off.
+    groups = _set_group_members(winners)
+    for members in sorted(groups, key=lambda members: -next(iter(members)).path.count(".")):
+        _displace_rivals(members, winners)
+    return winners
 
 
-def _forget(field: Field, chosen: Winners) -> None:
+def _clear(field: Setting | Section, winners: Winners) -> None:
+    """Forget what was set for a field, and for everything inside it."""
     for inner in (field, *field.walk()) if isinstance(field, Section) else (field,):
-        choice = chosen.pop(inner, None)
-        if choice and choice.patches and isinstance(inner, Setting):
-            inner.kind.merge(NOTHING, choice.patches)  # a bad value counts even when overridden
+        winners.pop(inner, None)
 
 
-def _offers(source: Source, merging: bool) -> Winners:
-    """What one source says of each field. A section's null comes first: it clears what is below."""
-    by_field: dict[Field, list[Given]] = {}
-    for given in source:
-        name = given.name
-        if name.old or (name.field and name.field.deprecated):
-            _announce(given)
-        if name.field:
-            by_field.setdefault(name.field, []).append(given)
-    offers: Winners = {
-        field: Winner(None if field.optional else DEFAULT, givens[-1].place)
-        for field, givens in by_field.items()
-        if isinstance(field, Section)
-    }
-    for field, givens in by_field.items():
-        if isinstance(field, Setting):
-            offers[field] = _agree(field, givens, field.merges or (merging and field.kind.is_table))
-    return offers
-
-
-def _announce(given: Given) -> None:
-    name, place = given.name, given.place
-    if name.role == "removed":
-        place.warn(f"removed, and ignored: {name.note}" if name.note else "removed, and ignored")
-    elif name.old:
-        place.warn(f"renamed; use {name.note}")
-    if name.field and name.field.deprecated:
-        place.warn(f"deprecated: {name.field.deprecated}")
-
-
-def _agree(setting: Setting, givens: list[Given], merges: bool) -> Winner:
-    """One source may speak of a setting by its old and its new name, or by value and by file."""
-    if len(givens) == 1:
-        return _read(setting, givens, merges)
-    if setting.has_file:  # a chart may list both forms, and leave one of them empty
-        givens = [given for given in givens if given.node.value] or givens[-1:]
-    spellings: dict[tuple[str | None, bool], list[Given]] = {}
-    for given in givens:
-        spellings.setdefault((given.name.old, given.name.role == "file"), []).append(given)
-    newest_last = sorted(spellings, key=lambda spelling: spelling[0] is None)
-    *others, choice = (_read(setting, spellings[spelling], merges) for spelling in newest_last)
-    for other in others:
-        where = shorten(other.place.key or other.place.name)
-        if len({is_file for _, is_file in spellings}) > 1:
-            choice.value = choice.place.fail(f"{where} sets this secret too; keep one")
-        elif other.value is FAILED or choice.value is FAILED:
-            choice.value = FAILED
-        elif _said(other) != _said(choice):
-            choice.value = choice.place.fail(f"{where} gives it another value; keep one")
-    return choice
-
-
-def _said(choice: Winner) -> Any:
-    return choice.value, [_bare(node) for node, _ in choice.patches]
-
-
-def _bare(node: Node) -> Any:
-    if isinstance(node.value, dict):
-        return {key: _bare(item) for key, item in node.value.items()}
-    return [_bare(item) for item in node.value] if isinstance(node.value, list) else node.value
-
-
-def _read(setting: Setting, givens: list[Given], merges: bool) -> Winner:
-    """More than one given comes of a repeated flag."""
-    kind = setting.kind
-    values, patches = [], []
-    for given in givens:
-        node, place = given.node, given.place
-        place.private |= setting.private
-        if isinstance(node.value, str) and place.run.skips(node.value, place):
-            values.append(FAILED)
-        elif node.value is None or kind.is_none(node):
-            values.append(None if setting.optional else DEFAULT)
-        elif given.name.role == "file":
-            from flagkit.sources.secret_file import read_secret_file
-
-            values.append(read_secret_file(kind, node, place))
-        elif merges:
-            patches.append((node, place))
-        else:
-            values.append(kind.read(node, place))
-    if any(value is FAILED for value in values):
-        return Winner(FAILED, place, patches)
-    if patches:
-        return Winner(PATCHED, place, patches)
-    return Winner(values[0] if len(values) == 1 else kind.add_up(values), place)
-
-
-def _claims(choices: Winners) -> list[Winners]:
-    """For each exclusive group, the members that are set. Any setting in a section sets it."""
-    groups: dict[tuple[Field | None, str], Winners] = {}
-    for field, choice in choices.items():
-        if not field.in_group or choice.value is DEFAULT or choice.value is FAILED:
+def _set_group_members(winners: Winners) -> list[Winners]:
+    """Return the members that are set, for each exclusive group. Any setting sets its section."""
+    groups: dict[tuple[Group, str], Winners] = {}
+    for field, winner in winners.items():
+        if not field.in_exclusive_group or winner.value is USE_DEFAULT or winner.value is FAILED:
             continue
-        is_off = choice.value is None or choice.value is False
+        is_off = winner.value is None or winner.value is False
         for member in field.lineage():
             if member.options.exclusive and not (member is field and is_off):
-                rivals = groups.setdefault((member.parent, member.options.exclusive), {})
-                if member not in rivals or choice.rank > rivals[member].rank:
-                    rivals[member] = choice
+                members = groups.setdefault((member.parent, member.options.exclusive), {})
+                if member not in members or winner.rank > members[member].rank:
+                    members[member] = winner
     return list(groups.values())
 
 
-def _refuse_rivals(rivals: Winners) -> None:
-    places = [choice.place for choice in rivals.values()]
-    where = (shorten(place.key or place.name) for place in places[:-1])
-    places[-1].fail(f"cannot be set together with {listing(where, 'and')}; keep one")
-    for choice in rivals.values():
-        choice.value = FAILED
+def _refuse_rivals(members: Mapping[Field, Winner]) -> None:
+    *others, last = (winner.location for winner in members.values())
+    names = listing((shorten(location.key or location.name) for location in others), "and")
+    last.fail(f"cannot be set together with {names}; keep one")
+    for winner in members.values():
+        winner.value = FAILED
+
+
+def _displace_rivals(members: Mapping[Field, Winner], winners: Winners) -> None:
+    """Switch off every member of a group but the one from the highest layer."""
+    chosen = max(members, key=lambda field: members[field].rank)
+    location, rank = members[chosen].location, members[chosen].rank
+    for rival in chosen.rivals():
+        own = winners.get(rival)
+        if not (own and own.value is False and own.rank >= rank):
+            _clear(rival, winners)
+            winners[rival] = Winner(None if rival.optional else False, location, rank)

@@ -1,131 +1,190 @@
-"""Finds a field's default: in its class, or in the instance that its section was given."""
+"""Finds a field's default: in its class, or in the default instance of its section.
+
+To change one field of a default instance, flagkit makes a new instance from the arguments that
+the old one was made of. Most of this module works those arguments out.
+"""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import Any
 
-import attrs
 from attrs import NOTHING
 
 from flagkit.base.location import FAILED
 from flagkit.base.problems import DeclarationError
-from flagkit.model.fields import Field, Section, Setting
-
-if TYPE_CHECKING:
-    from attrs import Attribute
-
-_FACTORY: Any = attrs.Factory  # a class, though its stubs call it a function
-
-
-class Draft:
-    """The values for one class: `given` still have to be converted, and `kept` must not be."""
-
-    def __init__(self, cls: type, kept: dict[str, Any]) -> None:
-        self.cls = cls
-        self.kept = kept
-        self.given: dict[str, Any] = {}
-
-    def set(self, name: str, value: Any) -> None:
-        self.kept.pop(name, None)
-        self.given[name] = value
-
-    def is_whole(self) -> bool:
-        return all(value is not FAILED for value in self.given.values())
+from flagkit.kinds.kind import Expand, copy_containers
+from flagkit.model.attributes import (
+    Arguments,
+    Attribute,
+    attributes_of,
+    before_post_init,
+    construct,
+    has_own_init,
+    may_rewrite_fields,
+    replaced,
+    same,
+)
+from flagkit.model.fields import Group, Section, Setting
 
 
-def factory_of(attribute: Attribute[Any]) -> Any:
-    """The attrs.Factory that makes the default, if any."""
-    return attribute.default if type(attribute.default) is _FACTORY else None
+def default_of(field: Setting | Section, outer: Arguments, instance: object = NOTHING) -> Any:
+    """Return the default, or NOTHING. A section that only has its class's defaults has NOTHING.
+
+    `outer` has the values of the default instance around the field, and `instance` is for a
+    `takes_self` factory.
+    """
+    if field.attribute.name in outer.kept:
+        return outer.kept[field.attribute.name]
+    if isinstance(field, Section) and not field.has_default_instance:
+        return NOTHING
+    return field.attribute.make_default(instance)
 
 
-def takes_self(attribute: Any) -> bool:
-    return type(attribute.default) is _FACTORY and bool(attribute.default.takes_self)
+def fresh(field: Setting | Section, default: Any, expand: Expand) -> Any:
+    """Return a default for one load: it shares no list, map or set, and `~` is expanded."""
+    if isinstance(field, Setting):
+        return field.kind.fresh(default, expand)
+    return fresh_instance(field, default, expand)
 
 
-def own_default(attribute: Attribute[Any], instance: Any = NOTHING) -> Any:
-    """The class's default, before any converter. NOTHING if it has none, or needs the instance."""
-    factory = factory_of(attribute)
-    if not factory:
-        return attribute.default
-    if not factory.takes_self:
-        return factory.factory()
-    return NOTHING if instance is NOTHING else factory.factory(instance)
+def fresh_instance(group: Group, instance: Any, expand: Expand) -> Any:
+    if not isinstance(instance, group.cls):
+        return copy_containers(instance)
+    values = ((field, getattr(instance, field.attribute.name)) for field in group.fields)
+    return replaced(instance, {f.attribute.name: fresh(f, value, expand) for f, value in values})
 
 
-def converted(attribute: Attribute[Any], value: Any, instance: Any) -> Any:
-    converter: Any = attribute.converter
-    if converter is None:
-        return value
-    if not hasattr(converter, "takes_field"):
-        return converter(value)
-    wanted = [(converter.takes_self, instance), (converter.takes_field, attribute)]
-    return converter.converter(value, *(argument for takes, argument in wanted if takes))
+def fault_in(group: Group, instance: Any) -> str | None:
+    """Say how one of an instance's settings breaks a constraint, if any does."""
+    for field in group.fields if isinstance(instance, group.cls) else ():
+        value = getattr(instance, field.attribute.name)
+        if isinstance(field, Section):
+            fault = fault_in(field, value)
+        else:
+            fault = None if field.attribute.converter else field.kind.fault(value)
+        if fault:
+            return f"has a field {field.name} that {fault}"
+    return None
 
 
-def inherited(section: Section, base: Any) -> dict[str, Any]:
-    """The values that a variation of `base` keeps, by attribute. They are converted already.
+def arguments_of(group: Group, base: Any) -> Arguments:
+    """Return the arguments that give the instance `base`. There are none if `base` is NOTHING.
 
-    What the class worked out for itself is left out, to be worked out afresh.
+    What the class works out for itself is left out, so that it is worked out again. Raises
+    DeclarationError where the arguments cannot be told from the instance.
     """
     if base is NOTHING:
-        return {}
-    cls = type(base)
-    has_own_init = hasattr(cls, "__attrs_init__") or hasattr(cls, "__attrs_pre_init__")
+        return Arguments(group.cls)
+    cls: type = type(base)
     kept = {}
-    for attribute in attrs.fields(cls):
+    for attribute in attributes_of(cls):
         if not attribute.init:
             continue
-        # These have to pass through the converter, so its output will not do.
-        needs_input = attribute.converter and (has_own_init or _is_merged(section, attribute))
-        if (needs_input or takes_self(attribute)) and is_own_default(attribute, base):
-            continue
-        if needs_input:
-            raise _impossible(cls, attribute, "its converter would run twice")
+        if attribute.converter or attribute.takes_self:
+            needs_input = attribute.converter and _must_convert_again(group, attribute, cls)
+            if (needs_input or attribute.takes_self) and _is_own_default(attribute, base):
+                continue
+            if needs_input:
+                raise unusable_instance(cls, attribute.name, "its converter would run twice")
         kept[attribute.name] = getattr(base, attribute.name)
-    return kept
+    arguments = Arguments(cls, kept)
+    if may_rewrite_fields(cls):
+        _Trials(group, base, arguments).leave_out_derived()
+    return arguments
 
 
-def _is_merged(section: Section, attribute: Attribute[Any]) -> bool:
-    settings = (field for field in section.fields if isinstance(field, Setting))
-    return any(setting.merges and setting.attribute.name == attribute.name for setting in settings)
+def _must_convert_again(group: Group, attribute: Attribute, cls: type) -> bool:
+    """A merged map is converted after the merge, and an author's `__init__` cannot be skipped."""
+    merged = (f.attribute.name for f in group.fields if isinstance(f, Setting) and f.merges)
+    return has_own_init(cls) or attribute.name in merged
 
 
-def is_own_default(attribute: Attribute[Any], base: Any) -> bool:
+def _is_own_default(attribute: Attribute, base: Any) -> bool:
     def make() -> Any:
-        return converted(attribute, own_default(attribute, base), base)
+        return attribute.convert(attribute.make_default(base), base)
 
-    if attribute.default is NOTHING:
+    if not attribute.has_default:
         return False
     made = make()
     if made == getattr(base, attribute.name):
         return True
     if made != make():
-        raise _impossible(type(base), attribute, "there is no telling whether it was given")
+        raise unusable_instance(type(base), attribute.name, "nothing tells whether it was given")
     return False
 
 
-def _impossible(cls: type, attribute: Attribute[Any], why: str) -> DeclarationError:
+def unusable_instance(cls: type, name: str, why: str) -> DeclarationError:
     return DeclarationError(
-        f"{cls.__name__}.{attribute.name}: an instance cannot serve as this class's defaults, "
+        f"{cls.__name__}.{name}: an instance cannot serve as this class's defaults, "
         f"because {why}; declare the defaults in the class, and use attrs.Factory({cls.__name__})"
     )
 
 
-def default_of(field: Field, kept: dict[str, Any], instance: Any = NOTHING) -> Any:
-    """NOTHING if there is none, and for a section that is simply built from its own defaults."""
-    if field.attribute.name in kept:
-        return kept[field.attribute.name]
-    return NOTHING if is_self_made(field) else own_default(field.attribute, instance)
+class _Trials:
+    """Learns which fields a post-init sets, by making instances with some arguments left out."""
 
+    def __init__(self, group: Group, base: Any, arguments: Arguments) -> None:
+        self.base = base
+        self.arguments = arguments
+        self.fields = {field.attribute.name: field for field in group.fields}
+        self.written: set[str] = set()  # The fields that the post-init was seen to change.
 
-def is_self_made(field: Field) -> bool:
-    if not isinstance(field, Section):
-        return False
-    factory = factory_of(field.attribute)
-    return field.attribute.default is NOTHING or bool(factory and factory.factory is field.cls)
+    def leave_out_derived(self) -> None:
+        cls, kept = self.arguments.cls, self.arguments.kept
+        optional = [a for a in attributes_of(cls) if a.name in kept and a.has_default]
+        suspects = [a.name for a in optional if a.converter or not same(a.default, kept[a.name])]
 
+        # A post-init may set several fields, and only if none of them was given.
+        self._make_without([attribute.name for attribute in optional])
+        self._drop_if_derived([name for name in suspects if name in self.written])
+        # One derived field may depend on another, so go on until nothing changes.
+        while [name for name in suspects if name in kept and self._drop_if_derived([name])]:
+            pass
 
-def base_of(field: Section, kept: dict[str, Any], instance: Any = NOTHING) -> Any:
-    """The instance that gives a section's settings their defaults, or NOTHING."""
-    default = default_of(field, kept, instance)
-    return default if isinstance(default, field.cls) else NOTHING
+        again = self._make_without([])
+        for name in kept:
+            if again is FAILED or not same(getattr(again, name), kept[name]):
+                raise unusable_instance(cls, name, "its post-init would change this field twice")
+            if name in self.written and name in suspects:
+                self._check_given(name)
+
+    def _drop_if_derived(self, names: list[str]) -> bool:
+        made = self._make_without(names) if names else FAILED
+        if made is FAILED or not all(same(getattr(made, n), getattr(self.base, n)) for n in names):
+            return False
+        for name in names:
+            del self.arguments.kept[name]
+        return True
+
+    def _check_given(self, name: str) -> None:
+        """The post-init sets this field if it is not given, and the instance has another value."""
+        value = self.arguments.kept[name]
+        first, second = (getattr(self._make_without([name]), name, None) for _ in range(2))
+        is_section = value is not None and isinstance(self.fields.get(name), Section)
+        # A value with parts may be partly given and partly derived.
+        if is_section or isinstance(value, (list, tuple, dict, set)) or not same(first, second):
+            why = "nothing tells what its post-init put into this field"
+            raise unusable_instance(self.arguments.cls, name, why)
+        if not isinstance(value, (int, float)):
+            self.arguments.uncertain.append(name)
+
+    def _make_without(self, names: Iterable[str]) -> Any:
+        """Return a new instance, or FAILED. Note each missing field that the post-init sets."""
+        cls, missing = self.arguments.cls, set(names)
+        kept = {name: value for name, value in self.arguments.kept.items() if name not in missing}
+        unfinished = before_post_init(Arguments(cls, kept))
+        if unfinished is FAILED:
+            return FAILED
+        before = {a.name: getattr(unfinished, a.name) for a in attributes_of(cls) if a.init}
+        try:
+            # The post-init gets copies, because it may change a list in place.
+            made = construct(Arguments(cls, {n: self._copy(n, v) for n, v in before.items()}))
+        except Exception:
+            return FAILED
+        self.written.update(n for n in missing if not same(getattr(made, n), before[n]))
+        return made
+
+    def _copy(self, name: str, value: Any) -> Any:
+        field = self.fields.get(name)
+        return fresh(field, value, str) if field else copy_containers(value)

@@ -1,79 +1,142 @@
-"""What is known of a class once it has been inspected. Everything else reads this."""
+"""Settings and sections: what is known of each field of a class, and how its names are spelled."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Callable, Iterator
+from typing import Any, Literal
 
 from flagkit.base.problems import DeclarationError
-from flagkit.kinds.kind import Kind
-from flagkit.model.flag import NO_OPTIONS, Flag
-
-if TYPE_CHECKING:
-    from attrs import Attribute
+from flagkit.kinds.kind import Kind, kinds_within
+from flagkit.model.attributes import Attribute
+from flagkit.model.flag import Flag
 
 KeyStyle = Literal["snake", "camel", "kebab"]
 
-Role = Literal[
-    "value",  # sets a setting
-    "negation",  # --no-x
-    "file",  # names the file that holds a secret
-    "refused",  # the flag that a secret would have had
-    "table",  # the key of a section
-    "removed",
-    "config",
-    "help",
-    "version",
-    "print-config",
-    "completion",
-]
-REQUESTS = ("help", "version", "print-config", "completion")  # each prints something, and exits
-DUMP_FORMATS = ("table", "toml", "yaml", "json")
-SHELLS = ("bash", "zsh", "fish")
+
+def flag_word(name: str) -> str:
+    return name.rstrip("_").replace("_", "-")
+
+
+def variable_word(name: str) -> str:
+    if not name.isidentifier():
+        name = "".join(c if c.isalnum() else "_" for c in name)
+    return name.rstrip("_").upper()
+
+
+def key_word(name: str, style: KeyStyle) -> str:
+    snake = name.rstrip("_").replace("-", "_")
+    if style == "camel":
+        first, *rest = snake.split("_")
+        return first + "".join(word[:1].upper() + word[1:] for word in rest)
+    return snake if style == "snake" else snake.replace("_", "-")
+
+
+class Group:
+    """The fields of one attrs class. It is the root of a program or an object, or a `Section`.
+
+    `read_fields` makes the fields. It is given the group, which is complete but for them.
+
+    Attributes:
+        flag_stem, variable_stem: How its fields' flags and variables begin; None if they have none.
+        has_keys: Its fields can be set in a file.
+    """
+
+    # A root has these values. A section has its own, and its fields inherit them.
+    path = ""
+    private = False
+    hidden = False
+    in_exclusive_group = False
+    deprecated: str | None = None
+
+    def __init__(
+        self,
+        cls: type,
+        read_fields: Callable[[Group], list[Setting | Section]],
+        key_style: KeyStyle,
+        flag_stem: str | None = None,
+        variable_stem: str | None = None,
+        has_keys: bool = True,
+    ) -> None:
+        self.cls = cls
+        self.key_style: KeyStyle = key_style
+        self.flag_stem = flag_stem
+        self.variable_stem = variable_stem
+        self.has_keys = has_keys
+        self.fields = read_fields(self)
+
+    def walk(self) -> Iterator[Setting | Section]:
+        """Yield every field at any depth. A section comes before its own fields."""
+        for field in self.fields:
+            yield field
+            if isinstance(field, Section):
+                yield from field.walk()
+
+    def settings(self) -> list[Setting]:
+        """Return every setting at any depth."""
+        found: list[Setting] = []
+        for field in self.fields:
+            found += field.settings() if isinstance(field, Section) else (field,)
+        return found
 
 
 class Field:
-    """A setting or a section."""
+    """A setting or a section.
 
-    attribute: Attribute[Any]
-    owner: type  # the class whose body declares it
-    parent: Section | None = None
-    options: Flag = NO_OPTIONS
-    name = ""
-    path = ""
-    key: str | None = None  # within its section's table, as it is written
-    optional = False
-    private = False  # never shown: a secret, or under repr=False
-    hidden = False
-    in_group = False  # it, or a section that it is in, is exclusive
-    deprecated: str | None = None
+    Attributes:
+        path: Its sections' names and its own, with dots between them.
+        key: Its key in its section's table, as docs and dumps write it; None if it has no key.
+        optional: It is declared as `X | None`.
+        private: Its value is never shown.
+        in_exclusive_group: It, or a section around it, is exclusive.
+    """
+
+    def __init__(self, parent: Group, attribute: Attribute, options: Flag, optional: bool) -> None:
+        name = attribute.name.lstrip("_") if options.name is None else options.name
+        self.parent = parent
+        self.attribute = attribute
+        self.options = options
+        self.optional = optional
+        self.name = name
+        self.path: str = f"{parent.path}.{name}" if parent.path else name
+        self.private: bool = parent.private or attribute.is_private
+        self.hidden: bool = parent.hidden or options.hidden
+        self.in_exclusive_group: bool = parent.in_exclusive_group or bool(options.exclusive)
+        self.deprecated: str | None = options.deprecated or parent.deprecated
+
+        self.key: str | None = None
+        self.flag: str | None = None
+        self.variable: str | None = None
+        if parent.has_keys and options.key is not False:
+            self.key = options.key or key_word(name, parent.key_style)
+        if parent.flag_stem is not None and options.flag is not False:
+            self.flag = options.flag or parent.flag_stem + flag_word(name)
+        if parent.variable_stem is not None and options.env is not False:
+            self.variable = options.env or parent.variable_stem + variable_word(name)
 
     def lineage(self) -> Iterator[Field]:
-        """This field, then each section that it is in, less the root."""
-        field = self
-        while field.parent:
+        """Yield this field, and then each section around it, from the inside out."""
+        field: Field | Group = self
+        while isinstance(field, Field):
             yield field
             field = field.parent
 
     def rivals(self) -> list[Setting | Section]:
-        """The other fields of its exclusive group."""
+        """Return the other fields of its exclusive group."""
         group = self.options.exclusive
-        siblings = self.parent.fields if group and self.parent else []
+        siblings = self.parent.fields if group else []
         return [f for f in siblings if f is not self and f.options.exclusive == group]
 
     def value_in(self, config: Any) -> Any:
-        """None where a section that it is in is None."""
-        for field in reversed(list(self.lineage())):
-            config = None if config is None else getattr(config, field.attribute.name)
-        return config
+        """Return its value in an instance of the root. That is None if its section is None."""
+        outer = self.parent.value_in(config) if isinstance(self.parent, Field) else config
+        return None if outer is None else getattr(outer, self.attribute.name)
 
     def error(self, message: str) -> DeclarationError:
-        assert self.parent
         return DeclarationError(f"{self.parent.cls.__name__}.{self.attribute.name}: {message}")
 
     @property
     def words(self) -> tuple[str, ...]:
-        """The names that make its flag and its variable."""
+        """The names from which its flag and its variable are made."""
         return tuple(field.name for field in self.lineage() if field.options.prefix)[::-1]
 
     @property
@@ -81,26 +144,48 @@ class Field:
         return self.key and self.key_from_root(self.key)
 
     def key_from_root(self, last: str) -> str:
-        _, *sections = self.lineage()
-        return ".".join([*(section.key or "" for section in reversed(sections)), last])
+        outer = self.parent.full_key if isinstance(self.parent, Field) else None
+        return f"{outer}.{last}" if outer else last
 
 
 class Setting(Field):
-    kind: Kind
-    meaning: Binding  # of its plain flag, variable and key
-    flag: str | None = None
-    variable: str | None = None
-    file_key: str | None = None
-    merges = False
-    is_switch = False  # a bool
-    has_file = False  # a lone secret, which can be read from a file
-    has_secret = False  # anywhere inside; any process can read argv, so `flag` is then refused
+    """A field that holds one value of some kind.
+
+    Attributes:
+        merges: Each source patches its value, instead of replacing it.
+        is_switch: It is a bool, so its flag needs no value.
+        has_file: It is one secret, so it can also be read from a file.
+    """
+
+    def __init__(
+        self, parent: Group, attribute: Attribute, options: Flag, optional: bool, kind: Kind
+    ) -> None:
+        Field.__init__(self, parent, attribute, options, optional)
+        self.kind = kind
+        self.merges = options.merge or kind.always_merges
+        self.is_switch = kind.is_switch
+        self.has_file = kind.secret and kind.flat
+        if kind.secret:
+            self.private = True
+
+    @property
+    def has_secret(self) -> bool:
+        """There is a secret somewhere inside. Any process can read argv, so its flag is refused."""
+        kind = self.kind
+        return kind.secret if kind.flat else any(inner.secret for inner in kinds_within(kind))
+
+    @property
+    def file_key(self) -> str | None:
+        """The key that names the secret's file."""
+        if not (self.key and self.has_file):
+            return None
+        return self.key + key_word("_file", self.parent.key_style)
 
     @property
     def usable_flag(self) -> str | None:
         if self.flag and self.has_file:
             return self.flag + "-file"
-        return None if self.has_secret else self.flag
+        return self.flag if self.flag and not self.has_secret else None
 
     @property
     def usable_variables(self) -> list[str]:
@@ -112,92 +197,29 @@ class Setting(Field):
         return [self.key_from_root(key) for key in (self.key, self.file_key) if key]
 
 
-class Section(Field):
-    """An attrs class: the program's own, one nested in it, or an object in a list or map."""
-
-    # How its settings' flags and variables begin; None where they have none.
-    flag_stem: str | None = None
-    variable_stem: str | None = None
-
-    def __init__(self, cls: type) -> None:
-        self.cls = cls
-        self.fields: list[Setting | Section] = []
-        self.keys: dict[str, Binding] = {}  # by `fold_key`
-
-    def walk(self) -> Iterator[Setting | Section]:
-        for field in self.fields:
-            yield field
-            if isinstance(field, Section):
-                yield from field.walk()
-
-    def settings(self) -> list[Setting]:
-        found: list[Setting] = []
-        for field in self.fields:
-            found += field.settings() if isinstance(field, Section) else (field,)
-        return found
-
-
-class Binding:
-    """What one flag, variable or key means."""
-
-    __slots__ = ("field", "keys", "note", "old", "role")
+class Section(Field, Group):
+    """A field whose type is an attrs class. Its settings are set one by one."""
 
     def __init__(
         self,
-        role: Role,
-        field: Setting | Section | None = None,
-        keys: dict[str, Binding] | None = None,
-        old: str | None = None,
-        note: str = "",
+        parent: Group,
+        attribute: Attribute,
+        options: Flag,
+        optional: bool,
+        cls: type,
+        read_fields: Callable[[Group], list[Setting | Section]],
     ) -> None:
-        self.role: Role = role
-        self.field = field
-        self.keys = keys  # of a table
-        self.old = old  # the path in an earlier release that this name belongs to
-        self.note = note  # the name to use instead, or why it was removed
+        Field.__init__(self, parent, attribute, options, optional)
+        flag_stem = variable_stem = None
+        if self.flag:
+            flag_stem = f"{self.flag}-" if options.prefix else parent.flag_stem
+        if self.variable:
+            variable_stem = f"{self.variable}_" if options.prefix else parent.variable_stem
+        Group.__init__(
+            self, cls, read_fields, parent.key_style, flag_stem, variable_stem, bool(self.key)
+        )
 
     @property
-    def setting(self) -> Setting | None:
-        return self.field if isinstance(self.field, Setting) else None
-
-    @property
-    def is_offered(self) -> bool:
-        """Whether operators should be told of this name."""
-        hidden = self.field is not None and self.field.hidden
-        return not (hidden or self.old or self.role == "refused")
-
-
-class Program:
-    """A program: its settings, and every name that they go by."""
-
-    def __init__(self, prog: str, env_prefix: str, root: Section, defaults: Any) -> None:
-        self.prog = prog
-        self.env_prefix = env_prefix  # with its final underscore
-        self.root = root
-        self.defaults = defaults  # an instance, or attrs.NOTHING
-        self.settings = root.settings()
-        self.flags: dict[str, Binding] = {}  # by `fold_flag`
-        self.variables: dict[str, Binding] = {}
-        # A removed path may have been a section, so it stands for every name that begins with it.
-        self.old_flag_stems: dict[str, Binding | None] = {}
-        self.old_variable_stems: dict[str, Binding | None] = {}
-        self.renamed: dict[str, str] = {}
-        self.removed: dict[str, str] = {}
-        self.config_flag: str | None = None
-        self.config_variable: str | None = None
-        self.optional_files: list[str] = []
-        self.version: str | None = None
-        self.allow_positionals = False
-        self.unknown_env = "warn"
-
-
-def fold_key(key: str) -> str:
-    return key.lower().replace("_", "").replace("-", "")
-
-
-def fold_flag(flag: str) -> str:
-    return flag.replace("_", "-")
-
-
-def offered(names: dict[str, Binding]) -> Iterator[str]:
-    return (spelling for spelling, name in names.items() if name.is_offered)
+    def has_default_instance(self) -> bool:
+        """Its default is more than its class with that class's own defaults."""
+        return self.attribute.has_default and self.attribute.factory is not self.cls

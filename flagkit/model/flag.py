@@ -17,6 +17,10 @@ class Flag:
         short: One letter, for a flag such as `-c`.
         min: The lowest value allowed.
         max: The highest value allowed.
+        min_length: The fewest characters of text, or the fewest items of a list or map.
+        max_length: The most characters or items.
+        pattern: A regular expression that is searched for in text. Anchor it with ^ and $.
+        verbatim: The text may hold anything, such as `<no value>`, `${VAR}` or a final newline.
         prefix: False leaves a section's name out of its flags and variables.
         exclusive: A group of sibling fields, of which at most one may be set.
         merge: Each source patches this map, instead of replacing it.
@@ -29,6 +33,7 @@ class Flag:
     __slots__ = (
         *("help", "name", "flag", "env", "key", "short", "min", "max", "prefix", "exclusive"),
         *("merge", "allow_empty", "deprecated", "hidden", "skip"),
+        *("min_length", "max_length", "pattern", "verbatim"),
     )
 
     def __init__(
@@ -42,6 +47,10 @@ class Flag:
         short: str | None = None,
         min: Any = None,
         max: Any = None,
+        min_length: int | None = None,
+        max_length: int | None = None,
+        pattern: str | None = None,
+        verbatim: bool = False,
         prefix: bool = True,
         exclusive: str | None = None,
         merge: bool = False,
@@ -58,6 +67,10 @@ class Flag:
         self.short = short
         self.min = min
         self.max = max
+        self.min_length = min_length
+        self.max_length = max_length
+        self.pattern = pattern
+        self.verbatim = verbatim
         self.prefix = prefix
         self.exclusive = exclusive
         self.merge = merge
@@ -67,12 +80,14 @@ class Flag:
         self.skip = skip
 
     def __repr__(self) -> str:
-        return f"Flag({self.help!r}, ...)"  # brief, since attrs takes the repr of every annotation
+        # This is brief because attrs takes the repr of every annotation when it makes a class.
+        return f"Flag({self.help!r}, ...)"
 
 
 NO_OPTIONS = Flag()
 
 
 def given_options(flag: Flag) -> dict[str, Any]:
+    """Return the options that the author wrote, by name."""
     options = ((name, getattr(flag, name)) for name in Flag.__slots__)
     return {name: value for name, value in options if value is not getattr(NO_OPTIONS, name)}

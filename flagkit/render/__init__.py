@@ -1,1 +1,1 @@
-"""Help, docs, schema, completion and dumps. They read the model, never a source."""
+"""One plain description of a program, and the help, docs, schemas and dumps that are made of it."""

@@ -1,13 +1,17 @@
-"""The formats of `FlagSet.docs`."""
+"""The formats of `FlagSet.docs`. A new format is a module, and a row in `FORMATS`."""
 
 from __future__ import annotations
 
-from flagkit.base.text import listing
-from flagkit.model.fields import Program
-from flagkit.render import man, markdown, sample, schema
-from flagkit.render.facts import Facts
+from collections.abc import Callable
 
-FORMATS = {
+from flagkit.base.text import listing
+from flagkit.model.program import Program
+from flagkit.render import man, markdown, sample, schema
+from flagkit.render.checksum import sign
+from flagkit.render.description import Describer
+from flagkit.render.info import ProgramInfo
+
+FORMATS: dict[str, Callable[[ProgramInfo], str]] = {
     "markdown": markdown.render,
     "man": man.render,
     "schema": schema.render,
@@ -16,7 +20,11 @@ FORMATS = {
 }
 
 
-def render(model: Program, format: str) -> str:
+def describe(program: Program) -> ProgramInfo:
+    return Describer(program, needs_source=True).describe()
+
+
+def render(program: Program, format: str) -> str:
     if format not in FORMATS:
         raise ValueError(f"{format!r} is not a format; write {listing(FORMATS)}")
-    return FORMATS[format](Facts(model, portable=True))
+    return sign(FORMATS[format](describe(program)))

@@ -8,13 +8,14 @@ import itertools
 import sys
 from collections.abc import Iterator
 
-import attrs
+from flagkit.model.attributes import attributes_of
 
 
 class Docstrings:
     """Each module is parsed once, however many classes it has."""
 
     def __init__(self) -> None:
+        self.sources: list[str] = []
         self._modules: dict[str, dict[str, list[ast.ClassDef]] | None] = {}
         self._classes: dict[type, dict[str, str] | None] = {}
 
@@ -27,7 +28,7 @@ class Docstrings:
             else:
                 # Two classes may share a name, as in the branches of an `if`.
                 bodies = [_under_fields(found) for found in definitions.get(cls.__qualname__, ())]
-                own = {field.name for field in attrs.fields(cls) if not field.inherited}
+                own = {a.name for a in attributes_of(cls) if a.owner is cls}
                 fitting = (body for body in reversed(bodies) if own <= body.keys())
                 self._classes[cls] = next(fitting, {})
         return self._classes[cls]
@@ -35,7 +36,8 @@ class Docstrings:
     def _module(self, name: str) -> dict[str, list[ast.ClassDef]] | None:
         if name not in self._modules:
             try:
-                tree = ast.parse(inspect.getsource(sys.modules[name]))
+                self.sources.append(inspect.getsource(sys.modules[name]))
+                tree = ast.parse(self.sources[-1])
             except (KeyError, OSError, SyntaxError, TypeError):
                 self._modules[name] = None
             else:

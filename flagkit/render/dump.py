@@ -2,67 +2,78 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any
 
-from flagkit.base.location import dotted
+from flagkit.base.location import LoadContext
 from flagkit.base.problems import ConfigError, Origin, Problem
-from flagkit.base.text import MASK, escape, listing, shorten
-from flagkit.kinds.kind import Style
+from flagkit.base.redaction import hide_passwords
+from flagkit.base.text import escape, listing, shorten
+from flagkit.formats import writers
+from flagkit.kinds.kind import Style, Unwritable
 from flagkit.kinds.scalars import loadable_path
-from flagkit.load.objects import write_section
-from flagkit.model.fields import DUMP_FORMATS, Program, Setting
-from flagkit.render import formats
+from flagkit.load.write import masked, write_instance
+from flagkit.model.fields import Setting
+from flagkit.model.program import DUMP_FORMATS, Program
 
-_WRITERS = {"toml": formats.to_toml, "yaml": formats.to_yaml, "json": formats.to_json}
-_WIDEST = 40  # one long value must not push every origin off the screen
-
-
-def table(model: Program, config: Any, origins: dict[str, Origin], files: dict[str, bool]) -> str:
-    rows = [(s.path, _cell(s, s.value_in(config)), origins[s.path]) for s in model.settings]
-    paths = max((len(path) for path, _, _ in rows), default=0)
-    values = max((len(value) for _, value, _ in rows if len(value) <= _WIDEST), default=0)
-    lines = [f"{path:{paths}}  {value:{values}}  {origin}" for path, value, origin in rows]
-    notes = [
-        f"read {escape(path)}" if was_read else f"skipped {escape(path)} (not found)"
-        for path, was_read in files.items()
-    ]
-    return "\n".join([*lines, "", *(notes or ["no config file was read"]), ""])
+_WRITERS = {"toml": writers.to_toml, "yaml": writers.to_yaml, "json": writers.to_json}
+_WIDEST = 40  # One long value must not push every origin off the screen.
 
 
-def _cell(setting: Setting, value: Any) -> str:
-    if value is None:
-        return "<none>"
-    if setting.private:
-        return MASK
-    text = escape(setting.kind.text(value))
-    return text if text and text == text.strip() else f'"{text}"'
+class Dump:
+    def __init__(
+        self, program: Program, config: Any, origins: dict[str, Origin], context: LoadContext
+    ) -> None:
+        self.program = program
+        self.config = config
+        self.origins = origins
+        self.context = context
 
+    def render(self, format: str) -> tuple[str, list[str]]:
+        """Return the text, and a warning if it leaves out settings that were set."""
+        if format not in DUMP_FORMATS:
+            raise ValueError(f"{format!r} is not a format; write {listing(DUMP_FORMATS)}")
+        return (self._table(), []) if format == "table" else self._loadable(format)
 
-def loadable(model: Program, config: Any, format: str) -> str:
-    if format not in _WRITERS:
-        raise ValueError(f"{format!r} is not a format; write {listing(DUMP_FORMATS)}")
-    style = Style(loadable_path, nulls=format != "toml")
-    data = write_section(model.root, config, model.defaults, style)
-    if problems := list(unwritable(data, format)):
-        raise ConfigError(problems)
-    return _WRITERS[format](data)
+    def _table(self) -> str:
+        rows = [(s.path, self._cell(s), self.origins[s.path]) for s in self.program.settings]
+        paths = max((len(path) for path, _, _ in rows), default=0)
+        values = max((len(value) for _, value, _ in rows if len(value) <= _WIDEST), default=0)
+        lines = [f"{path:{paths}}  {value:{values}}  {origin}" for path, value, origin in rows]
+        notes = [
+            f"read {shorten(path, 1000)}" if was_read else f"skipped {escape(path)} (not found)"
+            for path, was_read in self.context.files.items()
+        ]
+        return "\n".join([*lines, "", *(notes or ["no config file was read"]), ""])
 
+    def _cell(self, setting: Setting) -> str:
+        value = setting.value_in(self.config)
+        if value is None:
+            return "<none>"
+        text = masked(setting, value) if setting.private else setting.kind.text(value)
+        text = escape(hide_passwords(text))
+        return text if text and text == text.strip() else f'"{text}"'
 
-def unwritable(data: Any, format: str, key: str = "") -> Iterator[Problem]:
-    fault = None
-    if isinstance(data, dict):
-        for name, item in data.items():
-            yield from unwritable(name, format, key)
-            yield from unwritable(item, format, dotted(key, name))
-    elif isinstance(data, list):
-        for at, item in enumerate(data):
-            yield from unwritable(item, format, f"{key}[{at}]")
-    elif data is None and format == "toml":
-        fault = "needs a null, which TOML lacks; use YAML (--print-config=yaml)"
-    elif isinstance(data, float) and data - data != 0 and format == "json":
-        fault = "is not a finite number, which JSON lacks; use YAML (--print-config=yaml)"
-    elif isinstance(data, str) and data.encode(errors="replace").decode() != data:
-        fault = "holds bytes that are not UTF-8, which no config file can; use --print-config"
-    if fault:
-        yield Problem(key, None, f"{shorten(key)}: {fault}")
+    def _loadable(self, format: str) -> tuple[str, list[str]]:
+        style = Style(loadable_path, nulls=format != "toml", built=self.context.built)
+        try:
+            data = write_instance(
+                self.program.root, self.config, self.program.options.defaults, style
+            )
+            faults = list(writers.unwritable(data, format))
+        except Unwritable as error:
+            faults = [(error.path, f"cannot be written to a file: {error.reason}")]
+        if faults:
+            raise ConfigError(Problem(key, None, f"{shorten(key)}: {why}") for key, why in faults)
+
+        text = _WRITERS[format](data)
+        left_out = [path for path in dict.fromkeys(style.left_out) if self._was_set(path)]
+        if not left_out:
+            return text, []
+        note = f"left out, as private or with no key, though set: {', '.join(left_out)}"
+        return text if format == "json" else f"# {note[0].upper()}{note[1:]}\n{text}", [note]
+
+    def _was_set(self, path: str) -> bool:
+        """The path is that of a setting or a section, or leads into the objects of a setting."""
+        start = path.partition("[")[0] + "."
+        inside = (origin for name, origin in self.origins.items() if f"{name}.".startswith(start))
+        return any(origin.kind != "default" for origin in inside)

@@ -4,105 +4,97 @@ from __future__ import annotations
 
 import os
 import sys
-
-from attrs import NOTHING
+from typing import TYPE_CHECKING
 
 from flagkit.base.text import escape, listing
-from flagkit.model.fields import Binding, Program, Section, Setting
-from flagkit.render.facts import (
-    BUILT_IN,
-    PRECEDENCE,
-    Facts,
-    bounds_of,
-    flags_of,
-    flatten,
-    gate_notes,
-)
+from flagkit.model.program import Binding, Program
+from flagkit.render import phrases
+from flagkit.render.description import Describer
+from flagkit.render.info import shown_settings
+from flagkit.render.phrases import flatten, wrap
+
+if TYPE_CHECKING:
+    from flagkit.render.info import ProgramInfo, SectionInfo, SettingInfo
 
 
-def help_text(model: Program) -> str:
-    facts = Facts(model)
+def help_text(program: Program) -> str:
+    info = Describer(program).describe()
     width = _width()
-    lines = [f"Usage: {model.prog} {usage(model)}"]
-    for paragraph in filter(None, facts.help(model.root).split("\n\n")):
+    lines = [f"Usage: {info['prog']} {usage(info)}"]
+    for paragraph in filter(None, info["help"].split("\n\n")):
         lines += ["", *wrap(paragraph, width)]
-    for section, settings in facts.sections(model.root):
-        lines += ["", *wrap(_title(facts, section), width)]
+
+    for section, settings in shown_settings(info):
+        lines += ["", *wrap(_title(section), width)]
         for setting in settings:
             lines.append("  " + escape(synopsis(setting)))
-            lines += wrap(facts.help(setting), width, 6) + wrap(details(facts, setting), width, 6)
-            for line in gate_lines(facts, setting):
+            lines += wrap(setting["help"], width, 6) + wrap(details(setting), width, 6)
+            for line in phrases.gate_lines(setting):
                 lines += wrap(line, width, 8)
+
     lines += ["", "General:"]
-    for flag, name in facts.built_in():
-        lines += ["  " + flag, *wrap(one_line(facts, name), width, 6)]
-    return "\n".join([*lines, "", *wrap(PRECEDENCE, width), ""])
+    for flag in info["builtin_flags"]:
+        text = builtin_help(flag["role"], info["optional_files"], info["config_variable"])
+        lines += ["  " + phrases.builtin_synopsis(flag), *wrap(text, width, 6)]
+    return "\n".join([*lines, "", *wrap(phrases.PRECEDENCE, width), ""])
 
 
 def _width() -> int:
     columns = os.environ.get("COLUMNS", "")
-    if not columns.isdigit() and sys.stdout.isatty():
+    if not columns.isdigit() and sys.stdout and sys.stdout.isatty():
         columns = str(os.get_terminal_size().columns)
     return min(max(int(columns), 40), 100) if columns.isdigit() and int(columns) else 80
 
 
-def wrap(text: str, width: int, indent: int = 0) -> list[str]:
-    """Breaks at spaces only, so that a flag or a variable can be found and copied."""
-    lines: list[str] = []
-    for word in flatten(text).split():
-        if lines and len(lines[-1]) + 1 + len(word) <= width:
-            lines[-1] += " " + word
-        else:
-            lines.append(" " * indent + word)
-    return lines
+def usage(info: ProgramInfo) -> str:
+    return "[flags] [arguments]" if info["allow_positionals"] else "[flags]"
 
 
-def usage(model: Program) -> str:
-    return "[flags] [arguments]" if model.allow_positionals else "[flags]"
-
-
-def _title(facts: Facts, section: Section) -> str:
-    if not section.parent:
+def _title(section: SectionInfo | None) -> str:
+    if section is None:
         return "Settings:"
-    rules = "".join(f" ({rule})" for rule in facts.rules(section))
-    return f"{section.path}: {facts.help(section)}{rules}"
+    rules = "".join(f" ({rule})" for rule in phrases.rules(section))
+    return f"{section['path']}: {section['help']}{rules}"
 
 
-def synopsis(setting: Setting) -> str:
-    flags = flags_of(setting)
+def synopsis(setting: SettingInfo) -> str:
+    flags, name = ", ".join(setting["flags"]), setting["type"]["name"]
     if not flags:
-        return f"{setting.path} <{setting.kind.name}> (no flag)"
-    if setting.is_switch:
-        return f"{', '.join(flags)}[=<bool>], --no-{flags[-1][2:]}"
-    return f"{', '.join(flags)} <{'path' if setting.has_file else setting.kind.name}>"
+        return f"{setting['path']} <{name}> (no flag)"
+    if "negation" in setting:
+        return f"{flags}[=<bool>], {setting['negation']}"
+    return f"{flags} <{'path' if setting.get('has_file') else name}>"
 
 
-def details(facts: Facts, setting: Setting) -> str:
-    default = facts.default_text(setting) or facts.default_words(setting)
-    is_required = facts.default(setting) is NOTHING
-    parts = [default if is_required else f"default: {default}", bounds_of(setting.kind)]
-    if setting.variable:
-        parts.append(f"env: {listing(setting.usable_variables)}")
-    return f"({'; '.join(filter(None, [*parts, *facts.rules(setting)]))})"
-
-
-def gate_lines(facts: Facts, setting: Setting) -> list[str]:
-    return [
-        f"{name} ({gate_notes(gate, default)}) {gate.help}"
-        for name, gate, default in facts.gates(setting)
+def details(setting: SettingInfo) -> str:
+    default = phrases.default_text(setting) or phrases.default_words(setting)
+    is_required = setting["default"]["state"] == "required"
+    parts = [
+        default if is_required else f"default: {default}",
+        phrases.constraints(setting["type"]),
     ]
+    if setting["variables"]:
+        parts.append(f"env: {listing(setting['variables'])}")
+    return f"({'; '.join(filter(None, [*parts, *phrases.setting_rules(setting)]))})"
 
 
-def one_line(facts: Facts, name: Binding, brief: bool = False) -> str:
-    """`brief` is for the description beside a completion."""
-    model, setting = facts.model, name.setting
-    if setting is None:
-        text = BUILT_IN[name.role][1]
-        if name.role == "config" and not brief:
-            files = ", ".join(map(facts.path, model.optional_files))
-            text += f" ({f'default: {files}; ' if files else ''}env: {model.config_variable})"
+def builtin_help(role: str, optional_files: list[str], config_variable: str | None) -> str:
+    text = phrases.BUILTIN_FLAGS[role][1]
+    if role != "config":
         return text
+    default = f"default: {', '.join(optional_files)}; " if optional_files else ""
+    return f"{text} ({default}env: {config_variable})"
+
+
+def flag_help(describer: Describer, binding: Binding, brief: bool) -> str:
+    """Return one flag's help on one line. `brief` is for the description beside a completion."""
+    if binding.setting is None:
+        if brief:
+            return phrases.BUILTIN_FLAGS[binding.role][1]
+        variable = describer.program.options.config_variable
+        return builtin_help(binding.role, describer.optional_files(), variable)
     if brief:
-        return flatten(facts.help(setting))
-    parts = [facts.help(setting), f"<{setting.kind.name}>", details(facts, setting)]
-    return flatten(" ".join(parts + gate_lines(facts, setting)))
+        return flatten(describer.help(binding.setting))
+    setting = describer.setting(binding.setting)
+    parts = [setting["help"], f"<{setting['type']['name']}>", details(setting)]
+    return flatten(" ".join(parts + phrases.gate_lines(setting)))

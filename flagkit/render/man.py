@@ -4,79 +4,79 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from flagkit.model.fields import Setting
-from flagkit.render import history
-from flagkit.render.facts import PRECEDENCE, Facts, flatten
-from flagkit.render.help import details, gate_lines, one_line, synopsis, usage, wrap
+from flagkit.render import phrases
+from flagkit.render.checksum import UNSIGNED
+from flagkit.render.help import builtin_help, details, synopsis, usage
+from flagkit.render.info import ProgramInfo, SettingInfo, shown_objects, shown_settings
+from flagkit.render.phrases import flatten, wrap
 
 # The format needs a date, and any real one would make the page differ from day to day.
 _DATE = "1970-01-01"
 _ESCAPES = {"\\": r"\e", "-": r"\-", '"': r"\(dq", "'": r"\(aq", "`": r"\(ga", "~": r"\(ti"}
 
 
-def render(facts: Facts) -> str:
-    return "\n".join(_lines(facts)) + "\n"
+def render(program: ProgramInfo) -> str:
+    return "\n".join(_lines(program)) + "\n"
 
 
-def _lines(facts: Facts) -> Iterator[str]:
-    model = facts.model
-    paragraphs = [p for p in facts.help(model.root).split("\n\n") if p.strip()]
-    shown = facts.sections(model.root)
-    title = _escape(model.prog.upper())
-    yield f'.TH "{title}" 1 {_DATE} "{_escape(f"{model.prog} {model.version or str()}")}"'
+def _lines(program: ProgramInfo) -> Iterator[str]:
+    prog = program["prog"]
+    paragraphs = [p for p in program["help"].split("\n\n") if p.strip()]
+    shown = shown_settings(program)
+    yield f'.\\" {UNSIGNED}'
+    yield f'.TH "{_escape(prog.upper())}" 1 {_DATE} "{_escape(prog + " " + program["version"])}"'
     yield ".SH NAME"
-    yield from _text(f"{model.prog} - {paragraphs[0] if paragraphs else 'settings'}")
+    yield from _text(f"{prog} - {paragraphs[0] if paragraphs else 'settings'}")
     yield ".SH SYNOPSIS"
-    yield from (_bold(model.prog), usage(model))
+    yield from (_bold(prog), usage(program))
     yield ".SH DESCRIPTION"
     for paragraph in paragraphs:
         yield from (*_text(paragraph), ".PP")
-    yield from _text(PRECEDENCE)
+    yield from _text(phrases.PRECEDENCE)
 
     yield ".SH OPTIONS"
     for section, settings in shown:
-        if section.parent:
-            yield f'.SS "{_escape(section.path)}"'
-            yield from _text(" ".join([facts.help(section), *facts.rules(section)]))
+        if section:
+            yield f'.SS "{_escape(section["path"])}"'
+            yield from _text(" ".join([section["help"], *phrases.rules(section)]))
         for setting in settings:
-            yield from _setting(facts, setting, synopsis(setting))
+            yield from _setting(setting, synopsis(setting))
     yield ".SS General"
-    for flag, name in facts.built_in():
-        yield from _item(flag, one_line(facts, name))
+    for flag in program["builtin_flags"]:
+        text = builtin_help(flag["role"], program["optional_files"], program["config_variable"])
+        yield from _item(phrases.builtin_synopsis(flag), text)
 
     yield ".SH ENVIRONMENT"
     yield "An empty variable counts as unset."
-    if model.config_variable:
-        yield from _item(model.config_variable, "Config files, with commas between them.")
-    for setting in (s for _, settings in shown for s in settings if s.variable):
-        yield from _item(", ".join(setting.usable_variables), f"Sets {setting.path}.")
+    if program["config_variable"]:
+        yield from _item(program["config_variable"], "Config files, with commas between them.")
+    for setting in (s for _, settings in shown for s in settings if s["variables"]):
+        yield from _item(", ".join(setting["variables"]), f"Sets {setting['path']}.")
 
     yield ".SH FILES"
     yield from _text(
         "A config file is TOML if its name ends in .toml, JSON if in .json, else YAML."
     )
-    for path in model.optional_files:
-        yield from _item(facts.path(path), "Read, where it exists, if no config file is named.")
-    for shape in facts.objects():
-        yield f'.SS "Fields of {_escape(shape.cls.__name__)}"'
-        for setting in facts.keyed_settings(shape):
-            yield from _setting(facts, setting, f"{setting.full_key} <{setting.kind.name}>")
+    for path in program["optional_files"]:
+        yield from _item(path, "Read, where it exists, if no config file is named.")
+    for shape, settings in shown_objects(program):
+        yield f'.SS "Fields of {_escape(shape["name"])}"'
+        for setting in settings:
+            yield from _setting(setting, f"{setting['keys'][0]} <{setting['type']['name']}>")
 
     yield '.SH "EXIT STATUS"'
     yield "2 if a flag, a variable or a config file is wrong."
-    changes = [(old, names, f"Renamed to {new}.") for old, names, new in history.renamed(model)]
-    changes += [(old, names, f"Removed: {why}") for old, names, why in history.removed(model)]
+    changes = [(old, f"Renamed to {old['note']}.") for old in program["renamed"]]
+    changes += [(old, f"Removed: {old['note']}") for old in program["removed"]]
     if changes:
         yield ".SH HISTORY"
-    for old, names, what in changes:
-        yield from _item(", ".join([old, *names]), what)
+    for old, what in changes:
+        yield from _item(", ".join([old["path"], *old["names"]]), what)
 
 
-def _setting(facts: Facts, setting: Setting, term: str) -> Iterator[str]:
-    keys = f"Key: {', '.join(setting.usable_keys)}" if setting.key and setting.flag else ""
-    yield from _item(
-        term, facts.help(setting), details(facts, setting), keys, *gate_lines(facts, setting)
-    )
+def _setting(setting: SettingInfo, term: str) -> Iterator[str]:
+    keys = f"Key: {', '.join(setting['keys'])}" if setting["keys"] and setting["flags"] else ""
+    yield from _item(term, setting["help"], details(setting), keys, *phrases.gate_lines(setting))
 
 
 def _item(term: str, *paragraphs: str) -> Iterator[str]:

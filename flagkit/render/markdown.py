@@ -6,70 +6,61 @@ import re
 from collections.abc import Iterable, Sequence
 
 from flagkit.base.text import escape
-from flagkit.model.fields import Section, Setting
-from flagkit.render import history
-from flagkit.render.facts import (
-    BUILT_IN,
-    PRECEDENCE,
-    Facts,
-    bounds_of,
-    choices_of,
-    flags_of,
-    flatten,
-)
+from flagkit.render import phrases
+from flagkit.render.info import ProgramInfo, SettingInfo, shown_objects, shown_settings
+from flagkit.render.phrases import flatten
 
 _COLUMNS = ["Key", "Type", "Default", "Allowed", "Help"]
 
 
-def render(facts: Facts) -> str:
-    model = facts.model
-    blocks = [f"## {_text(model.prog)}", *_about(facts, model.root), PRECEDENCE]
-    shown = facts.sections(model.root)
+def render(program: ProgramInfo) -> str:
+    blocks = [f"## {_text(program['prog'])}", *_about(program["help"]), phrases.PRECEDENCE]
+    shown = shown_settings(program)
     for section, settings in shown:
-        if section.parent:
-            blocks += [f"### {_text(section.path)}", *_about(facts, section)]
-        rows = (
-            [_codes(flags_of(s)), _codes(s.usable_variables), *_row(facts, s)] for s in settings
-        )
+        if section:
+            about = _about(section["help"], *phrases.rules(section))
+            blocks += [f"### {_text(section['path'])}", *about]
+        rows = ([_codes(s["flags"]), _codes(s["variables"]), *_row(s)] for s in settings)
         blocks.append(_table(["Flag", "Variable", *_COLUMNS], rows))
-    for shape in facts.objects():
-        fields = facts.keyed_settings(shape)
-        blocks += [f"### Fields of {_text(shape.cls.__name__)}", *_about(facts, shape)]
-        blocks.append(_table(_COLUMNS, (_row(facts, setting) for setting in fields)))
+
+    for shape, settings in shown_objects(program):
+        blocks += [f"### Fields of {_text(shape['name'])}", *_about(shape["help"])]
+        blocks.append(_table(_COLUMNS, map(_row, settings)))
+
     for setting in (setting for _, settings in shown for setting in settings):
         gates = [
             [
-                _code(name),
-                gate.stage,
-                _code(default) + (" (locked)" * gate.locked),
-                _text(gate.help),
+                _code(gate["name"]),
+                gate["stage"],
+                _code(str(gate["default"]).lower()) + (" (locked)" * gate["locked"]),
+                _text(gate["help"]),
             ]
-            for name, gate, default in facts.gates(setting)
+            for gate in setting["type"].get("gates", ())
         ]
-        blocks += _part(
-            f"Gates of {_text(setting.path)}", ["Gate", "Stage", "Default", "Help"], gates
-        )
+        title = f"Gates of {_text(setting['path'])}"
+        blocks += _part(title, ["Gate", "Stage", "Default", "Help"], gates)
+
     general = [
         [
-            _code(flag),
-            _codes([model.config_variable] * (name.role == "config")),
-            BUILT_IN[name.role][1],
+            _code(phrases.builtin_synopsis(flag)),
+            _codes([program["config_variable"]] * (flag["role"] == "config")),
+            phrases.BUILTIN_FLAGS[flag["role"]][1],
         ]
-        for flag, name in facts.built_in()
+        for flag in program["builtin_flags"]
     ]
     blocks += _part("General flags", ["Flag", "Variable", "Help"], general)
-    if model.optional_files:
-        files = _codes(map(facts.path, model.optional_files))
+    if files := _codes(program["optional_files"]):
         blocks.append(f"If no config file is named, these are read where they exist: {files}.")
+
     old = ["Old path", "Old flag and variable"]
-    renamed = [[_code(a), _codes(names), _code(b)] for a, names, b in history.renamed(model)]
-    removed = [[_code(a), _codes(names), _text(why)] for a, names, why in history.removed(model)]
+    renamed = [[_code(r["path"]), _codes(r["names"]), _code(r["note"])] for r in program["renamed"]]
+    removed = [[_code(r["path"]), _codes(r["names"]), _text(r["note"])] for r in program["removed"]]
     blocks += _part("Renamed", [*old, "Now"], renamed) + _part("Removed", [*old, "Reason"], removed)
     return "\n\n".join(blocks) + "\n"
 
 
-def _about(facts: Facts, section: Section) -> list[str]:
-    paragraphs = [*facts.help(section).split("\n\n"), *_sentences(facts.rules(section))]
+def _about(help: str, *rules: str) -> list[str]:
+    paragraphs = [*help.split("\n\n"), *_sentences(list(rules))]
     # At the start of a line, these would begin a list or underline a heading.
     return [re.sub(r"^([0-9]*)([-+=.)])", r"\1\\\2", _text(p)) for p in paragraphs if p.strip()]
 
@@ -78,16 +69,16 @@ def _sentences(phrases: list[str]) -> list[str]:
     return [f"{phrase[0].upper()}{phrase[1:].rstrip('.')}." for phrase in phrases]
 
 
-def _row(facts: Facts, setting: Setting) -> list[str]:
-    default = facts.default_text(setting)
-    choices = choices_of(setting.kind)
-    name = setting.kind.name.replace("|".join(choices), "choice") if choices else setting.kind.name
+def _row(setting: SettingInfo) -> list[str]:
+    info, default = setting["type"], phrases.default_text(setting)
+    choices = phrases.choices(info)
+    allowed = [_codes(choice or '""' for choice in choices), _text(phrases.constraints(info))]
     return [
-        _codes(setting.usable_keys),
-        _text(name),
-        _code(default) if default else _text(facts.default_words(setting)),
-        _codes(choice or '""' for choice in choices) or _text(bounds_of(setting.kind)),
-        _text(" ".join([facts.help(setting), *_sentences(facts.rules(setting))])),
+        _codes(setting["keys"]),
+        _text(info["name"].replace("|".join(choices), "choice") if choices else info["name"]),
+        _code(default) if default else _text(phrases.default_words(setting)),
+        "; ".join(filter(None, allowed)),
+        _text(" ".join([setting["help"], *_sentences(phrases.setting_rules(setting))])),
     ]
 
 

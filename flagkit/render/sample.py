@@ -3,74 +3,75 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
-from attrs import NOTHING
-
-from flagkit.kinds.kind import Style
-from flagkit.model.fields import Section, Setting
-from flagkit.render.dump import unwritable
-from flagkit.render.facts import COMPUTED, PRECEDENCE, Facts, bounds_of
-from flagkit.render.formats import to_inline_toml, to_yaml, toml_key
-from flagkit.render.help import gate_lines, wrap
+from flagkit.formats.writers import to_inline_toml, to_yaml, toml_key, unwritable
+from flagkit.render import phrases
+from flagkit.render.checksum import UNSIGNED
+from flagkit.render.info import FieldInfo, GroupInfo, ProgramInfo, SettingInfo
 
 
-def render_toml(facts: Facts) -> str:
-    return _render(facts, "toml")
+def render_toml(program: ProgramInfo) -> str:
+    return _render(program, "toml")
 
 
-def render_yaml(facts: Facts) -> str:
-    return _render(facts, "yaml")
+def render_yaml(program: ProgramInfo) -> str:
+    return _render(program, "yaml")
 
 
-def _render(facts: Facts, format: str) -> str:
+def _render(program: ProgramInfo, format: str) -> str:
     head = (
-        f"The settings of {facts.model.prog}, at their defaults. To change one, uncomment it, "
-        f"and the line that opens each section that it is in. {PRECEDENCE}"
+        f"The settings of {program['prog']}, at their defaults. To change one, uncomment it, "
+        f"and the line that opens each section that it is in. {phrases.PRECEDENCE}"
     )
-    return "\n".join([*_prose(head, ""), *_section(facts, facts.model.root, format, "")]) + "\n"
+    lines = [f"## {UNSIGNED}", *_prose(head, ""), *_group(program, format, [], is_off=False)]
+    return "\n".join(lines) + "\n"
 
 
-def _section(facts: Facts, section: Section, format: str, indent: str) -> Iterator[str]:
-    fields = [f for f in section.fields if f.key and not f.hidden and not f.deprecated]
-    # TOML's tables take every key that follows them.
-    for field in sorted(fields, key=lambda field: isinstance(field, Section)):
-        yield ""
-        yield from _prose(facts.help(field), indent)
-        if isinstance(field, Setting):
-            yield from _setting(facts, field, format, indent)
-        elif format == "toml":
-            keys = [toml_key(outer.key or "") for outer in field.lineage()]
-            yield f"# [{'.'.join(reversed(keys))}]"
-            yield from _section(facts, field, format, indent)
+def _is_offered(field: FieldInfo) -> bool:
+    return "key" in field and not field.get("hidden") and "deprecated" not in field
+
+
+def _group(group: GroupInfo, format: str, keys: list[str], is_off: bool) -> Iterator[str]:
+    """`keys` lead to the group. `is_off` says that it is None unless one of its settings is set."""
+    indent = "  " * len(keys) if format == "yaml" else ""
+    # Settings come before sections, because a TOML table takes every key that follows it.
+    for setting in filter(_is_offered, group["settings"]):
+        yield from (
+            "",
+            *_prose(setting["help"], indent),
+            *_setting(setting, format, indent, is_off),
+        )
+    for section in filter(_is_offered, group["sections"]):
+        inner = [*keys, section["key"]]
+        yield from ("", *_prose(section["help"], indent))
+        if format == "toml":
+            yield f"# [{'.'.join(map(toml_key, inner))}]"
         else:
-            yield f"{indent}# {to_yaml(field.key, inline=True)}:"
-            yield from _section(facts, field, format, indent + "  ")
+            yield f"{indent}# {to_yaml(section['key'], inline=True)}:"
+        yield from _group(section, format, inner, is_off or section["default"]["state"] == "none")
 
 
-def _setting(facts: Facts, setting: Setting, format: str, indent: str) -> Iterator[str]:
-    kind, key, value = setting.kind, setting.key or "", facts.default(setting)
-    notes = "; ".join(filter(None, [kind.name, bounds_of(kind), *facts.rules(setting)]))
-    # To write any setting of a section that is None by default would switch that section on.
-    is_off = any(
-        facts.default(outer) is None for outer in setting.lineage() if outer is not setting
-    )
-    data = NOTHING
-    if not (value is NOTHING or value is COMPUTED or setting.private or is_off):
-        style = Style(facts.file_style.path, nulls=format == "yaml")
-        data = kind.write_patch(value, value, style) if setting.merges else kind.write(value, style)
-    if data is NOTHING or (setting.has_secret and data) or any(unwritable(data, format)):
-        keys = " or ".join(filter(None, [key, setting.file_key]))
-        default = facts.default_text(setting) or facts.default_words(setting)
-        label = "" if value is NOTHING else "default "
-        yield from _prose(f"The key {keys} ({notes}; {label}{default})", indent)
-        return
-    for line in [f"({notes})", *gate_lines(facts, setting)]:
-        yield from _prose(line, indent)
-    if format == "toml":
-        yield f"# {toml_key(key)} = {to_inline_toml(data)}"
+def _setting(setting: SettingInfo, format: str, indent: str, is_off: bool) -> Iterator[str]:
+    key, default = setting["key"], setting["default"]
+    facts = [setting["type"]["name"], phrases.constraints(setting["type"])]
+    notes = "; ".join(filter(None, facts + phrases.setting_rules(setting)))
+    data: Any = default.get("data")
+    # To write any setting of a section that is off would switch that section on.
+    if is_off or "data" not in default or any(unwritable(data, format)):
+        keys = " or ".join(filter(None, [key, setting.get("file_key")]))
+        label = "" if default["state"] == "required" else "default "
+        words = phrases.default_text(setting) or phrases.default_words(setting)
+        line, assignment = f"The key {keys} ({notes}; {label}{words})", []
+    elif format == "toml":
+        line, assignment = f"({notes})", [f"# {toml_key(key)} = {to_inline_toml(data)}"]
     else:
-        yield f"{indent}# {to_yaml(key, inline=True)}: {to_yaml(data, inline=True)}"
+        pair = f"{to_yaml(key, inline=True)}: {to_yaml(data, inline=True)}"
+        line, assignment = f"({notes})", [f"{indent}# {pair}"]
+    for text in [line, *phrases.gate_lines(setting)]:
+        yield from _prose(text, indent)
+    yield from assignment
 
 
 def _prose(text: str, indent: str) -> list[str]:
-    return [f"{indent}## {line}" for line in wrap(text, 85 - len(indent))]
+    return [f"{indent}## {line}" for line in phrases.wrap(text, 85 - len(indent))]

@@ -2,131 +2,147 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from attrs import NOTHING
-
-from flagkit.kinds.kind import Kind
-from flagkit.kinds.lists import List
-from flagkit.kinds.maps import Map
-from flagkit.kinds.scalars import OneOf, Scalar
-from flagkit.load.objects import Object
-from flagkit.model.fields import Section, Setting
-from flagkit.render.dump import unwritable
-from flagkit.render.facts import COMPUTED, Facts, bounds_of, gate_notes, gates_of
-from flagkit.render.formats import to_json
+from flagkit.formats.writers import to_json, unwritable
+from flagkit.kinds.constraints import CONSTRAINTS
+from flagkit.kinds.description import TypeInfo
+from flagkit.render import phrases
+from flagkit.render.checksum import UNSIGNED
+from flagkit.render.info import GroupInfo, ProgramInfo, SettingInfo
+from flagkit.values.gates import GROUPS
 
 Schema = dict[str, Any]
 
+DIALECT = "http://json-schema.org/draft-07/schema#"
 
-def render(facts: Facts, under: str | None = None) -> str:
-    """`under` is a key of a chart's values, with dots between the keys of a nested one."""
-    writer = _Writer(facts)
-    schema = writer.section(facts.model.root, is_object=False, patch=False)
-    if not under:
-        schema["patternProperties"] = {r"^\$schema$": {"type": "string"}}
-    for key in reversed(under.split(".")) if under else ():
-        schema = {"type": "object", "properties": {key: schema}}
-    head = {"$schema": "http://json-schema.org/draft-07/schema#", "title": facts.model.prog}
-    return to_json(head | schema | ({"definitions": writer.named} if writer.named else {}))
+
+def render(program: ProgramInfo) -> str:
+    schema = settings_schema(program)
+    schema["patternProperties"] = {r"^\$schema$": {"type": "string"}}
+    return to_json({"$schema": DIALECT, "$comment": UNSIGNED, "title": program["prog"], **schema})
+
+
+def settings_schema(program: ProgramInfo, under: Sequence[str] = ()) -> Schema:
+    """`under` has the keys of a chart's values under which this schema will stand."""
+    from urllib.parse import quote
+
+    steps = (quote(key.replace("~", "~0").replace("/", "~1")) for key in under)
+    writer = _Writer(program, "#" + "".join(f"/properties/{step}" for step in steps))
+    schema = _about(program["help"], []) | writer.group(program, is_object=False, patch=False)
+    return schema | ({"definitions": writer.definitions} if writer.definitions else {})
 
 
 class _Writer:
-    """`patch` is true inside a merged map, where nothing is required and null deletes."""
+    """In each method, `patch` is true inside a merged map. There, null deletes an entry."""
 
-    def __init__(self, facts: Facts) -> None:
-        self.facts = facts
-        self.named: dict[str, Schema] = {}  # the objects that contain themselves
-        self._names: dict[tuple[Section, bool], str] = {}
-        self._open: set[tuple[Section, bool]] = set()
+    def __init__(self, program: ProgramInfo, pointer: str) -> None:
+        self.objects = program["objects"]
+        self.pointer = pointer
+        self.definitions: dict[str, Schema] = {}  # The objects that contain themselves.
+        self._open: set[str] = set()
+        self._forms: dict[str, Callable[[TypeInfo, bool], Schema]] = {
+            "single": lambda info, patch: dict(info["schema"]),
+            "list": lambda info, patch: {"type": "array", "items": self.type(info["items"][0])},
+            "tuple": self._tuple,
+            "map": self._map,
+            "object": self._object,
+            "gates": self._gates,
+            "any": lambda info, patch: {"description": "Any data."},
+        }
 
-    def section(self, section: Section, is_object: bool, patch: bool) -> Schema:
+    def group(self, group: GroupInfo, is_object: bool, patch: bool) -> Schema:
         properties, required = {}, []
-        for field in section.fields:
-            if not field.key:
-                continue
-            if isinstance(field, Section):
-                schema = self.section(field, is_object, patch)
-                schema = _or_null(schema) if field.optional or patch else schema
-                is_needed = "required" in schema
-            else:
-                schema = self._setting(field, patch)
-                is_needed = not field.private  # dumps leave it out
-            properties[field.key] = schema
-            if isinstance(field, Setting) and field.file_key:
-                about = f"The file that holds {field.key}."
-                properties[field.file_key] = {"description": about, "type": "string"}
-            if is_object and is_needed and not patch and self.facts.default(field) is NOTHING:
-                required.append(field.key)
+        for setting in (setting for setting in group["settings"] if "key" in setting):
+            properties[setting["key"]] = self._setting(setting, patch)
+            if "file_key" in setting:
+                help = f"The file that holds {setting['key']}."
+                properties[setting["file_key"]] = {"description": help, "type": "string"}
+            # Dumps leave a private setting out, so it cannot be required.
+            if setting["default"]["state"] == "required" and not setting.get("private"):
+                required.append(setting["key"])
+        for section in (section for section in group["sections"] if "key" in section):
+            schema = self.group(section, is_object, patch)
+            if "required" in schema and section["default"]["state"] == "value":
+                required.append(section["key"])
+            about = {} if section.get("hidden") else _about(section["help"], phrases.rules(section))
+            may_be_null = section.get("optional") or patch
+            properties[section["key"]] = about | (_or_null(schema) if may_be_null else schema)
+
         schema = {"type": "object", "properties": properties, "additionalProperties": False}
-        return self._about(section) | schema | ({"required": required} if required else {})
+        # A setting outside an object may come from another source.
+        return schema | ({"required": required} if required and is_object and not patch else {})
 
-    def _about(self, field: Setting | Section, *more: str) -> Schema:
-        if field.hidden:
-            return {}
-        notes = "; ".join(filter(None, [*more, *self.facts.rules(field)]))
-        text = " ".join(filter(None, [self.facts.help(field), notes and f"({notes})"]))
-        return {"description": text} if text else {}
-
-    def _setting(self, setting: Setting, patch: bool) -> Schema:
-        kind = setting.kind
-        schema = self._kind(kind, setting.merges or (patch and kind.is_table))
-        says_bounds = kind.name in ("int", "float")
-        schema = self._about(setting, "" if says_bounds else bounds_of(kind)) | schema
-        for name, gate, default in self.facts.gates(setting):
-            about = f"{gate.help} ({gate_notes(gate, default)})".strip()
-            schema["properties"][name] |= {"description": about, "default": default == "true"}
-        value = self.facts.default(setting)
-        if not (value is NOTHING or value is COMPUTED or setting.private or setting.hidden):
-            default = kind.write(value, self.facts.file_style)
-            if not any(unwritable(default, "json")):
-                schema["default"] = default
+    def _setting(self, setting: SettingInfo, patch: bool) -> Schema:
+        info = setting["type"]
+        schema = self.type(info, patch or setting.get("merges", False))
+        if not setting.get("hidden"):
+            limits = "" if _is_number(info) else phrases.constraints(info)
+            schema = _about(setting["help"], [limits, *phrases.setting_rules(setting)]) | schema
+            default = setting["default"]
+            if "data" in default and not any(unwritable(default["data"], "json")):
+                schema["default"] = default["data"]
         return _or_null(schema) if patch else schema
 
-    def _kind(self, kind: Kind, patch: bool = False) -> Schema:
-        if isinstance(kind, Scalar):
-            schema = dict(kind.schema)
-            if schema.get("type") in ("integer", "number"):
-                bounds = {"minimum": kind.min, "maximum": kind.max}
-                schema |= {word: bound for word, bound in bounds.items() if bound is not None}
-        elif isinstance(kind, List):
-            items = [self._kind(item) for item in kind.items]
-            schema = {"type": "array", "items": items if kind.fixed else items[0]}
-            if kind.fixed:
-                schema |= {"minItems": len(items), "maxItems": len(items)}
-        elif isinstance(kind, Map):
-            item = self._kind(kind.item, patch)
-            schema = {"type": "object", "additionalProperties": _or_null(item) if patch else item}
-            if isinstance(kind.key, OneOf):
-                schema["propertyNames"] = {"enum": kind.key.words}
-        elif isinstance(kind, Object):
-            schema = self._object(kind.section, patch)
-        else:
-            schema = _gates(kind) if kind.always_merges else {}
-        return _or_null(schema) if kind.optional else schema
+    def type(self, info: TypeInfo, patch: bool = False) -> Schema:
+        schema = self._forms[info["form"]](info, patch)
+        for name, limit in info.get("constraints", {}).items():
+            constraint = CONSTRAINTS[name]
+            if constraint.aspect == "length" and info["form"] != "single":
+                if not (patch and info["form"] == "map"):  # Its length is known after the merge.
+                    schema[name[:3] + ("Properties" if info["form"] == "map" else "Items")] = limit
+            elif constraint.aspect != "order" or _is_number(info):
+                schema[constraint.keyword] = limit
+        return _or_null(schema) if info.get("optional") else schema
 
-    def _object(self, section: Section, patch: bool) -> Schema:
-        which = section, patch
-        if which in self._open:
-            name = self._names.setdefault(which, f"{section.cls.__name__}{len(self._names) + 1}")
-            return {"allOf": [{"$ref": f"#/definitions/{name}"}]}
-        self._open.add(which)
-        schema = self.section(section, True, patch)
-        self._open.remove(which)
-        if which in self._names:
-            self.named[self._names[which]] = schema
+    def _tuple(self, info: TypeInfo, patch: bool) -> Schema:
+        items = [self.type(item) for item in info["items"]]
+        return {"type": "array", "items": items, "minItems": len(items), "maxItems": len(items)}
+
+    def _map(self, info: TypeInfo, patch: bool) -> Schema:
+        key, item = info["items"][0], self.type(info["items"][1], patch)
+        schema = {"type": "object", "additionalProperties": _or_null(item) if patch else item}
+        if "choices" in key:
+            schema["propertyNames"] = {"enum": key["choices"]}
+        elif "constraints" in key and key["schema"].get("type") == "string":
+            schema["propertyNames"] = self.type(key)
         return schema
 
+    def _object(self, info: TypeInfo, patch: bool) -> Schema:
+        name = info["object"] + ("Patch" if patch else "")
+        if name in self._open:
+            self.definitions.setdefault(name, {})
+            return {"allOf": [{"$ref": f"{self.pointer}/definitions/{name}"}]}
+        shape = self.objects[info["object"]]
+        self._open.add(name)
+        schema = _about(shape["help"], []) | self.group(shape, is_object=True, patch=patch)
+        self._open.remove(name)
+        if name in self.definitions:
+            self.definitions[name] = dict(schema)
+        return schema
 
-def _gates(kind: Kind) -> Schema:
-    from flagkit.values.gates import GROUPS
+    def _gates(self, info: TypeInfo, patch: bool) -> Schema:
+        properties: dict[str, Schema] = {
+            gate["name"]: {
+                **({"const": gate["default"]} if gate["locked"] else {"type": "boolean"}),
+                "description": f"{gate['help']} ({phrases.gate_notes(gate)})".strip(),
+                "default": gate["default"],
+            }
+            for gate in info["gates"]
+        }
+        properties |= {group: {"type": "boolean"} for group in GROUPS}
+        return {"type": "object", "properties": properties, "additionalProperties": False}
 
-    properties: dict[str, Schema] = {
-        name: {"const": gate.default} if gate.locked else {"type": "boolean"}
-        for name, gate in gates_of(kind).items()
-    }
-    properties |= {group: {"type": "boolean"} for group in GROUPS}
-    return {"type": "object", "properties": properties, "additionalProperties": False}
+
+def _is_number(info: TypeInfo) -> bool:
+    return info.get("schema", {}).get("type") in ("integer", "number")
+
+
+def _about(help: str, phrases: list[str]) -> Schema:
+    notes = "; ".join(filter(None, phrases))
+    text = " ".join(filter(None, [help, notes and f"({notes})"]))
+    return {"description": text} if text else {}
 
 
 def _or_null(schema: Schema) -> Schema:

@@ -1,49 +1,46 @@
-"""The command line, by pflag's grammar, less the forms in which pflag silently misreads it."""
+"""The command line. The grammar is pflag's, but for the forms that pflag silently misreads."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
 from flagkit.base.location import LoadContext, Location
+from flagkit.base.redaction import MASK
 from flagkit.base.text import listing, name_only, shorten
-from flagkit.model.fields import DUMP_FORMATS, Binding, Program, fold_flag
-from flagkit.sources import Given, Source, given_text
+from flagkit.model.program import DUMP_FORMATS, Binding, NameTable, Program, fold_flag
+from flagkit.sources.given import Private, Source, Unknown, given_text, part_of
 from flagkit.values.numbers import BOOL_WORDS
 
 _GO_BOOLS = ("1", "t", "T", "true", "True", "TRUE", "0", "f", "F", "false", "False", "FALSE")
 
-# A flag's meaning, its name as typed, and its value if it has one.
-FlagUse = tuple[Binding, str, str | None]
+
+class FlagUse:
+    """One use of a flag: what it means, its name as it was typed, and its value if it has one."""
+
+    __slots__ = ("binding", "typed", "value")
+
+    def __init__(self, binding: Binding, typed: str, value: str | None) -> None:
+        self.binding = binding
+        self.typed = typed
+        self.value = value
 
 
-def read_argv(
-    model: Program, argv: Sequence[str], run: LoadContext, numbered: bool = True
-) -> tuple[list[FlagUse], list[str]]:
-    """The flags and the positional arguments. `numbered`: this is the whole command line."""
-    scanner = Scanner(model, argv, run)
-    uses: list[FlagUse] = []
-    positionals = []
-    only_positionals = False
-    while scanner.at < len(argv):
-        word = argv[scanner.at]
-        if word == "--" and not only_positionals:
-            only_positionals = True
-            scanner.at += 1
-        elif only_positionals or not is_flag(word):
-            scanner.at += 1
-            positionals.append(word)
-            if not model.allow_positionals:
-                from flagkit.sources.unknown import refuse_argument
+class CommandLine:
+    """The flags and the other arguments of one start.
 
-                refuse_argument(word, scanner.at if numbered else None, run)
-        elif (found := scanner.take(removed_sections=True)) is not None:
-            uses += found
-        else:
-            from flagkit.sources.unknown import refuse_flag
+    `is_whole` is false if the text of some argument is not known. That argument may be any flag.
+    """
 
-            refuse_flag(word, model, run)
-            scanner.skip_unknown()
-    return uses, positionals
+    def __init__(self, uses: Sequence[FlagUse] = ()) -> None:
+        self.uses = list(uses)
+        self.positionals: list[str] = []
+        self.is_whole = True
+
+
+def read_argv(program: Program, argv: Sequence[str], context: LoadContext) -> CommandLine:
+    scanner = Scanner(program.flags, argv, context, program.options.allow_positionals)
+    scanner.scan()
+    return scanner.line
 
 
 def is_flag(word: str) -> bool:
@@ -51,147 +48,233 @@ def is_flag(word: str) -> bool:
 
 
 def is_value(word: str | None) -> bool:
-    """Whether the word, after a flag that may or may not take a value, is that value."""
+    """Say whether a word is the value of the flag before it, which may or may not take one."""
     return word is not None and (not is_flag(word) or word[1].isdigit())
 
 
-def is_bare(name: Binding) -> bool:
-    """Whether the flag stands alone, and takes a value only after `=`."""
-    if name.role == "value":
-        return bool(name.setting and name.setting.is_switch)
-    return name.role in ("negation", "help", "version", "print-config")
+def stands_alone(binding: Binding) -> bool:
+    """Say whether a flag needs no value, and takes one only after `=`."""
+    if binding.role == "value":
+        return bool(binding.setting and binding.setting.is_switch)
+    return binding.role in ("negation", "help", "version", "print-config")
+
+
+def shown(part: str, word: str) -> str:
+    """Return the start of a word for a message, or stars if that part of the word is private."""
+    return MASK if isinstance(word, Private) and not word.public.startswith(part) else part
+
+
+def with_next_argument(removed: Binding) -> Binding:
+    """Return a removed flag's binding, with a warning that also tells of the word after it."""
+    also = "the argument after it is taken as its value, and is ignored too"
+    note = f"{removed.note}; {also}" if removed.note else also
+    return Binding("removed", old=removed.old, note=note)
 
 
 class Scanner:
-    def __init__(self, model: Program, argv: Sequence[str], run: LoadContext) -> None:
-        self.model = model
-        self.flags = model.flags
-        self.argv = argv
-        self.run = run
+    """Reads a command line from left to right. `at` is the position of the next word."""
+
+    def __init__(
+        self, flags: NameTable, argv: Sequence[str], context: LoadContext, allow_positionals: bool
+    ) -> None:
+        self.flags = flags
+        self.argv = list(argv)
+        self.context = context
+        self.allow_positionals = allow_positionals
         self.at = 0
+        self.line = CommandLine()
 
-    def take(self, removed_sections: bool) -> list[FlagUse] | None:
-        """Move past the flag at hand, and its value. None, without moving, if it is not ours."""
-        word = self.argv[self.at]
-        typed, equals, value = word.partition("=")
-        if not word.startswith("--"):
-            return self._take_short(word)
-        flag = fold_flag(typed)
-        name = self.flags.get(flag)
-        if name is None and removed_sections and name_only(typed) == typed:
-            from flagkit.sources.removed import find_removed
-
-            name = find_removed(flag, "-", self.model.old_flag_stems, self.flags)
-        if name is None:
-            return None
-        self.at += 1
-        return self._complete(name, typed, value if equals else None)
-
-    def _take_short(self, word: str) -> list[FlagUse] | None:
-        typed = word.partition("=")[0]
-        if len(typed) > 2 and (name := self.flags.get("-" + fold_flag(typed))):
-            self.at += 1
-            if typed == word and not is_bare(name):
-                self._skip_value()
-            return self._fail(name, typed, f"a long flag takes two dashes; write -{typed}")
-        uses: list[FlagUse] = []
-        for at in range(1, len(word)):
-            typed, rest = "-" + word[at], word[at + 1 :]
-            name = self.flags.get(typed)
-            if name is None:
-                return None
-            if rest and is_bare(name) and not rest.startswith("="):
-                uses.append((name, typed, None))
-                continue
-            self.at += 1
-            if rest == "=":
-                long = name.setting.usable_flag if name.setting else "--help"
-                return self._fail(name, typed, f'nothing follows "="; for no text, write {long}=')
-            return uses + self._complete(name, typed, rest.removeprefix("=") if rest else None)
-        return None
-
-    def _complete(self, name: Binding, typed: str, value: str | None) -> list[FlagUse]:
-        """Take the flag's value from the next word, if it needs one."""
-        following = self.argv[self.at] if self.at < len(self.argv) else None
-        if name.role in ("removed", "refused"):
-            # The start goes on after a removed flag, so that must not swallow any flag after it.
-            if value is None and (name.role == "refused" or is_value(following)):
-                self._skip_value(surely=True)
-            return [(name, typed, None)]
-        if value is not None:
-            if name.role in ("negation", "help", "version"):
-                return self._fail(name, typed, f"takes no value; write {typed} alone")
-            return [(name, typed, value)]
-        if is_bare(name):
-            return self._bare(name, typed, following or "")
-        if following is None:
-            return self._fail(name, typed, f"needs a value; write {typed}=VALUE")
-        if following.startswith("--") or self._is_short_flags(following):
-            shown = shorten(name_only(following))
-            return self._fail(
-                name,
-                typed,
-                f"needs a value, but {shown} follows; write {typed}=VALUE, "
-                f"or {typed}={shown} if that is the value",
-            )
-        self.at += 1
-        return [(name, typed, following)]
-
-    def _bare(self, name: Binding, typed: str, following: str) -> list[FlagUse]:
-        """pflag reads `--debug false` as true, and an argument."""
-        words = DUMP_FORMATS if name.role == "print-config" else BOOL_WORDS if name.field else ()
-        if following.lower() not in words:
-            return [(name, typed, None)]
-        right = f"{typed}={following}"
-        if name.setting and name.role == "negation":
-            right = f"{typed} alone, or {name.setting.flag}=true"
-        if self.model.allow_positionals and name.field and following not in _GO_BOOLS:
-            self._place(name, typed).warn(f"{following} is taken as an argument; or write {right}")
-            return [(name, typed, None)]
-        self.at += 1
-        return self._fail(name, typed, f'a value must follow "="; write {right}')
-
-    def _is_short_flags(self, word: str) -> bool:
-        letters = word.partition("=")[0][1:]
-        return (
-            word.startswith("-") and bool(letters) and all("-" + c in self.flags for c in letters)
-        )
-
-    def _skip_value(self, surely: bool = False) -> None:
-        """Pass over what may be a secret, unless it is plainly a flag."""
-        if self.at < len(self.argv):
+    def scan(self) -> None:
+        flags_have_ended = False
+        while self.at < len(self.argv):
             word = self.argv[self.at]
-            is_ours = fold_flag(word.partition("=")[0]) in self.flags or self._is_short_flags(word)
-            if not (is_ours or word == "--" or (word.startswith("--") and not surely)):
+            if isinstance(word, Unknown) and "=" not in word:
                 self.at += 1
+                self.line.is_whole = False
+                Location(self.context).leave_unchecked(f"the text of an argument {word.reason}")
+            elif word == "--" and not flags_have_ended:
+                self.at += 1
+                flags_have_ended = True
+            elif flags_have_ended or not is_flag(word):
+                self.at += 1
+                self.take_positional(word, self.at)
+            elif not (self.take_flag() or self.take_removed_flag()):
+                self.refuse_flag()
 
-    def _fail(self, name: Binding, typed: str, message: str) -> list[FlagUse]:
-        self._place(name, typed).fail(message)
-        return []
+    # A scanner that shares the command line with a host overrides these three.
 
-    def _place(self, name: Binding, typed: str) -> Location:
-        return Location(self.run, "flag", typed, name.field.path if name.field else "")
+    def expects_arguments(self) -> bool:
+        """Say whether a word that is not a flag could have a meaning here."""
+        return self.allow_positionals
 
-    def skip_unknown(self) -> None:
+    def is_known_flag(self, flag: str) -> bool:
+        return flag in self.flags.bindings
+
+    def is_command(self, word: str) -> bool:
+        return False
+
+    def take_positional(self, word: str, number: int | None) -> None:
+        self.line.positionals.append(word)
+        if not self.allow_positionals:
+            from flagkit.sources.unknown import refuse_argument
+
+            refuse_argument(word, number, self.context)
+
+    def take_flag(self) -> bool:
+        """Move past the next word and its value, if it is one of our flags."""
+        word = self.argv[self.at]
+        if not word.startswith("--"):
+            return self._take_short_flags(word)
+        return self._take_long_flag(self.flags.bindings.get(fold_flag(word.partition("=")[0])))
+
+    def take_removed_flag(self) -> bool:
+        """Move past the next word and its value, if it is a flag of a removed section."""
+        from flagkit.sources.unknown import find_removed
+
+        typed = self.argv[self.at].partition("=")[0]
+        is_name = typed.startswith("--") and name_only(typed) == typed
+        return is_name and self._take_long_flag(find_removed(fold_flag(typed), self.flags))
+
+    def refuse_flag(self) -> None:
+        """Report the next word as an unknown flag, and move past what may be its value."""
+        from flagkit.sources.unknown import refuse_flag
+
+        word = self.argv[self.at]
+        refuse_flag(word, self.flags, self.context)
         self.at += 1
-        if "=" not in self.argv[self.at - 1]:
+        if "=" not in word:
             self._skip_value()
 
+    def _take_long_flag(self, binding: Binding | None) -> bool:
+        if binding is None:
+            return False
+        word = self.argv[self.at]
+        self.at += 1
+        typed, equals, value = word.partition("=")
+        self._use(binding, shown(typed, word), part_of(word, value) if equals else None)
+        return True
 
-def flag_source(uses: Sequence[FlagUse], run: LoadContext) -> Source:
-    source: list[Given] = []
-    for name, typed, value in uses:
-        if value is None:
-            value = "false" if name.role == "negation" else "true"
-        given = given_text(name, value, Location(run, "flag", typed))
-        if name.role == "refused" and name.setting:
-            ways = [name.setting.usable_flag, *name.setting.usable_variables, "a config file"]
-            given.place.fail(
+    def _take_short_flags(self, word: str) -> bool:
+        """Read `-a`, `-abc`, `-nvalue` or `-n=value`."""
+        bindings = self.flags.bindings
+        typed = word.partition("=")[0]
+        if len(typed) > 2 and (binding := bindings.get("-" + fold_flag(typed))):
+            self.at += 1
+            if typed == word and not stands_alone(binding):
+                self._skip_value()
+            typed = shown(typed, word)
+            self._fail(binding, typed, f"a long flag takes two dashes; write -{typed}")
+            return True
+
+        switches = []
+        for at in range(1, len(word)):
+            binding, rest = bindings.get("-" + word[at]), word[at + 1 :]
+            typed = MASK if shown(word[: at + 1], word) is MASK else "-" + word[at]
+            if binding is None:
+                return False
+            if rest and stands_alone(binding) and not rest.startswith("="):
+                switches.append(FlagUse(binding, typed, None))
+                continue
+            self.at += 1
+            self.line.uses += switches
+            if rest == "=" and not isinstance(word, Unknown):
+                long = binding.setting.usable_flag if binding.setting else "--help"
+                self._fail(binding, typed, f'nothing follows "="; for no text, write {long}=')
+            else:
+                self._use(binding, typed, part_of(word, rest.removeprefix("=")) if rest else None)
+            return True
+        return False
+
+    def _use(self, binding: Binding, typed: str, value: str | None) -> None:
+        """Record a flag. If it needs a value and has none, take the next word."""
+        following = self.argv[self.at] if self.at < len(self.argv) else None
+        if binding.role in ("removed", "refused"):
+            # The start goes on after a removed flag, so it must not swallow a flag that follows.
+            may_have_value = value is None and (binding.role == "refused" or is_value(following))
+            took_next = may_have_value and self._skip_value(even_if_dashed=True)
+            if took_next and binding.role == "removed" and self.expects_arguments():
+                binding = with_next_argument(binding)
+            value = None
+        elif value is not None:
+            if binding.role in ("negation", "help", "version"):
+                return self._fail(binding, typed, f"takes no value; write {typed} alone")
+        elif stands_alone(binding):
+            if following and self._refuses_separate_value(binding, typed, following):
+                return None
+        elif following is None:
+            return self._fail(binding, typed, f"needs a value; write {typed}=VALUE")
+        elif following.startswith("--") or self._is_short_flags(following):
+            other = shorten(shown(name_only(following), following))
+            return self._fail(
+                binding,
+                typed,
+                f"needs a value, but {other} follows; write {typed}=VALUE, "
+                f"or {typed}={other} if that is the value",
+            )
+        else:
+            self.at += 1
+            value = following
+        return self.line.uses.append(FlagUse(binding, typed, value))
+
+    def _refuses_separate_value(self, binding: Binding, typed: str, following: str) -> bool:
+        """pflag reads `--debug false` as true, followed by an argument."""
+        is_format = binding.role == "print-config" and following.lower() in DUMP_FORMATS
+        is_bool = binding.field is not None and following.lower() in BOOL_WORDS
+        if not (is_format or is_bool) or self.is_command(following):
+            return False
+        value = shown(following, following)
+        right = f"{typed}={value}"
+        if binding.setting and binding.role == "negation":
+            right = f"{typed} alone, or {binding.setting.flag}=true"
+        if is_bool and self.expects_arguments() and following not in _GO_BOOLS:
+            self._location(binding, typed).warn(
+                f"{value} is taken as an argument; or write {right}"
+            )
+            return False
+        self.at += 1
+        self._fail(binding, typed, f'a value must follow "="; write {right}')
+        return True
+
+    def _is_short_flags(self, word: str) -> bool:
+        letters = word.partition("=")[0][1:] if word.startswith("-") else ""
+        return bool(letters) and all(self.is_known_flag("-" + letter) for letter in letters)
+
+    def _skip_value(self, even_if_dashed: bool = False) -> bool:
+        """Move past the next word, which may be a secret, unless it plainly has another meaning."""
+        if self.at == len(self.argv):
+            return False
+        word = self.argv[self.at]
+        is_known = self.is_known_flag(fold_flag(word.partition("=")[0])) or self._is_short_flags(
+            word
+        )
+        is_dashed = word == "--" or (word.startswith("--") and not even_if_dashed)
+        if is_known or is_dashed or self.is_command(word):
+            return False
+        self.at += 1
+        return True
+
+    def _fail(self, binding: Binding, typed: str, message: str) -> None:
+        self._location(binding, typed).fail(message)
+
+    def _location(self, binding: Binding, typed: str) -> Location:
+        return Location(self.context, "flag", typed, binding.path)
+
+
+def flag_source(program: Program, line: CommandLine, context: LoadContext) -> Source:
+    source = Source(may_set=None if line.is_whole else program.settings)
+    for use in line.uses:
+        binding, text = use.binding, use.value
+        if text is None:
+            text = "false" if binding.role == "negation" else "true"
+        given = given_text(binding, text, context, "flag", use.typed)
+        if binding.role == "refused" and binding.setting:
+            ways = [binding.setting.usable_flag, *binding.setting.usable_variables, "a config file"]
+            given.location.fail(
                 "a secret cannot be a flag, since any process can read those; "
                 f"use {listing(filter(None, ways))}"
             )
-        elif name.field or name.role in ("removed", "config"):
-            source.append(given)
+        elif binding.field or binding.role in ("removed", "config"):
+            source.given.append(given)
         else:
-            given.place.fail("makes the program print and exit, which only parse() can do")
+            given.location.fail("makes the program print and exit, which only parse() can do")
     return source

@@ -5,54 +5,69 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from flagkit.base.location import LoadContext, Location
-from flagkit.kinds.scalars import Text
-from flagkit.model.fields import Binding, Program
-from flagkit.sources import Source, given_text
+from flagkit.base.text import without_line_ending
+from flagkit.kinds.scalars import PatternText, Text
+from flagkit.model.program import Binding, Program, UnknownEnv
+from flagkit.sources.given import Source, Unknown, given_text, part_of
 
 
-def env_source(model: Program, env: Mapping[str, str], run: LoadContext) -> Source:
-    source = []
+def env_source(
+    program: Program, env: Mapping[str, str], context: LoadContext, unknown_env: UnknownEnv
+) -> Source:
+    source = Source()
+    prefix, bindings = program.options.env_prefix, program.variables.bindings
     links: set[str] | None = None
     for variable, text in env.items():
-        name = model.variables.get(variable)
-        if name is None and not variable.startswith(model.env_prefix):
+        binding = bindings.get(variable)
+        if binding is None and not variable.startswith(prefix):
             continue
-        if _is_blank(text, name):
+        if isinstance(text, Unknown) and not text.is_certain:
+            source.may_set += [binding.setting] if binding and binding.setting else []
             continue
-        place = Location(run, "env", variable)
+        if is_blank(text, binding):
+            continue
+
+        # Look for service links only once a variable might be one.
         if links is None and ("_PORT" in variable or "_SERVICE_HOST" in variable):
             from flagkit.sources.links import service_links
 
             links = service_links(env)
-        if links and variable in links and not _asks_for_link(name):
-            if name and name.role != "removed":
-                place.path = name.field.path if name.field else ""
-                place.warn(
+        if links and variable in links and not _asks_for_link(binding):
+            if binding and binding.role != "removed":
+                Location(context, "env", variable, binding.path).warn(
                     "ignored, because Kubernetes set it for a Service; "
                     "set enableServiceLinks: false in the pod's spec"
                 )
             continue
-        if name is None:
-            from flagkit.sources.removed import find_removed
 
-            name = find_removed(variable, "_", model.old_variable_stems, model.variables)
-        if name:
-            source.append(given_text(name, text, place))
-        elif model.env_prefix:
-            from flagkit.sources.unknown import report_variable
+        if binding is None:
+            from flagkit.sources.unknown import find_removed, report_variable
 
-            report_variable(model, place)
+            binding = find_removed(variable, program.variables)
+            if binding is None and prefix:
+                report_variable(program.variables, Location(context, "env", variable), unknown_env)
+        if binding:
+            text = variable_text(text, binding)
+            source.given.append(given_text(binding, text, context, "env", variable))
     return source
 
 
-def _is_blank(text: str, name: Binding | None) -> bool:
-    """Charts render blanks for what was left unset."""
-    setting = name.setting if name and name.role == "value" else None
-    if setting and setting.options.allow_empty:
+def is_blank(text: str, binding: Binding | None) -> bool:
+    """Say whether a variable counts as unset. Charts render a blank for a value that is unset."""
+    setting = binding.setting if binding and binding.role == "value" else None
+    if isinstance(text, Unknown) or (setting and setting.options.allow_empty):
         return False
-    return not (text if setting and isinstance(setting.kind, Text) else text.strip())
+    spaces_count = setting and isinstance(setting.kind, (Text, PatternText))
+    return not (text if spaces_count else text.strip())
 
 
-def _asks_for_link(name: Binding | None) -> bool:
-    """`Flag(env="KUBERNETES_SERVICE_HOST")` means just that variable."""
-    return bool(name and name.field and "_SERVICE_" in (name.field.options.env or ""))
+def variable_text(text: str, binding: Binding) -> str:
+    """Drop the line ending that `echo` or a YAML block left at the end of one line."""
+    if not text.endswith(("\n", "\r")) or (binding.field and binding.field.options.verbatim):
+        return text
+    return part_of(text, without_line_ending(text))
+
+
+def _asks_for_link(binding: Binding | None) -> bool:
+    """An author who writes `Flag(env="KUBERNETES_SERVICE_HOST")` wants the service link."""
+    return bool(binding and binding.field and "_SERVICE_" in (binding.field.options.env or ""))

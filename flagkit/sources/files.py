@@ -6,90 +6,112 @@ import os
 from collections.abc import Iterator
 
 from flagkit.base import limits
-from flagkit.base.disk import Content, Unseen, decode
+from flagkit.base.disk import Content, Disk, PrivateBytes, Unseen, decode
 from flagkit.base.location import FAILED, LoadContext, Location
+from flagkit.base.redaction import MASK
 from flagkit.formats.node import Malformed, Node
 from flagkit.kinds.table import STRING
-from flagkit.model.fields import Program
-from flagkit.sources import Source
+from flagkit.model.program import Program
+from flagkit.sources.given import Given, Private, Source, Unknown, part_of
 from flagkit.sources.keys import read_keys
 
 EXTENSIONS = (".toml", ".yaml", ".yml", ".json")
 
 
 def file_sources(
-    model: Program, flags: Source, variables: Source, run: LoadContext
+    program: Program, flags: Source, variables: Source, context: LoadContext
 ) -> list[Source]:
-    """One source for each file, from the lowest to the highest."""
-    named = _named_paths(flags, False) or _named_paths(variables, True)
-    return [
-        _read_file(model, file, content, run)
-        for path in named or model.optional_files
-        if path is not FAILED
-        for file, content in _expand(path, run, optional=not named)
-    ]
+    """Return one source for each file, from the lowest rank to the highest."""
+    assert context.disk
+    reader = _Reader(program, context, context.disk)
+    named = [given for given in flags.given if given.binding.role == "config"]
+    named = named or [given for given in variables.given if given.binding.role == "config"]
+    if named:
+        return [source for given in named for source in reader.named_by(given)]
+    sources = [s for path in program.options.optional_files for s in reader.at(path, True)]
+    if isinstance(context.env.get(program.options.config_variable or ""), Unknown):
+        sources.append(reader.unreadable())  # The variable may be set, and name any file.
+    return sources
 
 
-def _named_paths(source: Source, is_list: bool) -> list[str]:
-    paths = []
-    for given in source:
-        if given.name.role != "config":
-            continue
-        text, place = given.node.value, given.place
-        if place.run.skips(text, place) or STRING.read(given.node, place) is FAILED:
-            paths.append(FAILED)
-            continue
-        found = [path.strip() for path in (text.split(",") if is_list else [text]) if path.strip()]
-        paths += found or [place.fail("the path is empty; name a file or a directory")]
-    return paths
+class _Reader:
+    def __init__(self, program: Program, context: LoadContext, disk: Disk) -> None:
+        self.program = program
+        self.context = context
+        self.disk = disk
 
+    def unreadable(self) -> Source:
+        """Return the source for a file that cannot be seen into. It may set any key."""
+        return Source(may_set=[setting for setting in self.program.settings if setting.key])
 
-def _expand(path: str, run: LoadContext, optional: bool) -> Iterator[tuple[str, Content]]:
-    place = Location(run, "file", path)
-    try:
-        content = run.disk.read(path, optional)
-    except Unseen as unseen:
-        run.skips_file(place)
-        content, optional = list(unseen.names), True
-    if optional and isinstance(content, (FileNotFoundError, NotADirectoryError)):
-        run.files[path] = False
-    elif not isinstance(content, list):
-        yield path, content
-    else:
-        # A mounted ConfigMap keeps its own folders, such as ..data, beside its files.
-        names = [n for n in content if n.lower().endswith(EXTENSIONS) and not n.startswith(".")]
-        if not names and optional:
-            run.files[path] = False
-        elif not names:
-            place.fail("this directory holds no .toml, .yaml, .yml or .json file")
-        for name in names:
-            yield from _expand(os.path.join(path, name), run, optional=False)
+    def named_by(self, given: Given) -> Iterator[Source]:
+        """Read what `--config` names, or the list in the variable."""
+        text, location = given.node.value, given.location
+        assert isinstance(text, str)
+        if isinstance(text, Unknown):
+            location.leave_unchecked(f"its value {text.reason}")
+            yield self.unreadable()
+        elif STRING.read(given.node, location) is not FAILED:
+            parts = text.split(",") if location.kind == "env" else [text]
+            paths = [part_of(text, part.strip()) for part in parts if part.strip()]
+            if not paths:
+                location.fail("the path is empty; name a file or a directory")
+            for path in paths:
+                yield from self.at(path, optional=False)
 
+    def at(self, path: str, optional: bool) -> Iterator[Source]:
+        """Read a file, or the files of a directory."""
+        name = MASK if isinstance(path, Private) else path
+        location = Location(self.context, "file", name)
+        content = self.disk.read(path, optional)
+        if isinstance(content, Unseen):
+            location.leave_unchecked(f"its content {content.reason}")
+            yield self.unreadable()
+            content, optional = list(content.names), True
 
-def _read_file(model: Program, path: str, content: Content, run: LoadContext) -> Source:
-    run.files[path] = True
-    place = Location(run, "file", path, private=run.is_private_file(path))
-    faults: list[Malformed] = []
-    root = Node(None)
-    try:
-        root = _parse(path.lower(), content, faults, place.private)
-    except ValueError as error:
-        run.hides_keys |= not isinstance(content, FileNotFoundError)
-        faults.append(Malformed(str(error), getattr(error, "line", None)))
-    for fault in faults:
-        place.at("", "", fault.line).fail(str(fault))
-    if isinstance(root.value, dict):
-        root.value.pop("$schema", None)  # tells an editor where the schema is
-        return read_keys(model.root.keys, root.value, place)
-    if root.value is not None:
-        advice = "" if path.lower().endswith(EXTENSIONS) else " (it is read as YAML, by its name)"
-        place.at("", "", root.line).fail(
-            f"expected keys with their values, but found {root.shape}{advice}"
-        )
-    return []
+        if optional and isinstance(content, (FileNotFoundError, NotADirectoryError)):
+            self.context.files[name] = False
+        elif not isinstance(content, list):
+            self.context.files[name] = True
+            yield self._file(path, name, content)
+        else:
+            # A mounted ConfigMap keeps entries of its own, such as ..data, beside its files.
+            files = [n for n in content if n.lower().endswith(EXTENSIONS) and n[0] != "."]
+            if not files and optional:
+                self.context.files[name] = False
+            elif not files:
+                location.fail("this directory holds no .toml, .yaml, .yml or .json file")
+            for file in files:
+                yield from self.at(part_of(path, os.path.join(path, file)), optional=False)
+
+    def _file(self, path: str, name: str, content: Content) -> Source:
+        private = isinstance(content, PrivateBytes)
+        folder = self.disk.folder_of(path) if isinstance(content, bytes) else ""
+        location = Location(self.context, "file", name, private=private, folder=folder)
+        faults: list[Malformed] = []
+        root = None
+        try:
+            root = _parse(path.lower(), content, faults, private)
+        except ValueError as error:
+            faults.append(Malformed(str(error), getattr(error, "line", None)))
+        for fault in faults:
+            location.at("", "", fault.line).fail(str(fault))
+
+        if root is None:
+            return Source() if isinstance(content, FileNotFoundError) else self.unreadable()
+        if isinstance(root.value, dict):
+            root.value.pop("$schema", None)  # This key tells an editor where the schema is.
+            return read_keys(self.program.keys, root.value, location)
+        if root.value is not None:
+            why = "" if path.lower().endswith(EXTENSIONS) else " (it is read as YAML, by its name)"
+            location.at("", "", root.line).fail(
+                f"expected keys with their values, but found {root.shape}{why}"
+            )
+        return Source()
 
 
 def _parse(name: str, content: Content, repeats: list[Malformed], private: bool) -> Node:
+    """Each parser is imported only when a file needs it."""
     if name.endswith(".toml"):
         from flagkit.formats.toml import parse_toml
 

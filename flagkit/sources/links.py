@@ -1,39 +1,65 @@
-"""The variables that the kubelet sets for each Service in the pod's namespace."""
+"""Service links: the variables that the kubelet sets for each Service in a pod's namespace."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+
+_NAMED_PORT = "_SERVICE_PORT_"
+
+
+def link_variables(
+    service: str, host: str, ports: Sequence[tuple[str, str, str]]
+) -> dict[str, str]:
+    """Return what the kubelet sets for a Service. Each port is a name, a number and a protocol."""
+    stem = _variable_word(service)
+    address = f"[{host}]" if ":" in host else host
+    variables = {f"{stem}_SERVICE_HOST": host}
+    for name, port, protocol in ports:
+        url = f"{protocol.lower()}://{address}:{port}"
+        variables.setdefault(f"{stem}_SERVICE_PORT", port)
+        variables.setdefault(f"{stem}_PORT", url)
+        if name:
+            variables[stem + _NAMED_PORT + _variable_word(name)] = port
+        link = f"{stem}_PORT_{port}_{protocol.upper()}"
+        variables |= {link: url, f"{link}_PROTO": protocol.lower()}
+        variables |= {f"{link}_PORT": port, f"{link}_ADDR": host}
+    return variables
+
+
+def _variable_word(name: str) -> str:
+    return name.upper().replace("-", "_")
+
+
+def could_be_link(variable: str) -> bool:
+    """Say whether some Service could give a variable of this name."""
+    ending = r"_(SERVICE_(HOST|PORT(_\w+)?)|PORT(_[0-9]+_(TCP|UDP|SCTP)(_PROTO|_PORT|_ADDR)?)?)"
+    return len(variable) < 200 and bool(re.fullmatch(r"\w+" + ending, variable))
 
 
 def service_links(env: Mapping[str, str]) -> set[str]:
-    """The variables that hold just what the kubelet sets for a Service."""
-    expected: dict[str, set[str]] = {}
+    """Return the variables that hold exactly what the kubelet sets for a Service.
+
+    A Service is known by a variable such as APP_PORT_443_TCP=tcp://10.0.0.1:443.
+    """
+    links = set()
+    ports_of: dict[str, set[str]] = {}
     for variable, text in env.items():
         link = "://" in text and re.fullmatch(r"(.+)_PORT_([0-9]+)_(TCP|UDP|SCTP)", variable)
-        if not link:
+        address = link and re.fullmatch(rf"{link[3].lower()}://\[?(.+?)\]?:{link[2]}", text)
+        if not (link and address):
             continue
-        service, port, protocol = link[1], link[2], link[3].lower()
-        address = re.fullmatch(rf"{protocol}://\[?(.+?)\]?:{port}", text)
-        if not address:
-            continue
-        values = {
-            variable: text,
-            f"{variable}_PROTO": protocol,
-            f"{variable}_PORT": port,
-            f"{variable}_ADDR": address[1],
-            f"{service}_PORT": text,
-            f"{service}_SERVICE_HOST": address[1],
-            f"{service}_SERVICE_PORT_": port,  # followed by the port's name
-        }
+        service, port, protocol = link.groups()
+        expected = link_variables(service, address[1], [("", port, protocol)])
         first = env.get(f"{service}_PORT", "")
-        if first == text or "://" not in first:
-            values[f"{service}_SERVICE_PORT"] = port
-        for member, value in values.items():
-            expected.setdefault(member, set()).add(value)
-    return {
-        variable
-        for variable, text in env.items()
-        if text in expected.get(variable, ())
-        or text in expected.get("".join(variable.rpartition("_SERVICE_PORT_")[:2]), ())
-    }
+        if first != text and "://" in first:  # Only a Service's first port has this variable.
+            expected.pop(f"{service}_SERVICE_PORT", None)
+        links |= {name for name, value in expected.items() if env.get(name) == value}
+        ports_of.setdefault(service, set()).add(port)
+
+    # The name of a port is not known, and it may itself hold "service-port".
+    for variable, text in env.items():
+        for match in re.finditer(f"(?={_NAMED_PORT})", variable):
+            if text in ports_of.get(variable[: match.start()], ()):
+                links.add(variable)
+    return links

@@ -1,70 +1,96 @@
-"""Words the problems about unknown names. Their values, which may be secrets, stay out."""
+"""Deals with names that no setting has. Their values may be secrets, and are never shown."""
 
 from __future__ import annotations
 
 from flagkit.base.location import LoadContext, Location
-from flagkit.base.text import listing, name_only, quote, shorten
+from flagkit.base.redaction import MASK
+from flagkit.base.text import listing, name_only, nearest, quote, shorten
 from flagkit.formats.syntax_errors import NO_BREAK_SPACE
-from flagkit.model.fields import Binding, Program, fold_flag, fold_key, offered
+from flagkit.model.program import (
+    Binding,
+    Bindings,
+    NameTable,
+    UnknownEnv,
+    fold_flag,
+    fold_key,
+    offered,
+)
+from flagkit.sources.given import Private
 
 
-def refuse_flag(word: str, model: Program, run: LoadContext) -> None:
-    stem = name_only(word)
-    if run.skips(stem, Location(run)):
+def find_removed(name: str, table: NameTable) -> Binding | None:
+    """Return the removed setting or section that an unknown flag or variable belongs to."""
+    joint = table.joint
+    stems = [stem for stem in table.old_stems if (name + joint).startswith(stem + joint)]
+    if not stems:
+        return None
+    stem = max(stems, key=len)
+    # Even if `url` is removed, --url-prefx is a typo of --url-prefix.
+    alike = [other for other in offered(table.bindings) if other.startswith(stem + joint)]
+    if name != stem and alike and nearest(name, alike, cutoff=0.75):
+        return None
+    return table.old_stems[stem]
+
+
+def refuse_flag(word: str, flags: NameTable, context: LoadContext) -> None:
+    name = name_only(word)
+    if isinstance(word, Private) and not word.public.startswith(name):
+        Location(context, "flag", MASK).fail("unknown flag; see --help")
         return
-    if fold_flag(stem) in model.flags and word[len(stem) : len(stem) + 1] not in ("", "="):
-        hint = f"; the flag and its value are one argument here, so write {stem}=VALUE"
+    if fold_flag(name) in flags.bindings and word[len(name) : len(name) + 1] not in ("", "="):
+        hint = f"; the flag and its value are one argument here, so write {name}=VALUE"
     else:
-        longs = (flag for flag in offered(model.flags) if flag.startswith("--"))
-        hint = run.suggest("--" + fold_flag(stem).lstrip("-"), longs) or "; see --help"
-    if not word.startswith("--"):  # the rest of the word may be a value
-        stem = "-" + next((c for c in word[1:] if "-" + c not in model.flags), word[1])
-    Location(run, "flag", shorten(stem)).fail(f"unknown flag{hint}")
+        long_flags = (flag for flag in offered(flags.bindings) if flag.startswith("--"))
+        hint = context.suggest("--" + fold_flag(name).lstrip("-"), long_flags) or "; see --help"
+    if not word.startswith("--"):  # Show one letter, because the rest may be a value.
+        name = "-" + next((c for c in name[1:] if "-" + c not in flags.bindings), name[1:2])
+    Location(context, "flag", shorten(name)).fail(f"unknown flag{hint}")
 
 
-def refuse_argument(word: str, number: int | None, run: LoadContext) -> None:
-    if run.skips(word, Location(run)):
-        return
+def refuse_argument(word: str, number: int | None, context: LoadContext) -> None:
     what = "is not a flag" if word else "is empty"
     if word.startswith(("\u2013", "\u2014")):
         what = "begins with a typographic dash, not with --"
     which = f"argument {number}" if number else "a stray argument"
-    Location(run).fail(f"{which} {what}; write --flag=value, or remove it")
+    Location(context).fail(f"{which} {what}; write --flag=value, or remove it")
 
 
-def report_variable(model: Program, place: Location) -> None:
-    severity = place.run.unknown_env or model.unknown_env
-    if severity != "ignore":
-        hint = place.run.suggest(place.name, offered(model.variables)) or "; no setting reads it"
-        (place.fail if severity == "error" else place.warn)(f"unknown variable{hint}")
+def report_variable(variables: NameTable, location: Location, unknown_env: UnknownEnv) -> None:
+    if unknown_env != "ignore":
+        hint = location.context.suggest(location.name, offered(variables.bindings))
+        report = location.fail if unknown_env == "error" else location.warn
+        report(f"unknown variable{hint or '; no setting reads it'}")
 
 
-def refuse_key(key: str, names: dict[str, Binding], place: Location) -> None:
-    stem = name_only(key.lstrip())
-    shown = "" if place.private else " " + quote(stem)
-    place.fail(f"unknown key{shown}{_advice(key, stem, names, place)}")
+def refuse_key(key: str, keys: Bindings, location: Location) -> None:
+    name = name_only(key.lstrip())
+    shown = "" if location.private else " " + quote(name)
+    location.fail(f"unknown key{shown}{_advice_on_key(key, name, keys, location.context)}")
 
 
-def _advice(key: str, stem: str, names: dict[str, Binding], place: Location) -> str:
+def _advice_on_key(key: str, name: str, keys: Bindings, context: LoadContext) -> str:
     if "\xa0" in key:
         return f"; it has {NO_BREAK_SPACE}"
-    if fold_key(stem) in names:
+    if fold_key(name) in keys:
         return "; it runs on into other text or spaces; check the colon and the space after it"
-    if not place.run.suggestions:
+    if not context.suggestions_left:
         return ""
-    here = _spellings(names)
+    # The key may belong one level down, or be written as `section.key`.
     last = fold_key(key.rpartition(".")[2])
-    for name in names.values():
-        inner = _spellings({last: name.keys[last]}) if name.keys and last in name.keys else []
-        if inner and name.field and name.is_offered:
-            return f'; did you mean "{inner[0]}", nested under "{name.field.key}"?'
+    for binding in keys.values():
+        below = binding.keys or {}
+        inner = _spellings({last: below[last]}) if last in below else []
+        if inner and binding.field and binding.is_offered:
+            return f'; did you mean "{inner[0]}", nested under "{binding.field.key}"?'
+    here = _spellings(keys)
     listed = f"; the keys here are {listing(here, 'and')}" if 0 < len(here) <= 12 else "; remove it"
-    return place.run.suggest(stem, here, '"{}"') or listed
+    return context.suggest(name, here, '"{}"') or listed
 
 
-def _spellings(names: dict[str, Binding]) -> list[str]:
+def _spellings(keys: Bindings) -> list[str]:
+    """Return the offered keys as the docs write them."""
     return [
-        (name.setting.file_key if name.setting and name.role == "file" else name.field.key) or ""
-        for name in names.values()
-        if name.field and name.is_offered
+        (b.setting.file_key if b.setting and b.role == "file" else b.field.key) or ""
+        for b in keys.values()
+        if b.field and b.is_offered
     ]

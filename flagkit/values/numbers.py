@@ -31,6 +31,10 @@ def parse_bool(text: str) -> bool:
     return value
 
 
+def format_bool(value: bool) -> str:
+    return "true" if value else "false"
+
+
 def parse_int(text: str) -> int:
     check_length(text)
     sign, digits = (text[0], text[1:]) if text.startswith(("+", "-")) else ("", text)

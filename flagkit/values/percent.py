@@ -8,8 +8,6 @@ import re
 import attrs
 
 from flagkit.base.text import quote
-from flagkit.kinds.kind import Kind
-from flagkit.kinds.scalars import Scalar
 from flagkit.values.numbers import check_length
 
 
@@ -52,21 +50,3 @@ class IntOrPercent:
         if self.is_percent != other.is_percent:
             raise TypeError(f"{self} cannot be compared with {other} without a total")
         return self.value < other.value
-
-
-class IntOrPercentKind(Scalar):
-    def __init__(self, cls: type[IntOrPercent]) -> None:
-        schema = {"type": ["integer", "string"], "minimum": 0, "pattern": r"^\+?[0-9]+%?$"}
-        super().__init__("int or percent", cls, cls.parse, _plain, schema)
-
-    def out_of_bounds(self, value: IntOrPercent) -> str | None:
-        """A percentage bounds percentages, and a count bounds counts."""
-        low, high = (
-            bound if bound is not None and bound.is_percent == value.is_percent else None
-            for bound in (self.min, self.max)
-        )
-        return Kind.out_of_bounds(self.but(min=low, max=high), value)
-
-
-def _plain(value: IntOrPercent) -> int | str:
-    return str(value) if value.is_percent else value.value

@@ -9,8 +9,11 @@ import attrs
 
 from flagkit.base import limits
 from flagkit.base.text import quote
-from flagkit.kinds.table import QUANTITY_PATTERN
 from flagkit.values.numbers import check_length
+
+QUANTITY_PATTERN = (
+    r"^([+-]?)([0-9]+(?:\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$"
+)
 
 _NANO = 10**9
 _BINARY = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"]

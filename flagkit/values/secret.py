@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from typing import Any, NoReturn
+from typing import NoReturn
 
-import attrs
-
-from flagkit.base.text import MASK
+from flagkit.base.redaction import MASK
 
 
 class Secret:
@@ -45,21 +42,3 @@ class Secret:
 
     def __reduce__(self) -> tuple[type[Secret], tuple[str]]:
         return type(self), (self._text,)
-
-
-def secrets_within(value: Any, seen: set[int]) -> Iterator[str]:
-    """The text of each Secret, and of each field with `repr=False`, anywhere in a value."""
-    if id(value) in seen:
-        return
-    seen.add(id(value))
-    if isinstance(value, Secret):
-        yield value.reveal()
-    elif isinstance(value, (Mapping, list, tuple, set, frozenset)):
-        for item in value.values() if isinstance(value, Mapping) else value:
-            yield from secrets_within(item, seen)
-    elif attrs.has(type(value)):
-        for attribute in attrs.fields(type(value)):
-            item = getattr(value, attribute.name, None)
-            if not attribute.repr and isinstance(item, str):
-                yield item
-            yield from secrets_within(item, seen)

@@ -57,12 +57,22 @@ def _add_up(text: str, units: dict[str, int]) -> int | None:
 
 
 def _advice(text: str) -> str:
-    if not text.strip("+-.0123456789") and _add_up(text + "s", _NANOSECONDS) is not None:
-        return f"has no unit; write {shorten(text)}s"
+    if re.fullmatch(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE]\+?[0-9]{1,2})?", text):
+        return f"has no unit; {_advice_on_unit(text)}"
     meant = _add_up(text.lower().replace(" ", ""), _WITH_DAYS)
     if meant is not None and "M" not in text:  # 5M may be meant as months
         return f"is not a Go duration; write {shorten(_format(meant // 1000))}"
     return "is not a duration; write one such as 30s or 1h30m (units: h, m, s, ms, us)"
+
+
+def _advice_on_unit(number: str) -> str:
+    """Go writes a duration to JSON as nanoseconds, so a large number is seldom meant as seconds."""
+    size = min(abs(float(number)), 2**63)
+    if size < 10**6:
+        return f"write {shorten(number)}s" if "e" not in number.lower() else "write one such as 30s"
+    as_nanoseconds = _format(int(size) // 1000 * (-1 if number.startswith("-") else 1))
+    advice = f"Go reads it as nanoseconds, so write {as_nanoseconds}"
+    return advice if size >= 10**8 else f"{advice}, or {float(number):.0f}s for seconds"
 
 
 def format_duration(value: timedelta) -> str:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
-# Words that some YAML reader, of version 1.1 or 1.2, would not take as text.
-_NOT_TEXT = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
+from flagkit.base.text import dotted
+from flagkit.formats.node import YAML_BOOLEANS
 
 
 def to_json(data: Any) -> str:
@@ -42,10 +43,16 @@ def to_yaml(data: Any, inline: bool = False) -> str:
             return True
 
     def text(dumper: Dumper, value: str) -> yaml.Node:
-        if re.fullmatch(r"[A-Za-z/][A-Za-z0-9_./-]*", value) and value.lower() not in _NOT_TEXT:
+        # Only text that every YAML reader takes as text is left without quotes.
+        is_word = value.lower() in YAML_BOOLEANS or value.lower() == "null"
+        if re.fullmatch(r"[A-Za-z/][A-Za-z0-9_./-]*", value) and not is_word:
             style = None
         else:
-            is_block = value.endswith("\n") and value.replace("\n", "").isprintable()
+            is_block = (
+                value.endswith("\n")
+                and "\n" in value.rstrip("\n")
+                and value.replace("\n", "").isprintable()
+            )
             style = "|" if is_block and value[0].isalnum() and not inline else '"'
         return dumper.represent_scalar("tag:yaml.org,2002:str", value, style)
 
@@ -59,3 +66,20 @@ def to_yaml(data: Any, inline: bool = False) -> str:
         width=2**31,
     )
     return written.strip()[1:-1] if inline else written
+
+
+def unwritable(data: Any, format: str, key: str = "") -> Iterator[tuple[str, str]]:
+    """Yield the key of each value that the format cannot hold, and the reason."""
+    if isinstance(data, dict):
+        for name, item in data.items():
+            yield from unwritable(name, format, key)
+            yield from unwritable(item, format, dotted(key, name))
+    elif isinstance(data, list):
+        for at, item in enumerate(data):
+            yield from unwritable(item, format, f"{key}[{at}]")
+    elif data is None and format == "toml":
+        yield key, "needs a null, which TOML lacks; use YAML (--print-config=yaml)"
+    elif isinstance(data, float) and data - data != 0 and format == "json":
+        yield key, "is not a finite number, which JSON lacks; use YAML (--print-config=yaml)"
+    elif isinstance(data, str) and data.encode(errors="replace").decode() != data:
+        yield key, "holds bytes that are not UTF-8, which no config file can; use --print-config"

@@ -1,0 +1,46 @@
+"""Writes to the standard streams, which may be closed, full, or a pipe that nobody reads."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import os
+import sys
+from typing import TextIO
+
+
+class OutputError(Exception):
+    """Standard output cannot be written. The message is fit to show."""
+
+
+def write_output(text: str) -> None:
+    """Write to standard output. A reader that has gone away, as `head` does, is no error."""
+    if sys.stdout is None:
+        raise OutputError("cannot write the output: it is closed")
+    try:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # Dumps and docs become files, and those are UTF-8 in any locale.
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        _write(sys.stdout, text)
+    except BrokenPipeError:
+        pass
+    except OSError as error:
+        raise OutputError(f"cannot write the output: {error.strerror}") from None
+
+
+def write_error(line: str) -> None:
+    """Write a line to standard error. If that is closed, `print` would use standard output."""
+    if sys.stderr is not None:
+        with contextlib.suppress(OSError):
+            _write(sys.stderr, line + "\n")
+
+
+def _write(stream: TextIO, text: str) -> None:
+    try:
+        stream.write(text)
+        stream.flush()
+    except OSError:
+        # Python flushes again at exit, and would print a traceback of its own.
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())
+        raise

@@ -1,0 +1,324 @@
+"""Lists and maps, and what all values with parts share."""
+
+from __future__ import annotations
+
+import copy
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from attrs import NOTHING
+
+from flagkit.base import limits
+from flagkit.base.location import FAILED, Failed, Location
+from flagkit.base.redaction import passwords_in
+from flagkit.base.text import count
+from flagkit.formats import csv
+from flagkit.formats.node import BLANK, TOO_MANY, Malformed, Node
+from flagkit.kinds.kind import FOR_PEOPLE, Expand, Kind, Style, any_failed, refuses_template
+
+if TYPE_CHECKING:
+    from flagkit.kinds.description import TypeInfo
+
+
+class Compound(Kind):
+    """A value with parts. In a file it is a list or a table. As text it is JSON, or CSV."""
+
+    flat = False
+    shape: type = dict
+    has_short_form = False  # As text, it can be written without JSON.
+
+    def unpack(self, node: Node, location: Location) -> Any | Failed:
+        """Return the node's list or dict of nodes, whichever is this kind's `shape`."""
+        if isinstance(node.value, str):
+            text = node.value
+            try:
+                unpacked = self._from_text(text, location)
+            except ValueError as error:
+                if refuses_template(text, location):
+                    return FAILED
+                # Text that was meant for an object may hold one of its secrets.
+                return location.fail(f"{location.show(self.has_short_form and text)} {error}")
+            if unpacked is FAILED:
+                return FAILED
+            node = unpacked
+        if isinstance(node.value, self.shape):
+            return node.value
+        return self.wrong_shape(node, location)
+
+    def _from_text(self, text: str, location: Location) -> Node | Failed:
+        if not text and self.can_be_empty:
+            return Node(self.shape())
+        if self.has_short_form and not _is_bracketed(text.strip(), self.shape):
+            if text.count(",") > limits.VALUES:
+                raise ValueError(TOO_MANY)
+            return FAILED if refuses_template(text, location) else self.split(text, location)
+
+        from flagkit.formats.json import parse_json
+
+        repeats: list[Malformed] = []
+        try:
+            node = parse_json(text, repeats, location.private)
+        except Malformed as error:
+            example = 'a,b or ["a", "b"]' if self.shape is list else 'a=1,b=2 or {"a": 1}'
+            advice = f"; write {example}" if self.has_short_form else ""
+            raise ValueError(f"{error}{advice}") from None
+        if repeats:
+            raise ValueError(f"is ambiguous: {repeats[0]}")
+        return node
+
+    def split(self, text: str, location: Location) -> Node:
+        """Read the short form. A ValueError's message completes a sentence about the text."""
+        raise NotImplementedError
+
+    def read_repeated(self, entries: Sequence[tuple[Node, Location]]) -> Any | Failed:
+        # The constraints are on the sum of the flags, and not on each one.
+        values = [self.convert(node, location) for node, location in entries]
+        return FAILED if any_failed(values) else self.enforce(self.add(values), "", entries[-1][1])
+
+    def add(self, values: list[Any]) -> Any:
+        """Return the value of a repeated flag, given the value of each."""
+        return values[-1]
+
+
+def _is_bracketed(text: str, shape: type) -> bool:
+    """True for JSON, and for a Go template's `[a b]`. False for `[::1]:80,[::2]`."""
+    if text.startswith(('["', "[{", '{"')):
+        return True
+    opening, closing = ("{", "}") if shape is dict and text.startswith("{") else ("[", "]")
+    if not (text.startswith(opening) and text.endswith(closing)):
+        return False
+    depths = itertools.accumulate((c == opening) - (c == closing) for c in text[:-1])
+    return all(depths) or text[1:].lstrip().startswith(('"', "{", "["))
+
+
+def _split_items(text: str, kinds: Sequence[Kind], location: Location) -> list[str]:
+    """Split CSV whose items are of these kinds."""
+    if "," not in text and '"' not in text and text.isprintable():
+        return [text if any(kind.keeps_spaces for kind in kinds) else text.strip()]
+    items = csv.split(text, brackets=any(kind.has_brackets for kind in kinds))
+
+    last, is_quoted = items[-1]
+    if len(items) > 1 and not is_quoted and not last.strip() and not location.verbatim:
+        # Helm's `range` leaves this comma. An empty item can mean "every namespace".
+        location.warn('the comma at the end is ignored; for an empty last item, write ""')
+        items.pop()
+
+    is_split_here = any(not (a or b) for (_, a), (_, b) in itertools.pairwise(items))
+    if is_split_here and any(kind.has_commas for kind in kinds):
+        raise ValueError(
+            "is ambiguous, since a comma may join terms or separate items; "
+            'put each item in quotes, as in "a=1,b=2" or "a=1","b=2", or repeat the flag'
+        )
+    if is_split_here and '"' not in text:
+        for password in passwords_in(text):
+            if "," in password.partition("@")[0]:
+                raise ValueError("has a comma in a URL's password; put that item in quotes")
+
+    if any(kind.keeps_spaces for kind in kinds):
+        return [i if quoted or at == 0 else i.lstrip() for at, (i, quoted) in enumerate(items)]
+    return [item if quoted else item.strip() for item, quoted in items]
+
+
+class List(Compound):
+    """A list, tuple or set. `items` has one kind, or one for each place in a `fixed` tuple."""
+
+    shape = list
+    can_be_empty = True
+    aspects = ("length",)
+
+    def __init__(self, make: Callable[[Any], Any], items: list[Kind], fixed: bool = False) -> None:
+        self.make = make
+        self.items = items
+        self.fixed = fixed
+        self.secret = any(item.secret for item in items)
+        self.has_short_form = all(item.flat for item in items)
+        names = ", ".join(item.name for item in items)
+        self.name = f"({names})" if fixed else f"list of {names}"
+
+    def parts(self) -> Iterable[Kind]:
+        return self.items
+
+    def holds(self, value: object) -> bool:
+        return isinstance(value, (list, tuple, set, frozenset))
+
+    def _with_kinds(self, items: Iterable[Any]) -> Iterator[tuple[Any, Kind]]:
+        return zip(items, itertools.cycle(self.items))
+
+    def split(self, text: str, location: Location) -> Node:
+        return Node([Node(item) for item in _split_items(text, self.items, location)])
+
+    def convert(self, node: Node, location: Location) -> Any | Failed:
+        nodes = self.unpack(node, location)
+        if nodes is FAILED:
+            return FAILED
+        if self.fixed and len(nodes) != len(self.items):
+            return location.fail(f"expected {self.name}, but found {count(len(nodes), 'item')}")
+        values = [
+            kind.read(item, location.item(at, item.line))
+            for at, (item, kind) in enumerate(self._with_kinds(nodes))
+        ]
+        if any_failed(values):
+            return FAILED
+        try:
+            return self.make(values)
+        except TypeError as error:
+            return location.fail(f"cannot be a set: {error}")
+
+    def add(self, values: list[Any]) -> Any:
+        return values[-1] if self.fixed else self.make(itertools.chain.from_iterable(values))
+
+    def fault(self, value: Any) -> str | None:
+        for item, kind in self._with_kinds(value) if self.holds(value) else ():
+            if fault := kind.fault(item):
+                return f"has an item that {fault}"
+        return super().fault(value)
+
+    def fresh(self, default: Any, expand: Expand) -> Any:
+        if type(default) not in (list, tuple, set, frozenset):
+            return super().fresh(default, expand)
+        return type(default)([kind.fresh(item, expand) for item, kind in self._with_kinds(default)])
+
+    def _in_order(self, value: Any) -> Iterator[tuple[Any, Kind]]:
+        if isinstance(value, (set, frozenset)):
+            value = sorted(value, key=self.items[0].text)  # A set's own order differs by process.
+        return self._with_kinds(value)
+
+    def unconvert(self, value: Any, style: Style) -> Any:
+        return [kind.write(item, style) for item, kind in self._in_order(value)]
+
+    def text(self, value: Any, style: Style = FOR_PEOPLE) -> str:
+        is_short = self.has_short_form and self.holds(value) and value
+        if not is_short or any(item is None for item in value):
+            return super().text(value, style)
+        texts = (kind.text(item, style) for item, kind in self._in_order(value))
+        return csv.join(texts, quote_all=any(kind.has_commas for kind in self.items))
+
+    def describe_form(self) -> TypeInfo:
+        items = [item.describe() for item in self.items]
+        return {"form": "tuple" if self.fixed else "list", "name": self.name, "items": items}
+
+
+class Map(Compound):
+    """A dict. Its patch has a patch for each key, or None to delete that key."""
+
+    is_table = True
+    can_be_empty = True
+    aspects = ("length",)
+
+    def __init__(self, key: Kind, item: Kind) -> None:
+        self.key = key
+        self.item = item
+        self.secret = item.secret
+        self.has_short_form = item.flat
+        self.name = f"map of {item.name}"
+
+    def parts(self) -> Iterable[Kind]:
+        return self.key, self.item
+
+    def holds(self, value: object) -> bool:
+        return isinstance(value, Mapping)
+
+    def split(self, text: str, location: Location) -> Node:
+        # pflag takes a single pair as it stands, with any quotes inside it.
+        if text.count("=") == 1 and "," not in text and '"' not in (text[0], text[-1]):
+            items = [text.lstrip() if self.item.keeps_spaces else text.strip()]
+        else:
+            items = _split_items(text, [self.item], location)
+        pairs = [item.partition("=") for item in items]
+        if not all(equals for _, equals, _ in pairs):
+            raise ValueError(
+                'has an item without "="; write a=1,b=2, with quotes around an item '
+                'that holds a comma: "a=1,2"'
+            )
+        return Node({key: Node(value) for key, _, value in pairs})
+
+    def _read_entries(
+        self, node: Node, location: Location, read_item: Callable[[Node, Location], Any]
+    ) -> dict[Any, Any] | Failed:
+        table = self.unpack(node, location)
+        if table is FAILED:
+            return FAILED
+        entries: dict[Any, Any] = {}
+        for written, item in table.items():
+            if item.style is BLANK:
+                continue
+            inside = location.entry(written, item.line)
+            key = self.key.read(Node(written), inside)
+            if key in entries and key is not FAILED:
+                key = inside.fail("another key of this map means the same; keep one")
+            entries[key] = FAILED if key is FAILED else read_item(item, inside)
+        return FAILED if any_failed(entries.values()) else entries
+
+    def convert(self, node: Node, location: Location) -> Any | Failed:
+        return self._read_entries(node, location, self.item.read)
+
+    def add(self, values: list[Any]) -> Any:
+        return {key: item for value in values for key, item in value.items()}
+
+    def read_patch(self, node: Node, location: Location) -> Any | Failed:
+        def read_item(item: Node, inside: Location) -> Any:
+            return None if item.value is None else self.item.read_patch(item, inside)
+
+        return self._read_entries(node, location, read_item)
+
+    def apply(self, base: Any, patches: Sequence[Any], location: Location) -> Any | Failed:
+        merged = dict(base) if isinstance(base, Mapping) else {}
+        # Gather each key's patches first, so that an object is built once, from all of them.
+        by_key: dict[Any, list[Any]] = {}
+        for patch in patches:
+            for key, item in patch.items():
+                if item is None:
+                    merged.pop(key, None)
+                    by_key.pop(key, None)
+                else:
+                    by_key.setdefault(key, []).append(item)
+        for key, items in by_key.items():
+            merged[key] = self.item.apply(merged.get(key, NOTHING), items, location)
+        return FAILED if any_failed(merged.values()) else self.enforce(merged, "", location)
+
+    def fault(self, value: Any) -> str | None:
+        for key, item in value.items() if self.holds(value) else ():
+            if fault := self.key.fault(key) or self.item.fault(item):
+                return f"has an entry that {fault}"
+        return super().fault(value)
+
+    def fresh(self, default: Any, expand: Expand) -> Any:
+        if not self.holds(default):
+            return super().fresh(default, expand)
+        entries = {
+            self.key.fresh(k, expand): self.item.fresh(v, expand) for k, v in default.items()
+        }
+        if not isinstance(default, dict):  # A read-only map stays if nothing in it was copied.
+            return default if all(entries.get(k) is v for k, v in default.items()) else entries
+        copied = copy.copy(default)  # This keeps the class of a defaultdict or an OrderedDict.
+        copied.clear()
+        copied.update(entries)
+        return copied
+
+    def unconvert(self, value: Any, style: Style) -> Any:
+        return {self.key.text(k, style): self.item.write(v, style) for k, v in value.items()}
+
+    def write_patch(self, base: Any, value: Any, style: Style) -> Any:
+        if not self.holds(value):
+            return self.write(value, style)
+        below = base if self.holds(base) else {}
+        patch = {
+            self.key.text(key, style): self.item.write_patch(below.get(key, NOTHING), item, style)
+            for key, item in value.items()
+            if item is not None  # A None can only have come from the default. Null would delete it.
+        }
+        return patch | {self.key.text(key, style): None for key in below if key not in value}
+
+    def text(self, value: Any, style: Style = FOR_PEOPLE) -> str:
+        keys = [self.key.text(key, style) for key in value] if self.holds(value) else []
+        is_short = self.has_short_form and not self.item.optional
+        if not (keys and is_short) or any("=" in key for key in keys):
+            return super().text(value, style)
+        items = (self.item.text(item, style) for item in value.values())
+        pairs = (f"{key}={item}" for key, item in zip(keys, items, strict=True))
+        return csv.join(pairs, quote_all=self.item.has_commas)
+
+    def describe_form(self) -> TypeInfo:
+        items = [self.key.describe(), self.item.describe()]
+        return {"form": "map", "name": self.name, "items": items}

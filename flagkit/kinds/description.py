@@ -1,0 +1,36 @@
+"""The plain data with which a kind describes itself.
+
+Help, docs and every schema read this, and none of them looks at a kind's class. A plain start does
+not import this module.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Literal, TypedDict
+
+
+class GateInfo(TypedDict):
+    name: str
+    stage: str
+    default: bool
+    locked: bool
+    help: str
+
+
+class _EveryType(TypedDict):
+    form: Literal["single", "list", "tuple", "map", "object", "gates", "any"]
+    name: str  # What help calls it.
+
+
+class TypeInfo(_EveryType, total=False):
+    optional: bool
+    constraints: dict[str, Any]  # Each constraint's limit, as a file would hold it.
+
+    # For a single value:
+    schema: dict[str, Any]  # The JSON Schema of what a dump writes.
+    choices: list[str]
+    is_path: bool
+
+    items: list[TypeInfo]  # A list's item, a tuple's items, or a map's key and item.
+    object: str  # The name under which the program's description has the object's fields.
+    gates: list[GateInfo]

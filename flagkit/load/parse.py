@@ -1,0 +1,181 @@
+"""The first step: gives each value of one source its type. Every bad value is found here.
+
+This happens before precedence, so a bad value is a problem even if a higher source overrides it.
+"""
+
+from __future__ import annotations
+
+import enum
+from typing import Any, Final
+
+from flagkit.base.disk import Unseen, decode
+from flagkit.base.location import FAILED, Failed, Location
+from flagkit.base.text import shorten, without_line_ending
+from flagkit.formats.node import SECRET_FILE, Node
+from flagkit.kinds.kind import Kind, any_failed
+from flagkit.kinds.table import STRING
+from flagkit.model.fields import Section, Setting
+from flagkit.sources.given import Given, Source, Unknown
+
+
+class Marker(enum.Enum):
+    USE_DEFAULT = enum.auto()  # A null was written, for a field that cannot be None.
+    PATCHED = enum.auto()  # The value is what the candidate's patches make of the default.
+
+
+USE_DEFAULT: Final = Marker.USE_DEFAULT
+PATCHED: Final = Marker.PATCHED
+
+
+class Candidate:
+    """One source's value for one field."""
+
+    __slots__ = ("location", "patches", "value")
+
+    def __init__(
+        self, value: Any | Marker | Failed, location: Location, patches: list[Any] | None = None
+    ) -> None:
+        self.value = value
+        self.location = location
+        self.patches = patches or []
+
+    def __eq__(self, other: object) -> bool:
+        """Candidates are equal if they say the same, wherever they were written."""
+        if not isinstance(other, Candidate):
+            return NotImplemented
+        return (self.value, self.patches) == (other.value, other.patches)
+
+
+class Layer:
+    """A parsed source. A section has a candidate only if it was set to null."""
+
+    def __init__(
+        self, candidates: dict[Setting | Section, Candidate], may_set: list[Setting]
+    ) -> None:
+        self.candidates = candidates
+        self.may_set = may_set
+
+
+def parse(source: Source, merging: bool = False) -> Layer:
+    """`merging` makes every map merge, as it does in an object inside a merged map."""
+    # Sections come first, because a section's null clears what lower sources set inside it.
+    candidates: dict[Setting | Section, Candidate] = {}
+    by_setting: dict[Setting, list[Given]] = {}
+    for given in source.given:
+        field = given.binding.field
+        if given.binding.old or (field and field.deprecated):
+            _warn_of_old_name(given)
+        if isinstance(field, Setting):
+            by_setting.setdefault(field, []).append(given)
+        elif field:
+            candidates[field] = Candidate(None if field.optional else USE_DEFAULT, given.location)
+
+    for setting, entries in by_setting.items():
+        merges = setting.merges or (merging and setting.kind.is_table)
+        read = _read if len(entries) == 1 else _reconcile_spellings
+        candidates[setting] = read(setting, entries, merges)
+    return Layer(candidates, source.may_set)
+
+
+def _warn_of_old_name(given: Given) -> None:
+    binding, location = given.binding, given.location
+    if binding.role == "removed":
+        location.warn(f"removed, and ignored{': ' if binding.note else ''}{binding.note}")
+    elif binding.old:
+        location.warn(f"renamed; use {binding.note}")
+    if binding.field and binding.field.deprecated:
+        location.warn(f"deprecated: {binding.field.deprecated}")
+
+
+def _reconcile_spellings(setting: Setting, entries: list[Given], merges: bool) -> Candidate:
+    """One source may give a setting by its old and its new name, or by value and by file."""
+    if setting.has_file:  # A chart may list both forms, and leave one of them empty.
+        entries = [g for g in entries if g.node.value or _is_unknown(g)] or entries[-1:]
+    by_spelling: dict[tuple[str | None, bool], list[Given]] = {}
+    for given in entries:
+        by_spelling.setdefault((given.binding.old, given.binding.role == "file"), []).append(given)
+    old_names_first = sorted(by_spelling, key=lambda spelling: spelling[0] is None)
+    *others, newest = (_read(setting, by_spelling[s], merges) for s in old_names_first)
+
+    has_value_and_file = len({is_file for _, is_file in by_spelling}) > 1
+    for other in others:
+        where = shorten(other.location.key or other.location.name)
+        if has_value_and_file:
+            newest.value = newest.location.fail(f"{where} sets this secret too; keep one")
+        elif other.value is FAILED or newest.value is FAILED:
+            newest.value = FAILED
+        elif other != newest:
+            newest.value = newest.location.fail(f"{where} gives it another value; keep one")
+    return newest
+
+
+def _is_unknown(given: Given) -> bool:
+    return isinstance(given.node.value, Unknown)
+
+
+def _read(setting: Setting, entries: list[Given], merges: bool) -> Candidate:
+    """Read what one spelling gives. A repeated flag has several entries."""
+    kind, last = setting.kind, entries[-1]
+    location = last.location
+    known = []
+    for given in entries:
+        text = given.node.value
+        if isinstance(text, Unknown):
+            given.location.leave_unchecked(f"its value {text.reason}")
+            continue
+        if isinstance(text, str) and text.endswith(('"', "'")) and location.kind != "file":
+            _warn_of_quotes(text, kind, given.location)
+        known.append((given.node, given.location))
+
+    if len(known) < len(entries):
+        for node, where in known:  # Check what can be checked, though the sum is not known.
+            if last.binding.role != "file":
+                (kind.read_patch if merges else kind.but(constraints={}).read)(node, where)
+        return Candidate(FAILED, location)
+    if len(entries) == 1 and (last.node.value is None or kind.means_none(last.node)):
+        return Candidate(None if setting.optional else USE_DEFAULT, location)
+    if last.binding.role == "file":
+        values = [_read_secret_file(kind, node, where) for node, where in known]
+        return Candidate(FAILED if any_failed(values) else values[-1], location)
+    if merges:
+        patches = [kind.read_patch(node, where) for node, where in known]
+        return Candidate(FAILED if any_failed(patches) else PATCHED, location, patches)
+    value = kind.read(last.node, location) if len(known) == 1 else kind.read_repeated(known)
+    return Candidate(value, location)
+
+
+def _warn_of_quotes(text: str, kind: Kind, location: Location) -> None:
+    """A pod's `args` do not go through a shell, so `--namespace="dev"` keeps its quotes."""
+    mark = text[-1]
+    is_csv = mark == '"' and not kind.flat
+    if text[0] == mark and text.count(mark) == 2 and not (is_csv or location.verbatim):
+        location.warn("the quotes around it are part of the value, since no shell removed them")
+
+
+def _read_secret_file(kind: Kind, node: Node, location: Location) -> Any | Failed:
+    """No message holds the path, which may be the secret itself put in the wrong place."""
+    if kind.means_none(node):
+        return None
+    path = STRING.read(node, location)
+    disk = location.context.disk
+    if path is FAILED:
+        return FAILED
+    if disk is None:
+        return location.fail("plain data cannot name a file; give the secret itself")
+    if not path.strip():
+        return location.fail("the path is empty; name the file that holds the secret")
+
+    content = disk.read(location.locate(path.strip()))
+    if isinstance(content, Unseen):
+        return location.leave_unchecked(f"the file of {location.path} {content.reason}")
+    try:
+        text = decode(content)
+    except ValueError as error:
+        return location.fail(f"the secret's file {error}")
+    if not location.verbatim:
+        line = without_line_ending(text)
+        # Text of several lines, such as a key, loses only its last line ending.
+        text = line if line != text else text.removesuffix("\r\n" if text[-2:] == "\r\n" else "\n")
+    if not text and not kind.can_be_empty:
+        return location.fail("the secret's file is empty")
+    return kind.but(optional=False).read(Node(text, SECRET_FILE), location)

@@ -1,0 +1,217 @@
+"""Loading in reverse: writes an instance as the table that would load as that instance."""
+
+from __future__ import annotations
+
+import copy
+from typing import Any
+
+from attrs import NOTHING
+
+from flagkit.base.problems import DeclarationError
+from flagkit.base.redaction import MASK, passwords_in
+from flagkit.base.text import dotted
+from flagkit.kinds.kind import Style, Unwritable
+from flagkit.model import defaults
+from flagkit.model.attributes import Arguments, may_rewrite_fields, same
+from flagkit.model.fields import Group, Section, Setting
+
+
+def write_instance(
+    group: Group, instance: Any, base: Any, style: Style, merging: bool = False
+) -> dict[str, Any]:
+    """Return the table that gives the instance, when `base` gives the defaults.
+
+    `base` may be NOTHING. With `merging`, every map is written as a patch.
+    """
+    if style.built is None:
+        return _for_people(group, instance, style)
+    try:
+        below = defaults.arguments_of(group, base)
+        values = _values_that_went_in(group, instance, below, style)
+    except DeclarationError:
+        # Only a default can be such an instance. It was not made from the input.
+        if same(instance, base):
+            return {}
+        raise Unwritable("nothing tells what its default instance was made of") from None
+    return _Writer(instance, values, below, style, merging).table(group)
+
+
+def masked(field: Setting | Section, value: Any) -> str:
+    """Return what people see in place of a private value."""
+    mask = field.attribute.mask
+    if mask is None or field.parent.private:
+        return MASK
+    try:
+        return str(mask(value))
+    except Exception:  # The exception could hold the value.
+        return MASK
+
+
+def _for_people(group: Group, instance: Any, style: Style) -> dict[str, Any]:
+    """Write the fields as the program sees them. This need not load back."""
+    table: dict[str, Any] = {}
+    for field in group.fields:
+        value = getattr(instance, field.attribute.name)
+        if not field.key or (value is None and field.attribute.default is None):
+            continue
+        if value is not None and field.private:
+            table[field.key] = masked(field, value)
+        elif isinstance(field, Setting):
+            table[field.key] = field.kind.write(value, style)
+        elif isinstance(value, field.cls):
+            table[field.key] = _for_people(field, value, style)
+        else:
+            table[field.key] = value and str(value)
+    return table
+
+
+def _values_that_went_in(
+    group: Group, instance: Any, below: Arguments, style: Style
+) -> dict[str, Any]:
+    """Return the value to write for each attribute, before any converter or post-init changed it.
+
+    An attribute is missing where it is best left to its default.
+    """
+    assert style.built is not None
+    final = {f.attribute.name: getattr(instance, f.attribute.name) for f in group.fields}
+    rewrites = may_rewrite_fields(type(instance))
+    if not (rewrites or any(field.attribute.converter for field in group.fields)):
+        return final
+    record = style.built.get(id(instance))
+    arguments: Arguments = record[1] if record else defaults.arguments_of(group, instance)
+
+    values = {}
+    for field in group.fields:
+        attribute, name = field.attribute, field.attribute.name
+        if name in arguments.given:
+            value = arguments.given[name]
+            if _holds(field, value) or not attribute.converter:
+                values[name] = value
+            elif not rewrites and _converts_to_itself(field, final[name], instance):
+                values[name] = final[name]  # The default is of another type, as "5s" is.
+        elif name in arguments.kept:
+            value = arguments.kept[name]
+            if _converts_to_itself(field, value, instance):
+                values[name] = value
+            elif not _is_default(field, value, below, instance):
+                raise Unwritable(f"the converter of {field.name} would run twice")
+    return values
+
+
+def _holds(field: Setting | Section, value: Any) -> bool:
+    if value is None:
+        return field.optional
+    return field.kind.holds(value) if isinstance(field, Setting) else isinstance(value, field.cls)
+
+
+def _converts_to_itself(field: Setting | Section, value: Any, instance: Any) -> bool:
+    if not field.attribute.converter:
+        return True
+    try:
+        return _holds(field, value) and same(field.attribute.convert(value, instance), value)
+    except Exception:
+        return False
+
+
+def _is_default(field: Setting | Section, value: Any, below: Arguments, instance: Any) -> bool:
+    """Say whether the field would get this converted value if the table left it out."""
+    default = defaults.default_of(field, below, instance)
+    if default is not NOTHING and field.attribute.name not in below.kept:
+        default = field.attribute.convert(default, instance)
+    return same(value, default)
+
+
+class _Writer:
+    """Writes one instance. `below` has the values of its default instance, if it has one."""
+
+    def __init__(
+        self, instance: Any, values: dict[str, Any], below: Arguments, style: Style, merging: bool
+    ) -> None:
+        self.instance = instance
+        self.values = values
+        self.below = below
+        self.style = style
+        self.merging = merging
+
+    def table(self, group: Group) -> dict[str, Any]:
+        table = {}
+        for field in group.fields:
+            if field.attribute.name not in self.values:
+                continue
+            value = self.values[field.attribute.name]
+            try:
+                data = self._field(field, value)
+            except Unwritable as error:
+                if not same(value, self._default(field)):
+                    raise Unwritable(error.reason, dotted(field.name, error.path)) from None
+            else:
+                if field.key and data is not NOTHING:
+                    table[field.key] = data
+        return table
+
+    def _field(self, field: Setting | Section, value: Any) -> Any:
+        """Return the field's data, or NOTHING to leave it out."""
+        if field.key is None or field.private:
+            return self._leave_out(field, value)
+        if self._would_only_warn(field, value):
+            return NOTHING
+        if value is None:
+            return None if self.style.nulls or not self._is_none_anyway(field) else NOTHING
+        if isinstance(field, Section):
+            return self._section(field, value)
+
+        kind, left_out = field.kind, self.style.left_out
+        before = len(left_out)
+        if field.merges or (self.merging and kind.is_table):
+            data = kind.write_patch(self._default(field), value, self.style)
+        else:
+            data = kind.write(value, self.style)
+        # Put this setting's path in front of what was left out of the objects inside it.
+        left_out[before:] = [f"{field.path}[].{path}".rstrip(".") for path in left_out[before:]]
+        return self._leave_out(field, value) if holds_password(data) else data
+
+    def _section(self, section: Section, value: Any) -> dict[str, Any]:
+        if not isinstance(value, section.cls):
+            raise Unwritable(f"its value is not a {section.cls.__name__}")
+        default = self._default(section)
+        base = default if isinstance(default, section.cls) else NOTHING
+        table = write_instance(section, value, base, self.style, self.merging)
+        # Only a setting switches an optional section on, or makes it win its exclusive group.
+        if default is None and not self.style.nulls and not _sets_something(table):
+            with_nulls = copy.copy(self.style)
+            with_nulls.nulls = True
+            table = write_instance(section, value, base, with_nulls, self.merging)
+        return table
+
+    def _default(self, field: Setting | Section) -> Any:
+        return defaults.default_of(field, self.below, self.instance)
+
+    def _leave_out(self, field: Setting | Section, value: Any) -> Any:
+        if value is not None or not self._is_none_anyway(field):
+            self.style.left_out.append(field.path)
+        return NOTHING
+
+    def _would_only_warn(self, field: Setting | Section, value: Any) -> bool:
+        """A deprecated field at its default is left out, unless it may switch its section on."""
+        if not field.deprecated or any(f.optional for f in field.lineage() if f is not field):
+            return False
+        return not field.options.exclusive and bool(value == self._default(field))
+
+    def _is_none_anyway(self, field: Setting | Section) -> bool:
+        rivals = [rival for rival in field.rivals() if rival.key and not rival.private]
+        values = [self.values.get(rival.attribute.name) for rival in rivals]
+        is_displaced = any(value is not None and value is not False for value in values)
+        return is_displaced or self._default(field) is None
+
+
+def holds_password(data: Any) -> bool:
+    """Say whether plain data holds a URL with a password."""
+    if isinstance(data, dict):
+        return any(map(holds_password, [*data, *data.values()]))
+    if isinstance(data, list):
+        return any(map(holds_password, data))
+    return isinstance(data, str) and bool(passwords_in(data))
+
+
+def _sets_something(table: dict[str, Any]) -> bool:
+    return any(not isinstance(v, dict) or _sets_something(v) for v in table.values())

@@ -1,0 +1,321 @@
+"""Describes a program as plain data. The description holds nothing private or machine-bound."""
+
+from __future__ import annotations
+
+import enum
+import inspect
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from attrs import NOTHING
+
+from flagkit.base.problems import DeclarationError
+from flagkit.base.redaction import hide_passwords
+from flagkit.kinds.kind import Kind, Style, Unwritable, kinds_within
+from flagkit.kinds.scalars import loadable_path
+from flagkit.load.objects import Object
+from flagkit.load.write import holds_password
+from flagkit.model.attributes import Arguments, Attribute, same
+from flagkit.model.defaults import arguments_of, default_of
+from flagkit.model.fields import Field, Group, Section, Setting
+from flagkit.model.program import Program
+from flagkit.render.constants import is_constant
+from flagkit.render.docstrings import Docstrings
+
+if TYPE_CHECKING:
+    from flagkit.kinds.description import TypeInfo
+    from flagkit.render.info import (
+        BuiltinFlagInfo,
+        DefaultInfo,
+        FieldInfo,
+        GroupInfo,
+        ObjectInfo,
+        OldNameInfo,
+        ProgramInfo,
+        SectionInfo,
+        SettingInfo,
+    )
+
+
+class _Default(enum.Enum):
+    COMPUTED = enum.auto()  # It is known only when the program starts.
+
+
+_COMPUTED = _Default.COMPUTED
+
+
+class Describer:
+    """With `needs_source`, it is an error if the help in a class's docstrings cannot be read."""
+
+    def __init__(self, program: Program, needs_source: bool = False) -> None:
+        self.program = program
+        self._needs_source = needs_source
+        self._docstrings = Docstrings()
+        self._types: dict[Kind, TypeInfo] = {}
+        self._home = os.path.expanduser("~").rstrip("/")
+
+        self._objects = _objects_in(program.settings)
+        groups = [program.root, *(kind.group for kind in self._objects.values())]
+        sections = (field for group in groups for field in group.walk())
+        self._classes = {group.cls for group in (*groups, *sections) if isinstance(group, Group)}
+        self._defaults: dict[Field, Any] = {}
+        for group in groups:
+            self._find_defaults(
+                group, program.options.defaults if group is program.root else NOTHING
+            )
+
+    def describe(self) -> ProgramInfo:
+        program, options = self.program, self.program.options
+        group = self._group(program.root)
+        shown = _objects_in([setting for setting in program.settings if not setting.hidden])
+        return {
+            "prog": options.prog,
+            "version": options.version or "",
+            "help": _class_help(program.root),
+            "settings": group["settings"],
+            "sections": group["sections"],
+            "objects": {n: self._object(kind, n not in shown) for n, kind in self._objects.items()},
+            "builtin_flags": self._builtin_flags(),
+            "config_variable": options.config_variable or "",
+            "optional_files": self.optional_files(),
+            "allow_positionals": options.allow_positionals,
+            "renamed": self._renamed(),
+            "removed": self._removed(),
+        }
+
+    # Fields
+
+    def _group(self, group: Group) -> GroupInfo:
+        return {
+            "settings": [self.setting(f) for f in group.fields if isinstance(f, Setting)],
+            "sections": [self._section(f) for f in group.fields if isinstance(f, Section)],
+        }
+
+    def _object(self, kind: Object, hidden: bool) -> ObjectInfo:
+        group = self._group(kind.group)
+        return {"name": kind.name, "help": _class_help(kind.group), "hidden": hidden, **group}
+
+    def _section(self, section: Section) -> SectionInfo:
+        value = self._defaults[section]
+        default: DefaultInfo = {"state": "value"}
+        if value is None or value is _COMPUTED:
+            default = {"state": "none" if value is None else "computed"}
+        group = self._group(section)
+        info: SectionInfo = {
+            "path": section.path,
+            "help": self.help(section) or _class_help(section),
+            "default": default,
+            "settings": group["settings"],
+            "sections": group["sections"],
+        }
+        if section.optional:
+            info["optional"] = True
+        _add_common(info, section)
+        return info
+
+    def setting(self, setting: Setting) -> SettingInfo:
+        flag, short = setting.usable_flag, setting.options.short
+        info: SettingInfo = {
+            "path": setting.path,
+            "help": self.help(setting),
+            "type": self._type(setting),
+            "default": self._default(setting),
+            "flags": ([f"-{short}", flag] if short else [flag]) if flag else [],
+            "variables": setting.usable_variables,
+            "keys": setting.usable_keys,
+        }
+        if flag and setting.is_switch:
+            info["negation"] = "--no-" + flag[2:]
+        if setting.has_file:
+            info["has_file"] = True
+        if file_key := setting.file_key:
+            info["file_key"] = file_key
+        if setting.private:
+            info["private"] = True
+        if setting.merges:
+            info["merges"] = True
+        if info["default"]["state"] == "required":
+            for outer in (field for field in setting.lineage() if self._defaults[field] is None):
+                info["required_with"] = outer.path
+                break
+        _add_common(info, setting)
+        return info
+
+    def _type(self, setting: Setting) -> TypeInfo:
+        kind = setting.kind
+        if kind not in self._types:
+            self._types[kind] = kind.describe()
+        info, value = self._types[kind], self._defaults[setting]
+        if "gates" in info and kind.holds(value):  # A default instance changes gates' defaults.
+            info = info.copy()
+            info["gates"] = [{**g, "default": getattr(value, g["name"])} for g in info["gates"]]
+        return info
+
+    def help(self, field: Field) -> str:
+        if field.options.help is not None:
+            return field.options.help
+        docstrings = self._docstrings.of(field.attribute.owner)
+        if docstrings is None and self._needs_source:
+            raise field.error(
+                "its help is in the source, which is missing; "
+                "make the docs from a checkout, or give it Flag(help=...)"
+            )
+        return (docstrings or {}).get(field.attribute.name, "")
+
+    # Defaults
+
+    def _find_defaults(self, group: Group, base: Any) -> None:
+        try:
+            outer = None if base is _COMPUTED else arguments_of(group, base)
+        except DeclarationError:  # A factory made this instance, and it cannot be taken apart.
+            outer = None
+        for field in group.fields:
+            try:
+                value = self._default_value(field, outer, base) if outer else _COMPUTED
+            except Exception:  # Help has to work even where the program's own start would not.
+                value = _COMPUTED
+            self._defaults[field] = value
+            if isinstance(field, Section):
+                self._find_defaults(field, NOTHING if value is None else value)
+
+    def _default_value(self, field: Setting | Section, outer: Arguments, base: Any) -> Any:
+        attribute = field.attribute
+        is_kept = attribute.name in outer.kept
+        if not (is_kept or attribute.has_default):
+            return field.kind.implied_default() if isinstance(field, Setting) else NOTHING
+        if (attribute.takes_self and not is_kept) or not self._is_constant(attribute):
+            return _COMPUTED
+        value = default_of(field, outer)
+        is_left_to_class = base is not NOTHING and not is_kept and not attribute.converter
+        if (
+            is_left_to_class
+            and value is not NOTHING
+            and not same(value, getattr(base, attribute.name))
+        ):
+            return _COMPUTED  # The class's post-init sets it.
+        if isinstance(field, Section):
+            return value
+        if not (is_kept or field.kind.holds(value)):
+            value = attribute.convert(value, None)
+        # An object in the default may have got some of its own fields from the machine.
+        objects = _objects_in([field]).values() if value and not field.kind.flat else ()
+        inner = (f.attribute for kind in objects for f in kind.group.walk())
+        return value if all(self._is_constant(attribute) for attribute in inner) else _COMPUTED
+
+    def _is_constant(self, attribute: Attribute) -> bool:
+        code = (attribute.factory, attribute.converter)
+        return all(part is None or is_constant(part, self._classes) for part in code)
+
+    def _default(self, setting: Setting) -> DefaultInfo:
+        value, kind = self._defaults[setting], setting.kind
+        if value is NOTHING or value is _COMPUTED:
+            return {"state": "required" if value is NOTHING else "computed"}
+        if value is None:
+            return {"state": "none"} if setting.private else {"state": "none", "data": None}
+        if setting.private:
+            return {"state": "private"}
+
+        file_style = Style(lambda path: self._from_home(path) or loadable_path(path), built={})
+        has_objects = not kind.flat and bool(_objects_in([setting]))
+        text_style = Style(self._path, nulls=False, built={} if has_objects else None)
+        try:
+            text = kind.text(value, text_style)
+            data = (
+                kind.write_patch(value, value, file_style)
+                if setting.merges
+                else kind.write(value, file_style)
+            )
+        except Unwritable:
+            if has_objects:
+                return {"state": "computed"}
+            data = NOTHING
+        if self._home and self._home in text and not self._is_spelled_out(text):
+            return {"state": "computed"}
+        if file_style.left_out or holds_password(data) or hide_passwords(text) != text:
+            return {"state": "private", "text": hide_passwords(text)}
+        if data is NOTHING:
+            return {"state": "value", "text": text}
+        return {"state": "value", "text": text, "data": data}
+
+    def optional_files(self) -> list[str]:
+        return [self._path(path) for path in self.program.options.optional_files]
+
+    def _path(self, path: object) -> str:
+        return self._from_home(path) or str(path)
+
+    def _from_home(self, path: object) -> str | None:
+        """Return `~/x` for a path in the home folder, unless the author wrote that very path."""
+        text = str(path)
+        if text.startswith("~"):
+            return text
+        if not os.path.isabs(text) or not f"{text}/".startswith(f"{self._home}/"):
+            return None
+        return None if self._is_spelled_out(text) else "~" + text.removeprefix(self._home)
+
+    def _is_spelled_out(self, text: str) -> bool:
+        """Text that is in the source, in quotes, cannot give away anything of this machine."""
+        for cls in self._classes:
+            self._docstrings.of(cls)
+        return any(f"{q}{text}{q}" in source for source in self._docstrings.sources for q in "\"'")
+
+    # Names that belong to no setting
+
+    def _builtin_flags(self) -> list[BuiltinFlagInfo]:
+        order = ("config", "print-config", "completion", "version", "help")
+        flags: dict[str, list[str]] = {role: [] for role in order}
+        for flag, binding in self.program.flags.bindings.items():
+            if binding.role in flags:
+                flags[binding.role].append(flag)
+        return [{"role": r, "flags": sorted(names, key=len)} for r, names in flags.items() if names]
+
+    def _renamed(self) -> list[OldNameInfo]:
+        program = self.program
+        if not program.options.renamed:
+            return []
+        rows: dict[str, OldNameInfo] = {
+            old: {"path": old, "names": [], "note": new}
+            for old, new in program.options.renamed.items()
+        }
+        for name, binding in (*program.flags.bindings.items(), *program.variables.bindings.items()):
+            if binding.old and binding.field and binding.role in ("value", "file"):
+                row: OldNameInfo = {"path": binding.old, "names": [], "note": binding.field.path}
+                rows.setdefault(binding.old, row)["names"].append(name)
+        hidden = {field.path for field in program.root.walk() if field.hidden}
+        return [row for row in rows.values() if row["note"] not in hidden]
+
+    def _removed(self) -> list[OldNameInfo]:
+        flag_stems = self.program.flags.old_stems
+        names: dict[str | None, list[str]] = {}
+        for stem, binding in (*flag_stems.items(), *self.program.variables.old_stems.items()):
+            is_negation = stem.startswith("--no-") and "--" + stem[5:] in flag_stems
+            if binding and not is_negation:
+                names.setdefault(binding.old, []).append(stem)
+        removed = self.program.options.removed.items()
+        return [{"path": old, "names": names.get(old, []), "note": why} for old, why in removed]
+
+
+def _add_common(info: FieldInfo, field: Field) -> None:
+    if field.key:
+        info["key"] = field.key
+    if field.hidden:
+        info["hidden"] = True
+    if field.deprecated:
+        info["deprecated"] = field.deprecated
+    if field.options.exclusive:
+        info["exclusive"] = field.options.exclusive
+        info["rivals"] = [rival.path for rival in field.rivals() if not rival.hidden]
+
+
+def _class_help(group: Group) -> str:
+    return inspect.cleandoc(group.cls.__doc__ or "")
+
+
+def _objects_in(settings: list[Setting]) -> dict[str, Object]:
+    """Return the objects that these settings hold, at any depth, by their labels."""
+
+    def kinds() -> Iterator[Kind]:
+        for kind in dict.fromkeys(setting.kind for setting in settings if not setting.kind.flat):
+            yield from kinds_within(kind)
+
+    return {kind.label: kind for kind in kinds() if isinstance(kind, Object)}

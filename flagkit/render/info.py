@@ -1,0 +1,116 @@
+"""The shape of a program's description. It is plain data, which every docs format reads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, Literal, TypedDict
+
+from flagkit.kinds.description import TypeInfo
+
+
+class _EveryDefault(TypedDict):
+    state: Literal["required", "value", "none", "computed", "private"]
+
+
+class DefaultInfo(_EveryDefault, total=False):
+    text: str  # As it would be typed after a flag.
+    data: Any  # As a file would hold it. This is missing if no file could.
+
+
+class _EveryField(TypedDict):
+    path: str
+    help: str
+    default: DefaultInfo
+
+
+class FieldInfo(_EveryField, total=False):
+    """What settings and sections have in common. A key is missing if it is empty or false."""
+
+    key: str  # Its key in its section's table.
+    hidden: bool
+    deprecated: str
+    rivals: list[str]  # The paths of the other fields of its exclusive group, unless hidden.
+    exclusive: str  # The name of that group.
+
+
+class _EverySetting(FieldInfo):
+    type: TypeInfo
+    flags: list[str]  # The short flag, if it has one, and then the long one.
+    variables: list[str]
+    keys: list[str]  # Each is the whole path from the top of the file.
+
+
+class SettingInfo(_EverySetting, total=False):
+    negation: str  # The --no-x of a bool.
+    file_key: str  # It is a secret, and this key names its file.
+    has_file: bool  # It is a secret, and its flag names its file.
+    private: bool
+    merges: bool
+    required_with: str  # It is required only if this optional section is used.
+
+
+class GroupInfo(TypedDict):
+    settings: list[SettingInfo]
+    sections: list[SectionInfo]
+
+
+class _EverySection(FieldInfo, GroupInfo):
+    pass
+
+
+class SectionInfo(_EverySection, total=False):
+    optional: bool
+
+
+class ObjectInfo(GroupInfo):
+    name: str
+    help: str
+    hidden: bool  # Only hidden settings hold it.
+
+
+class BuiltinFlagInfo(TypedDict):
+    role: str
+    flags: list[str]
+
+
+class OldNameInfo(TypedDict):
+    path: str
+    names: list[str]  # Its flags and variables.
+    note: str  # Its path today, or the reason why it was removed.
+
+
+class ProgramInfo(GroupInfo):
+    prog: str
+    version: str
+    help: str
+    objects: dict[str, ObjectInfo]
+    builtin_flags: list[BuiltinFlagInfo]
+    config_variable: str
+    optional_files: list[str]
+    allow_positionals: bool
+    renamed: list[OldNameInfo]
+    removed: list[OldNameInfo]
+
+
+def all_sections(group: GroupInfo) -> Iterator[SectionInfo]:
+    """Yield the sections at any depth. Each comes before its own."""
+    for section in group["sections"]:
+        yield section
+        yield from all_sections(section)
+
+
+def shown_settings(group: GroupInfo) -> list[tuple[SectionInfo | None, list[SettingInfo]]]:
+    """Return each section that has settings to show, with those. The root's come first."""
+    groups: list[tuple[SectionInfo | None, GroupInfo]] = [(None, group)]
+    groups += [(section, section) for section in all_sections(group)]
+    shown = ((s, [x for x in g["settings"] if not x.get("hidden")]) for s, g in groups)
+    return [(section, settings) for section, settings in shown if settings]
+
+
+def shown_objects(program: ProgramInfo) -> list[tuple[ObjectInfo, list[SettingInfo]]]:
+    """Return each object to show, with the settings that its keys can set."""
+    return [
+        (shape, [s for _, settings in shown_settings(shape) for s in settings if s["keys"]])
+        for shape in program["objects"].values()
+        if not shape["hidden"]
+    ]

@@ -1,0 +1,126 @@
+"""The words in which help and all docs tell the facts of a setting."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from flagkit.base.text import count, escape, listing
+from flagkit.kinds.kind import data_as_text
+
+if TYPE_CHECKING:
+    from flagkit.kinds.description import GateInfo, TypeInfo
+    from flagkit.render.info import BuiltinFlagInfo, FieldInfo, SettingInfo
+
+PRECEDENCE = "A flag outranks a variable, which outranks a config file, which outranks the default."
+
+# For each of flagkit's own flags: what it takes, and its help.
+BUILTIN_FLAGS = {
+    "config": (" PATH", "Read a TOML, YAML or JSON file, or a directory of them. Later ones win."),
+    "print-config": ("[=FORMAT]", "Print the settings, as a table, toml, yaml or json, and exit."),
+    "completion": (" SHELL", "Print the completion script for bash, zsh or fish, and exit."),
+    "version": ("", "Print the version, and exit."),
+    "help": ("", "Print this help, and exit."),
+}
+
+
+def builtin_synopsis(flag: BuiltinFlagInfo) -> str:
+    return ", ".join(flag["flags"]) + BUILTIN_FLAGS[flag["role"]][0]
+
+
+def default_text(setting: SettingInfo) -> str | None:
+    """Return the default as it would be typed, if there is one to show."""
+    text = setting["default"].get("text")
+    return None if text is None or "gates" in setting["type"] else text or '""'
+
+
+def default_words(setting: SettingInfo) -> str:
+    """Return what to say in place of a default that has no text."""
+    state = setting["default"]["state"]
+    if "required_with" in setting:
+        return f"required if {setting['required_with']} is used"
+    if state == "value":
+        return "by gate"
+    return {"computed": "computed at start", "private": "not shown"}.get(state, state)
+
+
+def rules(field: FieldInfo, merges: bool = False) -> list[str]:
+    """Return what else an operator must know of a setting or a section, in short phrases."""
+    phrases = []
+    if field.get("rivals"):
+        phrases.append(f"not with {listing(field['rivals'])}")
+    if merges:
+        phrases.append("merges across sources")
+    if "deprecated" in field:
+        phrases.append(f"deprecated: {field['deprecated']}")
+    return phrases
+
+
+def setting_rules(setting: SettingInfo) -> list[str]:
+    return rules(setting, setting.get("merges", False))
+
+
+def constraints(info: TypeInfo) -> str:
+    """Return the constraints on a value and on its parts, as in `1 to 9`."""
+    if "constraints" not in info and "items" not in info:
+        return ""
+    own = ", ".join(_own_constraints(info))
+    parts = [constraints(item) for item in info.get("items", ())]
+    labels = ["each key ", "each "] if info["form"] == "map" else ["each "] * len(parts)
+    if info["form"] == "tuple":
+        labels = [f"item {number} " for number in range(1, len(parts) + 1)]
+    labelled = (label + part for label, part in zip(labels, parts, strict=True) if part)
+    return "; ".join(filter(None, [own, *labelled]))
+
+
+def _own_constraints(info: TypeInfo) -> Iterator[str]:
+    if "constraints" not in info:
+        return
+    from flagkit.kinds.constraints import CONSTRAINTS
+
+    unit = "character" if info["form"] == "single" else "item"
+    limits = {
+        name: count(limit, unit) if name.endswith("length") else data_as_text(limit)
+        for name, limit in info["constraints"].items()
+    }
+    for low, high in ("min", "max"), ("min_length", "max_length"):
+        if low in limits and high in limits:
+            del limits[low]
+            yield f"{data_as_text(info['constraints'][low])} to {limits.pop(high)}"
+    yield from (CONSTRAINTS[name].phrase.format(limit) for name, limit in limits.items())
+
+
+def choices(info: TypeInfo) -> list[str]:
+    """Return the choices of a value, or of its items."""
+    return info.get("choices") or next(filter(None, map(choices, info.get("items", ()))), [])
+
+
+def gate_notes(gate: GateInfo) -> str:
+    how = "locked to" if gate["locked"] else "default"
+    return f"{gate['stage']}, {how} {data_as_text(gate['default'])}"
+
+
+def gate_lines(setting: SettingInfo) -> list[str]:
+    gates = setting["type"].get("gates", ())
+    return [f"{gate['name']} ({gate_notes(gate)}) {gate['help']}" for gate in gates]
+
+
+def flatten(text: str) -> str:
+    """Return prose on one line, with nothing that could drive a terminal."""
+    return escape(" ".join(text.split()))
+
+
+def wrap(text: str, width: int, indent: int = 0) -> list[str]:
+    """Break lines only at spaces, so that a flag or a variable can be found and copied."""
+    text, margin = flatten(text), " " * indent
+    if indent + len(text) <= width:
+        return [margin + text] if text else []
+    return textwrap.wrap(
+        text,
+        width,
+        initial_indent=margin,
+        subsequent_indent=margin,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
