@@ -60,11 +60,12 @@ def test_a_post_init_runs_as_for_a_fresh_instance(cls, given):
     [
         PREFIXES(url="mine"),
         APPENDS(tags=["mine"]),
+        db(lambda s: {"size": min(s.size, s.port)}, size=(int, 5))(port=8, size=20),
         db(lambda s: {"url": s.url or os.urandom(8).hex()})(),
     ],
 )
 def test_an_instance_whose_arguments_cannot_be_told_is_refused(instance):
-    with pytest.raises(DeclarationError, match=r"Db\.(url|tags): .* attrs\.Factory\(Db\)"):
+    with pytest.raises(DeclarationError, match=r"Db\.(url|tags|size): .* attrs\.Factory\(Db\)"):
         app(db=(type(instance), instance))
 
 
@@ -183,3 +184,11 @@ def test_names_that_are_defined_below_the_class(postponed):
         pytest.skip("needs deferred annotations")
     source = "from __future__ import annotations" * postponed + DEFERRED
     assert python(write("app.py", source), check=True).stdout == "a b c[0] date later.d\n"
+
+
+def test_an_object_in_a_merged_default_must_be_one_that_can_be_changed():
+    merged = Annotated[dict[str, PREFIXES], Flag(merge=True)]
+    with pytest.raises(DeclarationError, match="post-init"):
+        app(x=(merged, {"a": PREFIXES(url="mine")}))
+    flags = app(x=(merged, attrs.Factory(lambda: {"a": PREFIXES(url="mine")})))
+    assert load(flags, files={"d.yaml": load(flags).dump("yaml")}).config == load(flags).config

@@ -34,6 +34,7 @@ def docs(capsys, monkeypatch):
         ("README.md", "# Mine\n", ["--format=yaml"]),
         ("README.md", "<!-- flagkit:start -->\n<!-- flagkit:end -->\nMine", ["--format=toml"]),
         ("README.md", "```\n<!-- flagkit:start -->\nAn example\n<!-- flagkit:end -->\n```\n", []),
+        ("README.md", "    <!-- flagkit:start -->\n    Mine\n    <!-- flagkit:end -->\n", []),
         ("values.schema.json", '{"required": ["image"]}', []),
         ("values.yaml", "replicas: 2\n", ["--under=config", "--format=schema"]),
         ("values.schema.json", '{"properties": []}', ["--under=config"]),

@@ -180,3 +180,8 @@ def test_a_dump_says_what_it_leaves_out(capsys):
         _, text, error = parse(flags, capsys, f"--print-config={format}", env=env)
         assert error == f"app: warning: left {note}"
         assert text.startswith("{" if format == "json" else f"# Left {note}")
+
+
+def test_a_default_that_looks_like_an_unfilled_template():
+    flags = app(x=(str, "<nil>"))
+    assert reloaded(flags, load(flags)).x == "<nil>"

@@ -199,3 +199,10 @@ def test_plain_data_never_reaches_the_disk():
     with pytest.raises(ValueError, match="plain data cannot name a file"):
         make_converter().structure({"tokenFile": write("pw", "canary")}, spec)
     assert make_converter().structure({"folder": "~root"}, spec).folder == Path("~root")
+
+
+def test_a_foreign_value_that_cannot_be_compared_with_its_bound():
+    flags = app(None, {"cattrs_converter": converter()}, x=Annotated[Decimal, Flag(min=0)])
+    assert problems(flags, "--x=NaN") == [
+        'flag --x: "NaN" cannot be compared with 0: InvalidOperation'
+    ]

@@ -264,3 +264,19 @@ def test_an_encoded_secret_is_masked(encode):
     secret = "a/b/c/d/e/f/g/h/"
     [problem] = problems(app(x=(Secret, attrs.field(validator=refuse))), env={"APP_X": secret})
     assert "***" in problem and len(problem) < len("env APP_X: x: ***") + 10
+
+
+def test_a_value_that_the_class_makes_of_a_secret():
+    header = attrs.Factory(lambda self: f"Bearer {self.token.reveal()}", takes_self=True)
+    words = attrs.Factory(lambda self: [self.token.reveal()], takes_self=True)
+    flags = app(
+        token=Secret,
+        header=(str, header),
+        words=(list[str], words),
+        wrapped=(str, attrs.field(converter=Secret)),
+        links=dict[str, str],
+    )
+    env = {"APP_TOKEN": MARKER, "APP_WRAPPED": MARKER, "APP_LINKS": f"a://h?sslpassword={MARKER}"}
+    loaded = load(flags, env=env)
+    assert "Bearer ***" in loaded.dump("table")
+    assert MARKER not in loaded.dump("table") + loaded.dump("yaml")

@@ -151,6 +151,9 @@ def test_refusal(hint, text, message):
         (dict[str, str], "map[a:b]", 'without "="'),
         (dict[str, str], "a=1,b", 'without "="'),
         (dict[str, int], '{"a": 1, "a": 2}', "given twice"),
+        (list[re.Pattern], "a,,b", "would match everything"),
+        (list[re.Pattern], "[a b]", 'write a,b or ["a", "b"]'),
+        (list[Selector], " ", "would match everything"),
         (re.Pattern, "(", "not a regular expression"),
         (re.Pattern, "[[:alpha:]]", "POSIX class"),
         (IPv4Network, "10.0.0.1/8", "host bits"),
@@ -272,6 +275,8 @@ def test_gates_merge_across_sources_and_warn():
     [
         (r"^tmp-\d{1,3}$", [r"^tmp-\d{1,3}$"]),
         ("a,b", ["a", "b"]),
+        ("[0,1]", ["[0,1]"]),
+        ('["[a]", ""]', ["[a]", ""]),
         ("(a,b)+ , [],]x,y", ["(a,b)+ ", "[],]x", "y"]),
         (r"a\(,b\)", [r"a\(", r"b\)"]),
         ("x[(],y{,z", ["x[(]", "y{", "z"]),

@@ -201,6 +201,7 @@ class Plain:
         (dict[str, Any], "{k: [1]}", "{k: [1.0]}", ["x"]),
         (dict[str, Any], "{k: .nan}", "{k: .NaN}", []),
         (settings(a=(int | None, None)), "null", "{a: null}", ["x.a"]),
+        (list[settings(a=(int, attrs.field(eq=False)))], "[{a: 1}]", "[{a: 2}]", ["x"]),
         (list[Plain], "[a]", "[b]", ["x"]),
         (list[Plain], "[a]", "['a']", []),
     ],

@@ -15,7 +15,7 @@ MASK = "***"
 # "@", because people do not escape theirs. The second half finds a password in the query.
 _PASSWORD = (
     r"""^[^\s:/?#\[]*:(?![0-9]+[/,"'])(\S+)(?=@(?!sha256:))"""
-    r"|[?&;](?i:password|passwd|pwd)=([^\s&;]+)"
+    r"|[?&;](?i:[a-z_]{0,12}password|passwd|pwd)=([^\s&;]+)"
 )
 
 # Any run of this many characters of a secret counts as the secret.

@@ -42,9 +42,9 @@ def between_markers(old: str, text: str) -> str:
 
 
 def _markers(text: str) -> Iterator[re.Match[str]]:
-    """A marker inside a fenced code block is an example, and does not count."""
+    """A marker inside a code block, fenced or indented, is an example, and does not count."""
     marker = rf"(?P<name>{START}|{END})[ \t]*"
-    lines = rf"(?m)^\ufeff?[ \t]*(?:{marker}|(?P<fence>```+|~~~+)[^`\n]*)(\r?\n|\Z)"
+    lines = rf"(?m)^\ufeff?(?: {{0,3}}{marker}|[ \t]*(?P<fence>```+|~~~+)[^`\n]*)(\r?\n|\Z)"
     fence = ""
     for match in re.finditer(lines, text):
         if match["name"] and not fence:

@@ -135,3 +135,5 @@ def _check_default(field: Setting | Section, default: Any, is_converted: bool) -
         raise field.error(f"its default, of type {found}, is not a valid {field.kind.name}")
     if fault := field.kind.fault(default):
         raise field.error(f"its default {fault}")
+    if field.merges:
+        field.kind.check_patchable(default)

@@ -132,7 +132,7 @@ class _SharedScanner(Scanner):
         while self.at < len(self.argv):
             word = self.argv[self.at]
             if word and word[0] in (self.root.fromfile_prefix_chars or ""):
-                self.argv[self.at : self.at + 1] = self.root._read_args_from_files([word])
+                self._read_file_of_arguments(word)
             elif not is_flag(word):
                 self._give_to_host()
             elif word == "--" or not self._could_take_a_flag():
@@ -160,6 +160,14 @@ class _SharedScanner(Scanner):
 
     def is_command(self, word: str) -> bool:
         return word in self.host.commands
+
+    def _read_file_of_arguments(self, word: str) -> None:
+        """The file that `@name` stands for may hold our flags too."""
+        try:
+            self.argv[self.at : self.at + 1] = self.root._read_args_from_files([word])
+        except UnicodeError:
+            Location(self.context, "file", word[1:]).fail("is not text in this locale's encoding")
+            self.at += 1
 
     def _give_to_host(self) -> None:
         self.host_words.append(self.argv[self.at])

@@ -49,7 +49,7 @@ class Compound(Kind):
     def _from_text(self, text: str, location: Location) -> Node | Failed:
         if not text and self.can_be_empty:
             return Node(self.shape())
-        if self.has_short_form and not _is_bracketed(text.strip(), self.shape):
+        if self.has_short_form and not self._is_meant_as_json(text.strip()):
             if text.count(",") > limits.VALUES:
                 raise ValueError(TOO_MANY)
             return FAILED if refuses_template(text, location) else self.split(text, location)
@@ -66,6 +66,13 @@ class Compound(Kind):
         if repeats:
             raise ValueError(f"is ambiguous: {repeats[0]}")
         return node
+
+    def _is_meant_as_json(self, text: str) -> bool:
+        # For a pattern, `[0,1]` is a class of characters. A Go template's `[a b]` is still refused.
+        takes_brackets = self.shape is list and any(kind.keeps_spaces for kind in self.parts())
+        if takes_brackets and text != "[]" and not {'"', " "} & set(text):
+            return False
+        return _is_bracketed(text, self.shape)
 
     def split(self, text: str, location: Location) -> Node:
         """Read the short form. A ValueError's message completes a sentence about the text."""
@@ -94,7 +101,7 @@ def _is_bracketed(text: str, shape: type) -> bool:
 
 def _split_items(text: str, kinds: Sequence[Kind], location: Location) -> list[str]:
     """Split CSV whose items are of these kinds."""
-    if "," not in text and '"' not in text and text.isprintable():
+    if "," not in text and '"' not in text and text.isprintable() and text.strip():
         return [text if any(kind.keeps_spaces for kind in kinds) else text.strip()]
     items = csv.split(text, brackets=any(kind.has_brackets for kind in kinds))
 
@@ -104,6 +111,10 @@ def _split_items(text: str, kinds: Sequence[Kind], location: Location) -> list[s
         location.warn('the comma at the end is ignored; for an empty last item, write ""')
         items.pop()
 
+    if any(kind.has_brackets for kind in kinds) and any(not (q or i.strip()) for i, q in items):
+        raise ValueError(
+            'has a blank item, which would match everything; write "" if that is meant'
+        )
     is_split_here = any(not (a or b) for (_, a), (_, b) in itertools.pairwise(items))
     if is_split_here and any(kind.has_commas for kind in kinds):
         raise ValueError(
@@ -277,6 +288,10 @@ class Map(Compound):
             merged[key] = self.item.apply(merged.get(key, NOTHING), items, location)
         return FAILED if any_failed(merged.values()) else self.enforce(merged, "", location)
 
+    def check_patchable(self, base: Any) -> None:
+        for item in base.values() if self.holds(base) else ():
+            self.item.check_patchable(item)
+
     def fault(self, value: Any) -> str | None:
         for key, item in value.items() if self.holds(value) else ():
             if fault := self.key.fault(key) or self.item.fault(item):
@@ -308,6 +323,9 @@ class Map(Compound):
             for key, item in value.items()
             if item is not None  # A None can only have come from the default. Null would delete it.
         }
+        for key in below if self.item.is_table else ():
+            if self.item.holds(below[key]) and patch.get(self.key.text(key, style)) == {}:
+                del patch[self.key.text(key, style)]  # The entry needs no change.
         return patch | {self.key.text(key, style): None for key in below if key not in value}
 
     def text(self, value: Any, style: Style = FOR_PEOPLE) -> str:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from attrs import NOTHING
 
 from flagkit.base.location import FAILED, Failed, Location
-from flagkit.base.text import count, shorten
+from flagkit.base.text import count, reason_of, shorten
 from flagkit.formats.node import Node
 
 if TYPE_CHECKING:
@@ -141,8 +141,8 @@ class Kind:
             try:
                 if constraint.allows(value, limit):
                     continue
-            except TypeError as error:  # For example, only one of two times has a zone.
-                return f"cannot be compared with {self.text(limit)}: {error}"
+            except (TypeError, ArithmeticError) as error:  # Perhaps only one time has a zone.
+                return f"cannot be compared with {self.text(limit)}: {reason_of(error)}"
             if constraint.aspect == "length":
                 return constraint.fault.format(count(limit, "character" if self.flat else "item"))
             text = self.text(limit) if constraint.aspect == "order" else str(limit)
@@ -162,6 +162,9 @@ class Kind:
     def apply(self, base: Any, patches: Sequence[Any], location: Location) -> Any | Failed:
         """Patch `base`, which may be NOTHING. By RFC 7386, all but tables simply replace it."""
         return patches[-1]
+
+    def check_patchable(self, base: Any) -> None:
+        """Raise DeclarationError if a part of this default could not be changed by a patch."""
 
     # Defaults
 
@@ -184,7 +187,10 @@ class Kind:
         # A converter or a factory has made something other than the declared type.
         if style.built is not None:
             raise Unwritable(f"its value is not a {self.name}")
-        return str(value)
+        try:
+            return str(value)
+        except TypeError:  # A Secret refuses to be text.
+            return repr(value)
 
     def unconvert(self, value: Any, style: Style) -> Any:
         """Write a value that this kind holds."""
@@ -259,13 +265,17 @@ def copy_containers(value: Any) -> Any:
     return copy.copy(value)
 
 
-def refuses_template(text: str, location: Location) -> bool:
-    """Record a problem if one line of text holds what a Go template prints for a missing value."""
-    if not ("<n" in text or "%!" in text) or location.verbatim or "\n" in text.strip():
-        return False
-
+def find_unfilled_template(text: str) -> re.Match[str] | None:
+    """Find what a Go template prints for a missing value, in one line of text."""
+    if not ("<n" in text or "%!" in text) or "\n" in text.strip():
+        return None
     # Go's fmt prints `%!d(float64=5432)` for a wrong type, and `%!s(MISSING)` for no argument.
-    mark = re.search(r"<nil>|<no value>|%![A-Za-z]?\((?=[A-Z]{4}|<nil>|[\w.*\[\] {}]{1,60}=)", text)
+    return re.search(r"<nil>|<no value>|%![A-Za-z]?\((?=[A-Z]{4}|<nil>|[\w.*\[\] {}]{1,60}=)", text)
+
+
+def refuses_template(text: str, location: Location) -> bool:
+    """Record a problem if the text holds an unfilled template."""
+    mark = None if location.verbatim else find_unfilled_template(text)
     if mark is None:
         return False
     if text.strip() == mark[0]:

@@ -260,8 +260,8 @@ class OwnType(Scalar):
     def _reads_back(self, data: Any, value: Any) -> bool:
         try:
             again = self.parse(data if isinstance(data, (list, dict)) else data_as_text(data))
+            if not defines(type(value), "__eq__"):
+                return bool(self.format(again) == data)
+            return bool(again == value)
         except Exception:
             return False
-        if not defines(type(value), "__eq__"):
-            return bool(self.format(again) == data)
-        return bool(again == value)

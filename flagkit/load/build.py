@@ -21,7 +21,6 @@ from flagkit.model.attributes import (
     construct,
     failures,
     has_own_init,
-    may_rewrite_fields,
     same,
 )
 from flagkit.model.fields import Field, Group, Section, Setting
@@ -135,6 +134,7 @@ class _Builder:
             arguments.kept[name] = value
         else:
             arguments.given[name] = value
+            arguments.derived += [name] * field.attribute.takes_self
 
     def _default(self, field: Setting | Section, arguments: Arguments) -> Any | Failed:
         """Return the field's default, or NOTHING. This may run the author's factory."""
@@ -239,11 +239,13 @@ class _Builder:
 
 def _record(group: Group, arguments: Arguments) -> Arguments | None:
     """Copy the arguments, if the class may change them. A dump has to write what went in."""
-    cls = arguments.cls
-    if not (may_rewrite_fields(cls) or any(field.attribute.converter for field in group.fields)):
+    if not defaults.changes_its_arguments(group, arguments.cls):
         return None
-    record = Arguments(cls, copy_containers(arguments.kept))
-    record.given, record.uncertain = copy_containers(arguments.given), arguments.uncertain
+    record = Arguments(arguments.cls, copy_containers(arguments.kept))
+    given = {
+        name: value for name, value in arguments.given.items() if name not in arguments.derived
+    }
+    record.given, record.uncertain = copy_containers(given), arguments.uncertain
     return record
 
 

@@ -80,6 +80,10 @@ class Object(Compound):
         base = base if self.holds(base) else NOTHING
         return load_layers(self.group, base, layers, patches[-1].location, merging=True)[0]
 
+    def check_patchable(self, base: Any) -> None:
+        if self.holds(base):
+            defaults.arguments_of(self.group, base)
+
     def fault(self, value: Any) -> str | None:
         return defaults.fault_in(self.group, value)
 

@@ -10,10 +10,11 @@ from attrs import NOTHING
 from flagkit.base.problems import DeclarationError
 from flagkit.base.redaction import MASK, passwords_in
 from flagkit.base.text import dotted
-from flagkit.kinds.kind import Style, Unwritable
+from flagkit.kinds.kind import Style, Unwritable, find_unfilled_template
 from flagkit.model import defaults
 from flagkit.model.attributes import Arguments, may_rewrite_fields, same
 from flagkit.model.fields import Group, Section, Setting
+from flagkit.values.secret import Secret
 
 
 def write_instance(
@@ -75,7 +76,7 @@ def _values_that_went_in(
     assert style.built is not None
     final = {f.attribute.name: getattr(instance, f.attribute.name) for f in group.fields}
     rewrites = may_rewrite_fields(type(instance))
-    if not (rewrites or any(field.attribute.converter for field in group.fields)):
+    if not defaults.changes_its_arguments(group, type(instance)):
         return final
     record = style.built.get(id(instance))
     arguments: Arguments = record[1] if record else defaults.arguments_of(group, instance)
@@ -83,7 +84,9 @@ def _values_that_went_in(
     values = {}
     for field in group.fields:
         attribute, name = field.attribute, field.attribute.name
-        if name in arguments.given:
+        if attribute.converter and isinstance(final[name], Secret) and not field.private:
+            style.left_out.append(field.path)  # What went into the converter is the secret.
+        elif name in arguments.given:
             value = arguments.given[name]
             if _holds(field, value) or not attribute.converter:
                 values[name] = value
@@ -168,6 +171,8 @@ class _Writer:
             data = kind.write(value, self.style)
         # Put this setting's path in front of what was left out of the objects inside it.
         left_out[before:] = [f"{field.path}[].{path}".rstrip(".") for path in left_out[before:]]
+        if isinstance(data, str) and not field.options.verbatim and find_unfilled_template(data):
+            return NOTHING if same(value, self._default(field)) else data
         return self._leave_out(field, value) if holds_password(data) else data
 
     def _section(self, section: Section, value: Any) -> dict[str, Any]:
@@ -207,7 +212,7 @@ class _Writer:
 def holds_password(data: Any) -> bool:
     """Say whether plain data holds a URL with a password."""
     if isinstance(data, dict):
-        return any(map(holds_password, [*data, *data.values()]))
+        return any(holds_password(v) or passwords_in(f"{k}=x") for k, v in data.items())
     if isinstance(data, list):
         return any(map(holds_password, data))
     return isinstance(data, str) and bool(passwords_in(data))

@@ -117,6 +117,7 @@ class Arguments:
         given: Values that still have to go through their converters.
         kept: Values from a default instance. They are converted already.
         uncertain: The kept values that the post-init may have changed once already.
+        derived: The given values that a `takes_self` factory made.
     """
 
     def __init__(self, cls: type, kept: dict[str, Any] | None = None) -> None:
@@ -124,6 +125,7 @@ class Arguments:
         self.given: dict[str, Any] = {}
         self.kept = kept or {}
         self.uncertain: list[str] = []
+        self.derived: list[str] = []
 
     def give(self, name: str, value: Any | Failed) -> None:
         self.kept.pop(name, None)
@@ -227,10 +229,16 @@ def same(first: Any, second: Any) -> bool:
     if isinstance(first, (list, tuple)):
         return len(first) == len(second) and all(map(same, first, second))
     if attrs.has(cls):
-        names = [a.name for a in attributes_of(cls) if a.init and a._field.eq]
-        return all(same(getattr(first, n, None), getattr(second, n, None)) for n in names)
+        pairs = (
+            (a, getattr(first, a.name), getattr(second, a.name))
+            for a in attributes_of(cls)
+            if a.init
+        )
+        # A field with eq=False counts too, unless it holds something that cannot be compared.
+        return all(same(x, y) for a, x, y in pairs if a._field.eq or defines(type(x), "__eq__"))
     if not defines(cls, "__eq__"):  # A class with `parse` need not define equality.
         return defines(cls, "__str__") and str(first) == str(second)
-    return bool(
-        first == second or (first != first and second != second)
-    )  # NaN is not equal to NaN.
+    try:
+        return bool(first == second or (first != first and second != second))  # Both are NaN.
+    except ArithmeticError:  # Decimal's sNaN refuses to be compared.
+        return str(first) == str(second)

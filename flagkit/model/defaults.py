@@ -68,6 +68,12 @@ def fault_in(group: Group, instance: Any) -> str | None:
     return None
 
 
+def changes_its_arguments(group: Group, cls: type) -> bool:
+    """Say whether an instance may hold values that were not among its arguments."""
+    attributes = (field.attribute for field in group.fields)
+    return may_rewrite_fields(cls) or any(a.converter or a.takes_self for a in attributes)
+
+
 def arguments_of(group: Group, base: Any) -> Arguments:
     """Return the arguments that give the instance `base`. There are none if `base` is NOTHING.
 
@@ -148,6 +154,8 @@ class _Trials:
                 raise unusable_instance(cls, name, "its post-init would change this field twice")
             if name in self.written and name in suspects:
                 self._check_given(name)
+            if name in suspects and type(kept[name]) in (int, float):
+                self._check_not_clamped(name)
 
     def _drop_if_derived(self, names: list[str]) -> bool:
         made = self._make_without(names) if names else FAILED
@@ -169,11 +177,19 @@ class _Trials:
         if not isinstance(value, (int, float)):
             self.arguments.uncertain.append(name)
 
-    def _make_without(self, names: Iterable[str]) -> Any:
+    def _check_not_clamped(self, name: str) -> None:
+        """If the post-init turns a nearby number into this one, either may have been given."""
+        value = self.arguments.kept[name]
+        for neighbour in (value - 1, value + 1):
+            if same(getattr(self._make_without([], {name: neighbour}), name, None), value):
+                why = "its post-init may have limited the number that this field was given"
+                raise unusable_instance(self.arguments.cls, name, why)
+
+    def _make_without(self, names: Iterable[str], changes: dict[str, Any] | None = None) -> Any:
         """Return a new instance, or FAILED. Note each missing field that the post-init sets."""
         cls, missing = self.arguments.cls, set(names)
         kept = {name: value for name, value in self.arguments.kept.items() if name not in missing}
-        unfinished = before_post_init(Arguments(cls, kept))
+        unfinished = before_post_init(Arguments(cls, kept | (changes or {})))
         if unfinished is FAILED:
             return FAILED
         before = {a.name: getattr(unfinished, a.name) for a in attributes_of(cls) if a.init}

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 from flagkit.base.location import LoadContext
 from flagkit.base.problems import ConfigError, Origin, Problem
-from flagkit.base.redaction import hide_passwords
+from flagkit.base.redaction import MASK, hide_passwords
 from flagkit.base.text import escape, listing, shorten
 from flagkit.formats import writers
 from flagkit.kinds.kind import Style, Unwritable
 from flagkit.kinds.scalars import loadable_path
+from flagkit.load.secrets import secrets_in
 from flagkit.load.write import masked, write_instance
+from flagkit.model.attributes import may_rewrite_fields
 from flagkit.model.fields import Setting
 from flagkit.model.program import DUMP_FORMATS, Program
 
@@ -45,11 +48,20 @@ class Dump:
         ]
         return "\n".join([*lines, "", *(notes or ["no config file was read"]), ""])
 
+    @functools.cached_property
+    def _secrets(self) -> list[str]:
+        """The longest come first. A very short one would be found in any text."""
+        found = {secret for secret in secrets_in(self.config, False, set()) if len(secret) >= 4}
+        return sorted(found, key=len, reverse=True)
+
     def _cell(self, setting: Setting) -> str:
         value = setting.value_in(self.config)
         if value is None:
             return "<none>"
         text = masked(setting, value) if setting.private else setting.kind.text(value)
+        if _may_be_derived(setting):
+            for secret in self._secrets:
+                text = text.replace(secret, MASK)
         text = escape(hide_passwords(text))
         return text if text and text == text.strip() else f'"{text}"'
 
@@ -77,3 +89,9 @@ class Dump:
         start = path.partition("[")[0] + "."
         inside = (origin for name, origin in self.origins.items() if f"{name}.".startswith(start))
         return any(origin.kind != "default" for origin in inside)
+
+
+def _may_be_derived(setting: Setting) -> bool:
+    """Say whether the author's code could have made the value from another, such as a secret."""
+    around = (f.attribute.takes_self or may_rewrite_fields(f.parent.cls) for f in setting.lineage())
+    return setting.has_secret or any(around)
