@@ -3,16 +3,12 @@
 MIB = 1024 * 1024
 
 FILE_BYTES = 4 * MIB
-TOML_BYTES = MIB  # TOML's values can be counted only once it is parsed
-TOML_KEY_PARTS = 100_000  # in all keys of nine parts or more, which are slow to parse
+TOML_BYTES = MIB  # This is lower because TOML's values can be counted only after it is parsed.
+TOML_KEY_PARTS = 100_000  # This counts the parts of all keys of nine parts or more, which are slow.
 DEPTH = 64
 VALUES = 500_000
-ALIAS_CHARACTERS = 32 * MIB
+ALIAS_CHARACTERS = 32 * MIB  # This counts the text of a YAML file after its aliases are expanded.
 NUMBER_CHARACTERS = 1000
 
-MANIFEST_BYTES = 32 * MIB
-MANIFEST_DEPTH = 128  # the schemas in CustomResourceDefinitions nest deeply
-EXPANDED_CHARACTERS = 16 * MIB  # of a container's arguments and variables, after $(VAR)
-
 PROBLEMS_SHOWN = 100
-SUGGESTIONS = 30  # each compares a typo with every name
+SUGGESTIONS = 30  # Each "did you mean" compares a typo with every name, so a load makes only some.

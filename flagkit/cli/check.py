@@ -9,11 +9,11 @@ from flagkit.base.location import LoadContext
 from flagkit.base.problems import ConfigError, Problem, first_lines
 from flagkit.base.streams import write_output
 from flagkit.base.text import count, quote, shorten
-from flagkit.cli import command
-from flagkit.cli.kubelet import OUTSIDE, Kubelet
-from flagkit.cli.manifests import Container, Manifests
-from flagkit.cli.mounts import Mounts
 from flagkit.cli.target import CommandError, failure, only_variables
+from flagkit.kubernetes import containers as command
+from flagkit.kubernetes.kubelet import OUTSIDE, Kubelet
+from flagkit.kubernetes.manifests import Container, Manifests
+from flagkit.kubernetes.mounts import Mounts
 from flagkit.load.pipeline import load_program
 from flagkit.model.program import Program
 from flagkit.sources.argv import read_argv

@@ -13,6 +13,7 @@ from flagkit.base.text import shorten
 from flagkit.cli.check import run_check
 from flagkit.cli.docs import run_docs
 from flagkit.cli.target import CommandError, load_target, without_the_machine
+from flagkit.kubernetes.manifests import CannotCheck
 from flagkit.render.docs import FORMATS
 
 _TARGET = "the FlagSet, as package.module:name or file.py:name"
@@ -79,7 +80,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         args = _parser().parse_args(words)
         with without_the_machine(dict(args.import_env)):
             return _run(args)
-    except (CommandError, OutputError) as error:
+    except (CommandError, CannotCheck, OutputError) as error:
         message = str(error)
     except OSError as error:  # For example, the current folder has been deleted.
         message = error.strerror or str(error)

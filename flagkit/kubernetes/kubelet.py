@@ -11,10 +11,12 @@ import re
 from flagkit.base import limits
 from flagkit.base.problems import Origin, Problem
 from flagkit.base.text import quote, shorten
-from flagkit.cli.manifests import Container, Manifests, Part, Store
-from flagkit.cli.target import CommandError
+from flagkit.kubernetes.manifests import CannotCheck, Container, Manifests, Part, Store
 from flagkit.sources.given import Private, Unknown
 from flagkit.sources.links import could_be_link
+
+# The limit on a container's arguments and variables together, after $(VAR) is expanded.
+_EXPANDED_CHARACTERS = 16 * limits.MIB
 
 OUTSIDE = "is not in the manifests"
 _QUOTE_IT = "Kubernetes takes only text here, and this reads as a number or a boolean; quote it"
@@ -28,7 +30,7 @@ class Kubelet:
         self.problems: list[Problem] = []
         self.unexpanded: list[tuple[str, str]] = []  # Where each unknown $(VAR) is, and its text.
         self.open_prefixes: dict[str, str] = {}  # of each envFrom that cannot be seen, its source
-        self._room = limits.EXPANDED_CHARACTERS
+        self._room = _EXPANDED_CHARACTERS
         for source in container.spec["envFrom"]:  # later ones win, and `env` wins over all
             self._take_all(source)
         for entry in container.spec["env"]:
@@ -121,8 +123,8 @@ class Kubelet:
     def _spend(self, text: str) -> str:
         self._room -= len(text)
         if self._room < 0:
-            size = limits.EXPANDED_CHARACTERS // limits.MIB
-            raise CommandError(f"{self.container}: its variables exceed the limit of {size} MiB")
+            size = _EXPANDED_CHARACTERS // limits.MIB
+            raise CannotCheck(f"{self.container}: its variables exceed the limit of {size} MiB")
         return text
 
 

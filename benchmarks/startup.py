@@ -10,7 +10,7 @@ from pathlib import Path
 
 import programs
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[1]
 WORK = ROOT / ".cache" / f"benchmark-{platform.python_version()}"
 PACKAGES = {
     "flagkit": [str(ROOT)],

@@ -9,8 +9,8 @@ import attrs
 
 from flagkit.base.disk import Content, Disk, PrivateBytes, Unseen
 from flagkit.base.text import quote
-from flagkit.cli.kubelet import OUTSIDE, Kubelet
-from flagkit.cli.manifests import Part
+from flagkit.kubernetes.kubelet import OUTSIDE, Kubelet
+from flagkit.kubernetes.manifests import Part
 from flagkit.sources.given import Unknown
 
 

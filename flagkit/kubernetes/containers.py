@@ -7,8 +7,7 @@ import re
 from collections.abc import Sequence
 
 from flagkit.base.text import listing, shorten
-from flagkit.cli.manifests import Container
-from flagkit.cli.target import CommandError
+from flagkit.kubernetes.manifests import CannotCheck, Container
 from flagkit.model.program import Program, fold_flag
 from flagkit.sources.argv import is_flag, is_value
 
@@ -95,9 +94,9 @@ def choose(
     """The containers to check. Where that cannot be told, the user is asked."""
     everyone = listing(sorted({shorten(c.name) for c in containers})[:20] or [""])
     if not containers:
-        raise CommandError("the manifests hold no container")
+        raise CannotCheck("the manifests hold no container")
     for name in set(wanted) - {container.name for container in containers}:
-        raise CommandError(f"no container is called {name}; --container takes {everyone}")
+        raise CannotCheck(f"no container is called {name}; --container takes {everyone}")
     if wanted:
         return [container for container in containers if container.name in wanted]
     main = [container for container in containers if not container.is_init]
@@ -111,7 +110,7 @@ def choose(
     chosen |= {pod[0] for pod in pods.values() if len(pod) == 1 and _start(pod[0]) in starts}
     others = (c for pod in pods.values() if chosen.isdisjoint(pod) for c in pod)
     if not chosen or any(_sets_ours(model, c) or any(_flags_ours(model, c)) for c in others):
-        raise CommandError(
+        raise CannotCheck(
             f"which container runs {model.options.prog}? Pass --container with {everyone}"
         )
     return [container for container in main if container in chosen]

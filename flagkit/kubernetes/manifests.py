@@ -12,11 +12,13 @@ import attrs
 from flagkit.base import limits
 from flagkit.base.disk import Content, Disk, decode
 from flagkit.base.text import shorten
-from flagkit.cli.target import CommandError
 from flagkit.formats.node import BARE, YAML_BOOLEANS, Malformed, Node
 from flagkit.formats.yaml import parse_documents
 from flagkit.kinds.freeform import untyped_value
 from flagkit.values.numbers import BOOL_WORDS
+
+MANIFEST_BYTES = 32 * limits.MIB
+MANIFEST_DEPTH = 128  # The schemas in CustomResourceDefinitions nest deeply.
 
 _TEMPLATE = ("spec", "template", "spec")
 _POD_SPECS = {
@@ -28,6 +30,10 @@ _POD_SPECS = {
         _TEMPLATE,
     ),
 }
+
+
+class CannotCheck(Exception):
+    """The manifests do not say what the program would get. The message says why."""
 
 
 @attrs.frozen
@@ -81,8 +87,8 @@ class Part:
         except ValueError:
             return False
 
-    def malformed(self, fault: str) -> CommandError:
-        return CommandError(f"{self.file}:{self.node.line}: {shorten(self.name)} {fault}")
+    def malformed(self, fault: str) -> CannotCheck:
+        return CannotCheck(f"{self.file}:{self.node.line}: {shorten(self.name)} {fault}")
 
 
 @attrs.frozen(eq=False)
@@ -121,12 +127,12 @@ class Manifests:
             file = "standard input" if path == "-" else path
             try:
                 # Charts often repeat a label. As for Helm, the last of a repeated key counts.
-                text = decode(_read(path), limits.MANIFEST_BYTES)
-                for node in parse_documents(text, [], True, limits.MANIFEST_DEPTH):
+                text = decode(_read(path), MANIFEST_BYTES)
+                for node in parse_documents(text, [], True, MANIFEST_DEPTH):
                     self._add(Part(node, file))
             except ValueError as error:
                 line = f":{error.line}" if isinstance(error, Malformed) and error.line else ""
-                raise CommandError(f"{file}{line}: {error}") from None
+                raise CannotCheck(f"{file}{line}: {error}") from None
 
     def _add(self, document: Part) -> None:
         kind = document["kind"].text
@@ -170,11 +176,11 @@ class Manifests:
 
 def _read(path: str) -> Content:
     if path != "-":
-        return Disk(limit=limits.MANIFEST_BYTES).read(path)
+        return Disk(limit=MANIFEST_BYTES).read(path)
     if sys.stdin is None:
         return OSError(errno.EBADF, "it is closed")
     try:
-        return sys.stdin.buffer.read(limits.MANIFEST_BYTES + 1)
+        return sys.stdin.buffer.read(MANIFEST_BYTES + 1)
     except OSError as error:
         return error
 

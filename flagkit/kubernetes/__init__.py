@@ -1,0 +1,1 @@
+"""What a container gets from rendered manifests: its arguments, variables and files."""
