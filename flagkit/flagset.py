@@ -14,12 +14,11 @@ from flagkit.base.disk import Disk
 from flagkit.base.location import LoadContext
 from flagkit.base.problems import ConfigError, DeclarationError, Problem, first_lines
 from flagkit.base.text import listing
-from flagkit.declare import names
-from flagkit.declare.classes import declare_program
+from flagkit.declare import declare_program, names
 from flagkit.loaded import Loaded
+from flagkit.model import PRINTING_ROLES, Options
 from flagkit.model.attributes import is_attrs_class
 from flagkit.model.fields import KeyStyle, variable_word
-from flagkit.model.program import PRINTING_ROLES, Options
 from flagkit.sources.argv import read_argv
 
 if TYPE_CHECKING:

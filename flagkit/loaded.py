@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 from flagkit.base.location import LoadContext
 from flagkit.base.problems import Origin, Problem
 from flagkit.base.redaction import hide_passwords
-from flagkit.load.pipeline import load_program
-from flagkit.model.program import Program
+from flagkit.load import load_program
+from flagkit.model import Program
 from flagkit.sources.argv import CommandLine
 
 if TYPE_CHECKING:

@@ -15,9 +15,9 @@ import attrs
 from flagkit.base.disk import Content, Disk
 from flagkit.base.location import LoadContext, Location
 from flagkit.base.problems import ConfigError, Problem
+from flagkit.model import Program
 from flagkit.model.attributes import same
 from flagkit.model.fields import Field, Setting
-from flagkit.model.program import Program
 
 log = logging.getLogger("flagkit")
 

@@ -14,7 +14,10 @@ OriginKind = Literal["flag", "env", "file", "default"]
 
 
 class Record:
-    """Frozen, and equal by value. NamedTuple and attrs would compile this at every start."""
+    """A base for objects that cannot be changed, and that are equal if their attributes are.
+
+    NamedTuple and attrs would do this too, but they compile code at every start.
+    """
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise FrozenInstanceError
@@ -33,7 +36,13 @@ class Record:
 
 
 class Origin(Record):
-    """Where a value came from: a flag or variable as typed, or a file, with its line if YAML."""
+    """Where a value came from.
+
+    Attributes:
+        kind: "flag", "env", "file" or "default".
+        name: The flag or variable as it was typed, or the file's path.
+        line: The line in the file, if its format tells that.
+    """
 
     kind: OriginKind
     name: str
@@ -48,7 +57,13 @@ class Origin(Record):
 
 
 class Problem(Record):
-    """One thing to correct. `setting` and `origin` are None where it concerns no single one."""
+    """One thing for an operator to correct. Its `str()` is the line that they read.
+
+    Attributes:
+        setting: The setting's path. This is None for a name that no setting has.
+        origin: Where the value came from. This is None for a value that is missing.
+        message: What is wrong, and what would be accepted.
+    """
 
     setting: str | None
     origin: Origin | None
@@ -62,7 +77,12 @@ class Problem(Record):
 
 
 class ConfigError(ValueError):
-    """The input is wrong. Holds every problem of the run, and its warnings."""
+    """The flags, variables or files are wrong.
+
+    Attributes:
+        problems: Every problem of the load.
+        warnings: The warnings of the same load.
+    """
 
     def __init__(self, problems: Iterable[Problem], warnings: Iterable[Problem] = ()) -> None:
         self.problems = list(problems)
@@ -75,11 +95,14 @@ class ConfigError(ValueError):
 
 
 class DeclarationError(Exception):
-    """The program's class is wrong, whatever the input."""
+    """The program's class is wrong, whatever the input.
+
+    The message names the field and a remedy.
+    """
 
 
 def first_lines(problems: list[Problem]) -> list[str]:
-    """A line for each problem, up to as many as anyone reads."""
+    """Return a line for each problem, up to a limit, and then how many more there are."""
     lines = [str(problem) for problem in problems[: limits.PROBLEMS_SHOWN]]
     if len(problems) > len(lines):
         lines.append(f"and {len(problems) - len(lines)} more")

@@ -14,28 +14,28 @@ from flagkit.kubernetes import containers as command
 from flagkit.kubernetes.kubelet import OUTSIDE, Kubelet
 from flagkit.kubernetes.manifests import Container, Manifests
 from flagkit.kubernetes.mounts import Mounts
-from flagkit.load.pipeline import load_program
-from flagkit.model.program import Program
+from flagkit.load import load_program
+from flagkit.model import Program
+from flagkit.sources import Private, Unknown
 from flagkit.sources.argv import read_argv
-from flagkit.sources.given import Private, Unknown
 
 
 def run_check(
-    model: Program,
+    program: Program,
     target: str,
     paths: Sequence[str],
     wanted: Sequence[str],
     allowed_flags: Sequence[str] | None,
 ) -> int:
-    """`allowed_flags` are a host's own; None leaves all the arguments to the host."""
+    """`allowed_flags` are a host's own flags. If it is None, all the arguments are the host's."""
     manifests = Manifests(paths)
-    names = command.names_of(model, target)
-    chosen = command.choose(model, names, manifests.containers, wanted)
+    names = command.names_of(program, target)
+    chosen = command.choose(program, names, manifests.containers, wanted)
     failed = False
     for container in chosen:
         kubelet = Kubelet(container, manifests)
         argv = [] if allowed_flags is None else _arguments(kubelet, names, allowed_flags)
-        context = _load(model, kubelet, argv)
+        context = _load(program, kubelet, argv)
         _report(container, context)
         failed |= bool(context.problems)
     for container in () if wanted else manifests.containers:

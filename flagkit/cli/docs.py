@@ -11,7 +11,7 @@ from flagkit.base.problems import DeclarationError
 from flagkit.base.streams import write_error, write_output
 from flagkit.cli import output as files
 from flagkit.cli.target import CommandError
-from flagkit.model.program import Program
+from flagkit.model import Program
 from flagkit.render import docs
 from flagkit.render.checksum import without_checksum
 from flagkit.render.schema import settings_schema

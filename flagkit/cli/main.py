@@ -73,7 +73,7 @@ def _variable(text: str) -> tuple[str, str]:
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    while "--allow-flag" in words[:-1]:  # argparse would take its value for a flag of ours
+    while "--allow-flag" in words[:-1]:  # argparse would take its value for a flag.
         at = words.index("--allow-flag")
         words[at : at + 2] = ["=".join(words[at : at + 2])]
     try:

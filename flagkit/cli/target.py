@@ -14,7 +14,7 @@ from types import ModuleType
 
 from flagkit.base.text import listing
 from flagkit.flagset import FlagSet
-from flagkit.model.program import Program
+from flagkit.model import Program
 
 
 class CommandError(Exception):
@@ -91,8 +91,8 @@ def _import(where: str) -> ModuleType:
         sys.path.insert(0, os.getcwd())
         return importlib.import_module(where)
     folder, file = os.path.split(os.path.abspath(where))
-    sys.path.insert(0, folder)  # as when the file is run
-    # Annotations and docstrings are found through sys.modules, where nothing may be displaced.
+    sys.path.insert(0, folder)  # Python does the same when it runs the file.
+    # Annotations and docstrings are found through sys.modules. Use a name that no module has.
     name = f"_flagkit_target_{file.removesuffix('.py')}"
     spec = importlib.util.spec_from_file_location(name, os.path.join(folder, file))
     assert spec and spec.loader

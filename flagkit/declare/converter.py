@@ -12,12 +12,12 @@ from cattrs.dispatch import MultiStrategyDispatch
 
 from flagkit.base.location import FAILED, Failed, LoadContext, Location
 from flagkit.base.problems import DeclarationError
-from flagkit.declare.classes import Inspector
+from flagkit.declare import Inspector
 from flagkit.declare.hints import Fault, Hooked
+from flagkit.formats import Malformed, Node, to_nodes
 from flagkit.formats.json import parse_json
-from flagkit.formats.node import Malformed, Node, to_nodes
+from flagkit.kinds import Kind, Style
 from flagkit.kinds.freeform import Free, untyped_value
-from flagkit.kinds.kind import Kind, Style
 from flagkit.kinds.scalars import OwnType, Scalar, loadable_path
 from flagkit.kinds.table import single_kind
 from flagkit.load.secrets import secrets_in

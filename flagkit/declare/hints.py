@@ -11,7 +11,7 @@ import typing
 from collections.abc import Callable, Iterator
 from typing import Annotated, Any, Final, ForwardRef, Literal, Union
 
-from flagkit.kinds.kind import Kind
+from flagkit.kinds import Kind
 from flagkit.model.attributes import attributes_of
 from flagkit.model.flag import NO_OPTIONS, Flag, given_options
 

@@ -10,8 +10,8 @@ from typing import Any, Literal
 
 from flagkit.base.text import reason_of
 from flagkit.declare.hints import UNIONS, Fault, Hint, Hooked, unwrap
+from flagkit.kinds import Kind
 from flagkit.kinds.containers import List, Map
-from flagkit.kinds.kind import Kind
 from flagkit.kinds.scalars import OneOf, Scalar
 from flagkit.kinds.table import address_kind, inherits_ours, single_kind
 from flagkit.model.attributes import is_attrs_class

@@ -5,8 +5,8 @@ from __future__ import annotations
 from flagkit.base.problems import DeclarationError
 from flagkit.base.text import nearest
 from flagkit.declare import names
+from flagkit.model import Binding, Bindings, Names, Options, fold_key
 from flagkit.model.fields import Group, Section, Setting
-from flagkit.model.program import Binding, Bindings, Names, Options, fold_key
 
 
 class OldNames:

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from flagkit.base.problems import DeclarationError
-from flagkit.model.fields import Group, Section, Setting, flag_word, variable_word
-from flagkit.model.program import (
+from flagkit.model import (
     Binding,
     Bindings,
     Names,
@@ -15,6 +14,7 @@ from flagkit.model.program import (
     fold_flag,
     fold_key,
 )
+from flagkit.model.fields import Group, Section, Setting, flag_word, variable_word
 
 Spelled = list[tuple[str, Binding]]
 

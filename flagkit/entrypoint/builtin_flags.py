@@ -7,9 +7,9 @@ from typing import NoReturn
 
 from flagkit.base.location import FAILED, LoadContext, Location
 from flagkit.base.streams import OutputError, write_error, write_output
-from flagkit.formats.node import Node
+from flagkit.formats import Node
 from flagkit.kinds.scalars import OneOf
-from flagkit.model.program import DUMP_FORMATS, PRINTING_ROLES, SHELLS, Program
+from flagkit.model import DUMP_FORMATS, PRINTING_ROLES, SHELLS, Program
 from flagkit.sources.argv import CommandLine
 
 

@@ -9,7 +9,7 @@ import argcomplete
 
 from flagkit.base.location import Failed, Location
 from flagkit.entrypoint.parsers import add_flags, subparsers_of
-from flagkit.model.program import Program
+from flagkit.model import Program
 
 
 def script(prog: str, shell: str, location: Location) -> str | Failed:

@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 from flagkit.base.location import LoadContext, Location
 from flagkit.base.text import listing, shorten
 from flagkit.entrypoint.parsers import is_ours, refuse_clashes, show_flags
-from flagkit.model.program import Program, offered
+from flagkit.model import Program, offered
 from flagkit.sources.argv import CommandLine, Scanner, is_flag, stands_alone
 from flagkit.sources.unknown import refuse_flag
 

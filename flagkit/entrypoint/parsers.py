@@ -14,8 +14,8 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from flagkit.base.problems import DeclarationError
+from flagkit.model import Binding, Program, fold_flag
 from flagkit.model.fields import Group
-from flagkit.model.program import Binding, Program, fold_flag
 from flagkit.sources.argv import CommandLine, FlagUse, stands_alone, with_next_argument
 from flagkit.values.numbers import BOOL_WORDS
 

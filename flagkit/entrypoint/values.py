@@ -6,7 +6,7 @@ import os
 from typing import TYPE_CHECKING
 
 from flagkit.base.text import escape
-from flagkit.model.program import DUMP_FORMATS, SHELLS, Binding
+from flagkit.model import DUMP_FORMATS, SHELLS, Binding
 from flagkit.render.phrases import gate_notes
 
 if TYPE_CHECKING:

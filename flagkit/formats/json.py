@@ -6,7 +6,7 @@ import json
 from typing import Any
 
 from flagkit.base import limits
-from flagkit.formats.node import (
+from flagkit.formats import (
     TOO_MANY,
     Malformed,
     Node,
@@ -18,7 +18,10 @@ from flagkit.formats.node import (
 
 
 def parse_json(text: str, repeats: list[Malformed], private: bool = False) -> Node:
-    """Repeated keys are added to `repeats`, and parsing goes on."""
+    """A repeated key is added to `repeats`, and parsing goes on.
+
+    With `private`, it is not named.
+    """
 
     def table(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         entries: dict[str, Any] = {}
@@ -31,8 +34,12 @@ def parse_json(text: str, repeats: list[Malformed], private: bool = False) -> No
     def constant(name: str) -> None:
         raise Malformed("is not valid JSON: NaN and Infinity are not JSON numbers")
 
-    # Text may hold these marks too, so the quick count only tells when to count with care.
-    if _least_values(text) > limits.VALUES and _least_values(_outside_text(text)) > limits.VALUES:
+    # Count commas and brackets before parsing. If there are too many, count again without the ones
+    # that are inside strings.
+    if (
+        _fewest_values(text) > limits.VALUES
+        and _fewest_values(_without_strings(text)) > limits.VALUES
+    ):
         raise Malformed(TOO_MANY)
     try:
         data = json.loads(
@@ -51,9 +58,9 @@ def parse_json(text: str, repeats: list[Malformed], private: bool = False) -> No
     return to_nodes(data)
 
 
-def _least_values(text: str) -> int:
+def _fewest_values(text: str) -> int:
     return max(text.count(","), text.count("[") + text.count("{"))
 
 
-def _outside_text(text: str) -> str:
+def _without_strings(text: str) -> str:
     return "".join(text.replace("\\\\", "").replace('\\"', "").split('"')[::2])

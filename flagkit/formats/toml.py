@@ -7,7 +7,7 @@ import re
 import tomli
 
 from flagkit.base import limits
-from flagkit.formats.node import (
+from flagkit.formats import (
     TOO_LONG,
     Malformed,
     Node,
@@ -16,6 +16,7 @@ from flagkit.formats.node import (
     too_deep,
 )
 
+# These match one part of a key, a key of nine parts or more, and an integer such as 0o644 or 1_000.
 _KEY = r"""(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')"""
 _LONG_KEY = rf"(?m)(?:^|[{{,\[])[ \t]*((?:{_KEY}[ \t]*\.[ \t]*){{8,{limits.DEPTH}}})"
 _ODD_INTEGER = r"[=\[,\s](0[xob][0-9a-fA-F_]+|[+-]?[0-9]+_[0-9_]+|\+[0-9]+|-0)\b"
@@ -36,13 +37,14 @@ def parse_toml(text: str) -> Node:
         raise syntax_error("TOML", text, reason, error.lineno, error.colno) from None
     except RecursionError:
         raise too_deep() from None
-    except ValueError:  # Python's own limit on the digits of an integer
+    except ValueError:  # Python has its own limit on the digits of an integer.
         raise Malformed(TOO_LONG) from None
     return to_nodes(data, _respelled(text))
 
 
 def _check_dotted_keys(text: str) -> None:
-    """The parser is quadratic in the length of a key. Few files have dots enough to look at."""
+    """Refuse long dotted keys before parsing. The parser's time grows with their square."""
+    # Skip the scan when there are few dots.
     most = max(line.count(".") for line in text.split("\n"))
     if most < limits.DEPTH and text.count(".") <= limits.TOML_KEY_PARTS:
         return
@@ -55,8 +57,8 @@ def _check_dotted_keys(text: str) -> None:
 
 
 def _respelled(text: str) -> frozenset[int]:
-    """The integers, such as 0o644, that would be another text once parsed."""
-    # Most files have none of these marks, and are spared compiling the pattern.
+    """Return the integers that are not written in plain decimal, such as 0o644."""
+    # Skip the scan when the text has none of these marks. To compile the pattern takes time.
     marks = ("0x", "0o", "0b", "+", "-0", *(f"{digit}_" for digit in range(10)))
     if not any(mark in text for mark in marks):
         return frozenset()
@@ -64,6 +66,6 @@ def _respelled(text: str) -> frozenset[int]:
     for spelling in set(re.findall(_ODD_INTEGER, text)):
         try:
             values.add(int(spelling, 0))
-        except ValueError:  # in a comment or a string, then
+        except ValueError:  # It is not a number, so it is in a comment or a string.
             continue
     return frozenset(values)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from flagkit.base.text import dotted
-from flagkit.formats.node import YAML_BOOLEANS
+from flagkit.formats import YAML_BOOLEANS
 
 
 def to_json(data: Any) -> str:

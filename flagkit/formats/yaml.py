@@ -9,7 +9,7 @@ import yaml
 from yaml import MappingEndEvent, ScalarEvent, SequenceEndEvent
 
 from flagkit.base import limits
-from flagkit.formats.node import (
+from flagkit.formats import (
     BARE,
     BLANK,
     BLOCK,
@@ -39,7 +39,10 @@ _QUOTE_IT = "put the value in quotes if it is text"
 
 
 def parse_yaml(text: str, repeats: list[Malformed], private: bool) -> Node:
-    """The file's one document. Repeated keys are added to `repeats`, and parsing goes on."""
+    """Return the file's one document.
+
+    A repeated key is added to `repeats`, and parsing goes on. With `private`, no key is named.
+    """
     root = Node(None)
     for document in parse_documents(text, repeats, private):
         if root.value is not None:
@@ -51,7 +54,10 @@ def parse_yaml(text: str, repeats: list[Malformed], private: bool) -> Node:
 def parse_documents(
     text: str, repeats: list[Malformed], private: bool, depth: int = limits.DEPTH
 ) -> Iterator[Node]:
-    """Each document that has content. Each is held to the limits, but aliases add up over all."""
+    """Yield each document that has content.
+
+    The limits apply to each document. The values that aliases make are counted over the whole file.
+    """
     try:
         next_event = _Parser(text).get_event
         reader = _Reader(next_event, repeats, private, depth)
@@ -65,7 +71,7 @@ def parse_documents(
 
         mark: Any = error.problem_mark or error.context_mark
         reason = error.problem or ""
-        if "nesting depth" in reason:  # libyaml looks ahead, and has a limit of its own
+        if "nesting depth" in reason:  # libyaml reads ahead, and may reach its own limit first.
             raise too_deep(depth, mark.line + 1) from None
         raise syntax_error("YAML", text, reason, mark.line + 1, mark.column + 1) from None
     except (yaml.YAMLError, UnicodeError):
@@ -73,7 +79,10 @@ def parse_documents(
 
 
 class _Reader:
-    """An alias shares its anchor's nodes, but counts against the limits as a copy would."""
+    """Builds nodes from the parser's events, and counts them against the limits.
+
+    An alias shares its anchor's nodes, but it is counted as if it were a copy.
+    """
 
     def __init__(
         self, next_event: Any, repeats: list[Malformed], private: bool, depth: int
@@ -82,6 +91,7 @@ class _Reader:
         self.repeats = repeats
         self.private = private
         self.max_depth = depth
+        # Each anchor's node, with its count of values, its count of characters and its height.
         self.anchors: dict[str, tuple[Node, int, int, int]] = {}
         self.values = 0
         self.aliased = 0
@@ -94,7 +104,10 @@ class _Reader:
         return self.node(self.next_event(), 1)
 
     def node(self, event: Any, depth: int, line: int | None = None) -> Node:
-        """`line` is that of the key, for an entry: a list or a table begins below it."""
+        """Read one value.
+
+        For a table's entry, `line` is the key's, since the value may be below.
+        """
         line = line or event.start_mark.line + 1
         if event.anchor is not None:
             read = self._alias if type(event) is yaml.AliasEvent else self._anchored
@@ -115,11 +128,11 @@ class _Reader:
 
     def _anchored(self, event: Any, depth: int, line: int) -> Node:
         anchor, event.anchor = event.anchor, None
-        self.anchors.pop(anchor, None)  # so that it cannot contain itself
+        self.anchors.pop(anchor, None)  # An anchor must not contain an alias of itself.
         values, characters, deepest = self.values, self.characters, self.deepest
         self.deepest = depth - 1
         node = self.node(event, depth, line)
-        if node.style is BLANK:  # as in `password: &x7`, which is no blank
+        if node.style is BLANK:  # `password: &x7` was meant as text, and not as a blank.
             raise Malformed(f"an anchor (&) has no value after it; {_QUOTE_IT}", line)
         size = self.values - values, self.characters - characters, self.deepest - (depth - 1)
         self.anchors[anchor] = node, *size
@@ -160,7 +173,8 @@ class _Reader:
         return Node(items, BARE, line)
 
     def _table(self, depth: int) -> dict[str, Node]:
-        keys: list[str] = []  # lists until the end: a huge table is refused sooner
+        # Lists grow faster than a dict does, so a table that is too large is refused sooner.
+        keys: list[str] = []
         nodes: list[Node] = []
         merged: dict[str, Node] = {}
         merge_line = None

@@ -1,1 +1,306 @@
-"""How each declared type is read, written and described."""
+"""How each declared type is read, merged, written and described.
+
+`Kind` is what they all offer. `table` lists the single values, and `containers` has lists and maps.
+"""
+
+from __future__ import annotations
+
+import copy
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+from attrs import NOTHING
+
+from flagkit.base.location import FAILED, Failed, Location
+from flagkit.base.text import count, reason_of, shorten
+from flagkit.formats import Node
+
+if TYPE_CHECKING:
+    from flagkit.kinds.constraints import Aspect
+    from flagkit.kinds.description import TypeInfo
+
+Expand = Callable[[str], str]  # Replaces the `~` at the start of a path.
+
+
+class Style:
+    """How values are written as plain data.
+
+    Attributes:
+        path: Writes a path.
+        nulls: If false, each None that would load as None anyway is left out.
+        masks: Write stars for what is private, instead of leaving it out.
+        built: Given where the data has to load back. It is the `built` of the load's context.
+        left_out: Collects the paths of the settings that could not be written.
+    """
+
+    def __init__(
+        self,
+        path: Callable[[Any], str] = str,
+        nulls: bool = True,
+        masks: bool = False,
+        built: Mapping[int, tuple[object, Any]] | None = None,
+    ) -> None:
+        self.path = path
+        self.nulls = nulls
+        self.masks = masks
+        self.built = built
+        self.left_out: list[str] = []
+
+
+FOR_PEOPLE = Style(nulls=False, masks=True)
+
+
+class Unwritable(Exception):
+    """No data would load back as a value. `path` leads to it, and `reason` says why."""
+
+    def __init__(self, reason: str, path: str = "") -> None:
+        super().__init__(reason, path)
+        self.reason = reason
+        self.path = path
+
+
+class Kind:
+    """A declared type. Flags, variables and files are all read through the same kind.
+
+    A subclass gives at least `convert`, `unconvert` and `describe_form`.
+    """
+
+    name = ""  # What help and messages call it.
+    optional = False  # It is declared as `X | None`.
+    secret = False  # It is a Secret, or a list or map of them.
+    is_switch = False  # It is a bool, so its flag needs no value.
+    is_path = False  # It is a path.
+    can_be_empty = False  # Empty text is a value of this type.
+    flat = True  # It can be an item in CSV.
+    is_table = False  # It is a map or an object, which a patch can change in part.
+    always_merges = False  # It behaves as if it were declared with merge=True.
+    aspects: tuple[Aspect, ...] = ()  # What constraints may look at.
+    constraints: Mapping[str, Any] = MappingProxyType({})  # Each one's limit, by its name.
+
+    # These say how it behaves as an item in CSV.
+    keeps_spaces = False  # Space at its end is part of it.
+    has_brackets = False  # A comma inside brackets is part of it.
+    has_commas = False  # Any comma may be part of it.
+
+    def but(self, **changes: Any) -> Kind:
+        """Return a copy in which these attributes are changed."""
+        changed = copy.copy(self)
+        vars(changed).update(changes)
+        return changed
+
+    def parts(self) -> Iterable[Kind]:
+        """Return the kinds directly inside this one."""
+        return ()
+
+    def holds(self, value: object) -> bool:
+        """Say whether a value is of this type, without looking at its parts."""
+        return value is not None
+
+    # Reading
+
+    def means_none(self, node: Node) -> bool:
+        if not self.optional:
+            return False
+        if isinstance(node.value, str) and not self.can_be_empty:
+            return not (node.value if self.keeps_spaces else node.value.strip())
+        return node.value is None
+
+    def read(self, node: Node, location: Location) -> Any | Failed:
+        """Return the node's value, or record a problem and return FAILED."""
+        if self.optional and self.means_none(node):
+            return None
+        if node.value is None:
+            return self.wrong_shape(node, location)
+        value = self.convert(node, location)
+        return self.enforce(value, node.value, location) if self.constraints else value
+
+    def read_repeated(self, entries: Sequence[tuple[Node, Location]]) -> Any | Failed:
+        """Return the value of a flag that was given several times. By default the last wins."""
+        values = [self.read(node, location) for node, location in entries]
+        return FAILED if any_failed(values) else values[-1]
+
+    def convert(self, node: Node, location: Location) -> Any | Failed:
+        """Read a node that is not null. The constraints are checked afterwards."""
+        raise NotImplementedError
+
+    def wrong_shape(self, node: Node, location: Location) -> Failed:
+        return location.fail(f"expected {self.name}, but found {node.shape}")
+
+    # Constraints
+
+    def enforce(self, value: Any | Failed, written: object, location: Location) -> Any | Failed:
+        """Return the value, unless it breaks one of this kind's own constraints."""
+        fault = None if value is FAILED else self.own_fault(value)
+        return location.fail(f"{location.show(written or None)} {fault}") if fault else value
+
+    def own_fault(self, value: Any) -> str | None:
+        """Return the end of a sentence on the first constraint that the value breaks, if any."""
+        from flagkit.kinds.constraints import CONSTRAINTS
+
+        for name, limit in self.constraints.items():
+            constraint = CONSTRAINTS[name]
+            try:
+                if constraint.allows(value, limit):
+                    continue
+            except (TypeError, ArithmeticError) as error:  # Perhaps only one time has a zone.
+                return f"cannot be compared with {self.text(limit)}: {reason_of(error)}"
+            if constraint.aspect == "length":
+                return constraint.fault.format(count(limit, "character" if self.flat else "item"))
+            text = self.text(limit) if constraint.aspect == "order" else str(limit)
+            return constraint.fault.format(shorten(text, 200))
+        return None
+
+    def fault(self, value: Any) -> str | None:
+        """Check a value that was not read, such as a default, and all its parts."""
+        return self.own_fault(value) if self.constraints and self.holds(value) else None
+
+    # Merging
+
+    def read_patch(self, node: Node, location: Location) -> Any | Failed:
+        """Read a node as a change to the value below it. Only `apply` understands the result."""
+        return self.read(node, location)
+
+    def apply(self, base: Any, patches: Sequence[Any], location: Location) -> Any | Failed:
+        """Patch `base`, which may be NOTHING. By RFC 7386, all but tables simply replace it."""
+        return patches[-1]
+
+    def check_patchable(self, base: Any) -> None:
+        """Raise DeclarationError if a part of this default could not be changed by a patch."""
+
+    # Defaults
+
+    def implied_default(self) -> Any:
+        """Return the default of a setting that declares none, or NOTHING if it is required."""
+        return NOTHING
+
+    def fresh(self, default: Any, expand: Expand) -> Any:
+        """Return a default for one load: it shares no list, map or set, and `~` is expanded."""
+        return copy_containers(default)
+
+    # Writing
+
+    def write(self, value: Any, style: Style) -> Any:
+        """Return plain data that reads back as the value."""
+        if value is None:
+            return None
+        if self.holds(value):
+            return self.unconvert(value, style)
+        # A converter or a factory has made something other than the declared type.
+        if style.built is not None:
+            raise Unwritable(f"its value is not a {self.name}")
+        try:
+            return str(value)
+        except TypeError:  # A Secret refuses to be text.
+            return repr(value)
+
+    def unconvert(self, value: Any, style: Style) -> Any:
+        """Write a value that this kind holds."""
+        raise NotImplementedError
+
+    def write_patch(self, base: Any, value: Any, style: Style) -> Any:
+        """Return plain data that gives the value when it is merged over `base`."""
+        return self.write(value, style)
+
+    def text(self, value: Any, style: Style = FOR_PEOPLE) -> str:
+        """Return the value as it would be typed after a flag."""
+        return data_as_text(self.write(value, style))
+
+    # Describing
+
+    def describe(self) -> TypeInfo:
+        """Return all that help, docs and schemas need to know of this type."""
+        info = self.describe_form()
+        if self.optional:
+            info["optional"] = True
+        if self.constraints:
+            from flagkit.kinds.constraints import CONSTRAINTS
+
+            info["constraints"] = {
+                name: self.write(limit, FOR_PEOPLE) if constraint.aspect == "order" else limit
+                for name, constraint in CONSTRAINTS.items()
+                if (limit := self.constraints.get(name)) is not None
+            }
+        return info
+
+    def describe_form(self) -> TypeInfo:
+        """Describe the type, apart from `| None` and the constraints."""
+        raise NotImplementedError(f"{type(self).__name__} does not describe itself")
+
+
+def data_as_text(data: object) -> str:
+    """Return plain data as a flag would take it: text as it is, and all else as JSON."""
+    if isinstance(data, (str, int)):
+        return str(data).lower() if isinstance(data, bool) else str(data)
+    import json
+
+    return json.dumps(data, ensure_ascii=False, default=str)
+
+
+def defines(cls: type, method: str) -> bool:
+    """Say whether a class has its own version of one of `object`'s methods."""
+    return getattr(cls, method) is not getattr(object, method)
+
+
+def any_failed(values: Iterable[object]) -> bool:
+    return any(value is FAILED for value in values)
+
+
+def kinds_within(kind: Kind) -> list[Kind]:
+    """Return the kind and all inside it. Each comes once, though an object may contain itself."""
+    found = [kind]
+    for outer in found:
+        found.extend(part for part in outer.parts() if part not in found)
+    return found
+
+
+def copy_containers(value: Any) -> Any:
+    """Copy the lists, dicts and sets in a value, at any depth. All other objects are shared."""
+    if not isinstance(value, (list, dict, set, tuple)):
+        return value
+    if isinstance(value, dict):
+        copied = copy.copy(value)
+        copied.update({key: copy_containers(item) for key, item in value.items()})
+        return copied
+    if type(value) in (list, tuple):
+        return type(value)(map(copy_containers, value))
+    return copy.copy(value)
+
+
+def find_unfilled_template(text: str) -> re.Match[str] | None:
+    """Find what a Go template prints for a missing value, in one line of text."""
+    if not ("<n" in text or "%!" in text) or "\n" in text.strip():
+        return None
+    # Go's fmt prints `%!d(float64=5432)` for a wrong type, and `%!s(MISSING)` for no argument.
+    return re.search(r"<nil>|<no value>|%![A-Za-z]?\((?=[A-Z]{4}|<nil>|[\w.*\[\] {}]{1,60}=)", text)
+
+
+def refuses_template(text: str, location: Location) -> bool:
+    """Record a problem if the text holds an unfilled template."""
+    mark = None if location.verbatim else find_unfilled_template(text)
+    if mark is None:
+        return False
+    if text.strip() == mark[0]:
+        location.fail(f'"{mark[0]}" is an unfilled template; give the chart a value')
+    else:
+        location.fail(
+            f"{location.show(text)} holds an unfilled template, {mark[0].rstrip('(')}; "
+            "give the chart a value of the type that its template expects"
+        )
+    return True
+
+
+def warn_of_shell_variable(text: str, location: Location) -> None:
+    """Warn if one line of text holds `${NAME}`, where NAME is set. It was meant to be expanded."""
+    if "${" not in text or location.verbatim or "\n" in text.strip():
+        return
+
+    for name in re.findall(r"\$\{(\w+)[:}-]", text):
+        if name in location.context.env:
+            name = "NAME" if location.private else shorten(name)
+            location.warn(
+                f"${{{name}}} stays as it is, since no shell expands it; "
+                f"Kubernetes expands $({name}), in a pod's args and env"
+            )
+            return

@@ -13,9 +13,8 @@ from flagkit.base import limits
 from flagkit.base.location import FAILED, Failed, Location
 from flagkit.base.redaction import passwords_in
 from flagkit.base.text import count
-from flagkit.formats import csv
-from flagkit.formats.node import BLANK, TOO_MANY, Malformed, Node
-from flagkit.kinds.kind import FOR_PEOPLE, Expand, Kind, Style, any_failed, refuses_template
+from flagkit.formats import BLANK, TOO_MANY, Malformed, Node
+from flagkit.kinds import FOR_PEOPLE, Expand, Kind, Style, any_failed, refuses_template
 
 if TYPE_CHECKING:
     from flagkit.kinds.description import TypeInfo
@@ -103,6 +102,8 @@ def _split_items(text: str, kinds: Sequence[Kind], location: Location) -> list[s
     """Split CSV whose items are of these kinds."""
     if "," not in text and '"' not in text and text.isprintable() and text.strip():
         return [text if any(kind.keeps_spaces for kind in kinds) else text.strip()]
+    from flagkit.formats import csv
+
     items = csv.split(text, brackets=any(kind.has_brackets for kind in kinds))
 
     last, is_quoted = items[-1]
@@ -202,6 +203,8 @@ class List(Compound):
         is_short = self.has_short_form and self.holds(value) and value
         if not is_short or any(item is None for item in value):
             return super().text(value, style)
+        from flagkit.formats import csv
+
         texts = (kind.text(item, style) for item, kind in self._in_order(value))
         return csv.join(texts, quote_all=any(kind.has_commas for kind in self.items))
 
@@ -333,6 +336,8 @@ class Map(Compound):
         is_short = self.has_short_form and not self.item.optional
         if not (keys and is_short) or any("=" in key for key in keys):
             return super().text(value, style)
+        from flagkit.formats import csv
+
         items = (self.item.text(item, style) for item in value.values())
         pairs = (f"{key}={item}" for key, item in zip(keys, items, strict=True))
         return csv.join(pairs, quote_all=self.item.has_commas)

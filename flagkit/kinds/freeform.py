@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from flagkit.base.location import FAILED, Failed, Location
 from flagkit.base.text import quote
-from flagkit.formats.node import BARE, BLANK, BLOCK, QUOTED, Node
-from flagkit.kinds.kind import (
+from flagkit.formats import BARE, BLANK, BLOCK, QUOTED, Node
+from flagkit.kinds import (
     Kind,
     Style,
     Unwritable,

@@ -9,9 +9,9 @@ from attrs import NOTHING
 
 from flagkit.base.location import FAILED, Failed, Location
 from flagkit.base.text import name_only, quote
-from flagkit.formats.node import BLANK, Node
+from flagkit.formats import BLANK, Node
+from flagkit.kinds import FOR_PEOPLE, Style, any_failed
 from flagkit.kinds.containers import Compound
-from flagkit.kinds.kind import FOR_PEOPLE, Style, any_failed
 from flagkit.kinds.table import BOOL
 from flagkit.values.gates import GROUPS, FeatureGates, check_lock, split_gates, with_gates
 

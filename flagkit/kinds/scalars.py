@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 from flagkit.base.location import FAILED, WORKING_DIRECTORY, Failed, Location
 from flagkit.base.redaction import Secrets, hide_passwords, passwords_in
 from flagkit.base.text import listing, quote, reason_of, shorten, without_line_ending
-from flagkit.formats.node import BLOCK, RESPELLED, SECRET_FILE, YAML_BOOLEANS, Node
-from flagkit.kinds.kind import (
+from flagkit.formats import BLOCK, RESPELLED, SECRET_FILE, YAML_BOOLEANS, Node
+from flagkit.kinds import (
     Expand,
     Kind,
     Style,

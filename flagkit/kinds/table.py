@@ -13,7 +13,7 @@ from typing import Any
 
 from flagkit.base.redaction import MASK
 from flagkit.base.text import quote
-from flagkit.kinds.kind import Kind
+from flagkit.kinds import Kind
 from flagkit.kinds.scalars import (
     CountOrPercent,
     OneOf,

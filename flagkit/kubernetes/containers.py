@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from flagkit.base.text import listing, shorten
 from flagkit.kubernetes.manifests import CannotCheck, Container
-from flagkit.model.program import Program, fold_flag
+from flagkit.model import Program, fold_flag
 from flagkit.sources.argv import is_flag, is_value
 
 _SHELLS = r"(a|ba|da|k|z)?sh|busybox|.*\.(ba)?sh"
@@ -22,9 +22,9 @@ class Unreadable(Exception):
 
 
 def split_command(command: list[str], args: list[str], names: set[str]) -> tuple[str, list[str]]:
-    """The program's name, which is empty where the image gives it, and its arguments."""
+    """Return the program's name and its arguments. The name is empty if only the image has it."""
     words = command + args
-    if not command:  # the image's entrypoint comes first, unless it is left to the arguments
+    if not command:  # The image has the entrypoint, unless the arguments begin with one.
         first = posixpath.basename(words[0]) if words and not is_flag(words[0]) else ""
         if words[:1] == ["-m"]:
             return _after_python(words)
@@ -77,7 +77,7 @@ def without_flags(argv: list[str], allowed: Sequence[str]) -> list[str]:
 
 
 def names_of(model: Program, target: str) -> set[str]:
-    """What a command might call the program."""
+    """Return the names by which a command might call the program."""
     where = target.rpartition(":")[0]
     module = posixpath.basename(where).removesuffix(".py")
     return {
@@ -91,7 +91,7 @@ def names_of(model: Program, target: str) -> set[str]:
 def choose(
     model: Program, names: set[str], containers: list[Container], wanted: Sequence[str]
 ) -> list[Container]:
-    """The containers to check. Where that cannot be told, the user is asked."""
+    """Return the containers to check. Where that cannot be told, ask the user."""
     everyone = listing(sorted({shorten(c.name) for c in containers})[:20] or [""])
     if not containers:
         raise CannotCheck("the manifests hold no container")
@@ -118,7 +118,7 @@ def choose(
 
 def _recognised(model: Program, names: set[str], pod: list[Container]) -> list[Container]:
     named = [c for c in pod if c.name == model.options.prog or _program(c, names) in names]
-    if named or len(pod) > 1:  # a sidecar may share the program's image, variables and flags
+    if named or len(pod) > 1:  # A sidecar may share the program's image, variables and flags.
         return named
     flags = _flags_ours(model, pod[0])
     if sum(flags) * 2 > len(flags):

@@ -12,7 +12,7 @@ from flagkit.base import limits
 from flagkit.base.problems import Origin, Problem
 from flagkit.base.text import quote, shorten
 from flagkit.kubernetes.manifests import CannotCheck, Container, Manifests, Part, Store
-from flagkit.sources.given import Private, Unknown
+from flagkit.sources import Private, Unknown
 from flagkit.sources.links import could_be_link
 
 # The limit on a container's arguments and variables together, after $(VAR) is expanded.
@@ -29,9 +29,10 @@ class Kubelet:
         self.env: dict[str, str] = {}
         self.problems: list[Problem] = []
         self.unexpanded: list[tuple[str, str]] = []  # Where each unknown $(VAR) is, and its text.
-        self.open_prefixes: dict[str, str] = {}  # of each envFrom that cannot be seen, its source
+        # The prefix and the source of each envFrom that is not in the manifests.
+        self.open_prefixes: dict[str, str] = {}
         self._room = _EXPANDED_CHARACTERS
-        for source in container.spec["envFrom"]:  # later ones win, and `env` wins over all
+        for source in container.spec["envFrom"]:  # Later ones win, and `env` wins over all.
             self._take_all(source)
         for entry in container.spec["env"]:
             self._take_one(entry)
@@ -60,9 +61,8 @@ class Kubelet:
         if value.needs_quotes:
             self.fail(_QUOTE_IT, variable)
         if value.text or not source:
-            self.env[variable] = self.expand(
-                value.text, variable
-            )  # from the variables before it alone
+            # Only the variables before this one can be expanded in it.
+            self.env[variable] = self.expand(value.text, variable)
             return
         kind, reference = _either(source, "configMapKeyRef", "secretKeyRef")
         store = self.store(kind, reference["name"]) if reference else None
@@ -80,7 +80,7 @@ class Kubelet:
         return Private(text) if store.is_secret else text
 
     def words(self, key: str) -> list[str]:
-        """The container's `command` or `args`."""
+        """Return the container's `command` or `args`, with each $(VAR) expanded."""
         parts = list(self.container.spec[key])
         for at, part in enumerate(parts):
             if part.needs_quotes:

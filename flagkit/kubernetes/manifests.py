@@ -12,7 +12,7 @@ import attrs
 from flagkit.base import limits
 from flagkit.base.disk import Content, Disk, decode
 from flagkit.base.text import shorten
-from flagkit.formats.node import BARE, YAML_BOOLEANS, Malformed, Node
+from flagkit.formats import BARE, YAML_BOOLEANS, Malformed, Node
 from flagkit.formats.yaml import parse_documents
 from flagkit.kinds.freeform import untyped_value
 from flagkit.values.numbers import BOOL_WORDS
@@ -38,7 +38,7 @@ class CannotCheck(Exception):
 
 @attrs.frozen
 class Part:
-    """A piece of a manifest, which may be absent. One of the wrong shape stops the check."""
+    """A piece of a manifest. It is false if it is absent, and raises if it has the wrong shape."""
 
     node: Node
     file: str
@@ -93,7 +93,7 @@ class Part:
 
 @attrs.frozen(eq=False)
 class Container:
-    workload: str  # such as Deployment/name
+    workload: str  # For example, Deployment/name.
     namespace: str
     pod: Part
     spec: Part
@@ -114,7 +114,7 @@ class Store:
     title: str
     is_secret: bool
     data: dict[str, bytes]
-    binary: dict[str, bytes]  # a ConfigMap's binaryData, which only a volume gets
+    binary: dict[str, bytes]  # Only a volume gets a ConfigMap's binaryData.
     unquoted: list[str]
 
 
@@ -161,7 +161,7 @@ class Manifests:
             ]
 
     def store(self, kind: str, name: str, namespace: str) -> Store | None:
-        """None if it is not in the manifests. An object with no namespace gets the release's."""
+        """Return None if it is not in the manifests. One with no namespace may be in any."""
         found = self._stores.get((kind, name), {})
         candidates = [found.get(namespace), found.get("")]
         if not namespace and len(found) == 1:

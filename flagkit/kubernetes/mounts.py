@@ -11,23 +11,23 @@ from flagkit.base.disk import Content, Disk, PrivateBytes, Unseen
 from flagkit.base.text import quote
 from flagkit.kubernetes.kubelet import OUTSIDE, Kubelet
 from flagkit.kubernetes.manifests import Part
-from flagkit.sources.given import Unknown
+from flagkit.sources import Unknown
 
 
 @attrs.define
 class _Volume:
-    files: dict[str, bytes | None] = attrs.Factory(dict)  # None: there, but its content is unknown
-    is_open: bool = False  # it may hold other files too
+    files: dict[str, bytes | None] = attrs.Factory(dict)  # None is content that is not known.
+    is_open: bool = False  # It may hold other files too.
 
 
 class Mounts(Disk):
-    """Never touches the machine that it runs on."""
+    """The container's disk. It never touches the machine that it runs on."""
 
     def __init__(self, kubelet: Kubelet) -> None:
         super().__init__(kubelet.env.get("HOME"))
         self.kubelet = kubelet
         self.assumed_absent: list[str] = []
-        self._mounts: dict[str, tuple[_Volume, str]] = {}  # the volume and its subPath, by path
+        self._mounts: dict[str, tuple[_Volume, str]] = {}  # A volume and subPath, by path.
         container = kubelet.container
         volumes = {volume["name"].text: volume for volume in container.pod["volumes"]}
         for mount in container.spec["volumeMounts"]:
@@ -51,7 +51,7 @@ class Mounts(Disk):
                 volume.files[_normal(token["path"].text)] = None
             elif downward := source["downwardAPI"]:
                 volume.files |= {_normal(item["path"].text): None for item in downward["items"]}
-            else:  # such as an emptyDir, which an init container may fill
+            else:  # It may be an emptyDir, which an init container can fill.
                 volume.is_open = True
         return volume
 
@@ -73,13 +73,13 @@ class Mounts(Disk):
         return super().expand(path) if self.home and path.startswith("~/") else path
 
     def absolute(self, path: str) -> str:
-        """Relative still, where it depends on the image's working directory or home."""
+        """The result stays relative if it depends on the image's working folder or home."""
         path = self.expand(path)
         folder = "" if path.startswith("~") else self.kubelet.container.spec["workingDir"].text
         return posixpath.join(folder, path)
 
     def _find(self, path: str) -> tuple[_Volume, str] | None:
-        """The volume that a path is in, and its path there. The deepest mount hides the others."""
+        """Return the volume that a path is in, and its path there. The deepest mount wins."""
         path = self.absolute(path)
         over = [mount for mount in self._mounts if _below(_normal(path), mount) is not None]
         if not over or not path.startswith("/"):
@@ -94,7 +94,7 @@ class Mounts(Disk):
         if inner in volume.files:
             content = volume.files[inner]
             return Unseen(OUTSIDE) if content is None else content
-        # A directory: of the volume's files, and of single files that are mounted into it.
+        # It may be a directory. That holds the volume's files, and single files mounted into it.
         here = _normal(self.absolute(path))
         inside = [_below(file, inner) for file in volume.files]
         inside += [_below(mount, here) for mount in self._mounts if found or path.startswith("/")]
@@ -113,6 +113,6 @@ def _normal(path: str) -> str:
 
 
 def _below(path: str, folder: str) -> str | None:
-    """The rest of the path, if it is the folder or inside it."""
+    """Return the rest of the path after the folder, or None if it is not in the folder."""
     stem = folder.rstrip("/") + "/"
     return (path + "/")[len(stem) :].rstrip("/") if (path + "/").startswith(stem) else None

@@ -9,7 +9,7 @@ from attrs import NOTHING
 
 from flagkit.base.location import FAILED, Failed, Location
 from flagkit.base.text import dotted, listing, quote
-from flagkit.kinds.kind import copy_containers
+from flagkit.kinds import copy_containers
 from flagkit.load.parse import PATCHED, USE_DEFAULT, Layer
 from flagkit.load.precedence import Winner, Winners, choose
 from flagkit.model import defaults
@@ -22,6 +22,7 @@ from flagkit.model.attributes import (
     failures,
     has_own_init,
     same,
+    unusable_instance,
 )
 from flagkit.model.fields import Field, Group, Section, Setting
 
@@ -99,7 +100,7 @@ class _Builder:
             return arguments.give(name, FAILED)
 
         paths_expanded = self.paths_expanded
-        copied = defaults.fresh_instance(section, default, self._expand)
+        copied = section.fresh(default, self._expand)
         if self.paths_expanded > paths_expanded:
             # Build it again, so that what the class derives from that path is right too.
             return arguments.give(name, self.instance(section, base))
@@ -253,4 +254,4 @@ def _check_not_changed_twice(instance: Any, arguments: Arguments) -> None:
     for name in arguments.uncertain:
         if name in arguments.kept and not same(getattr(instance, name), arguments.kept[name]):
             why = "its post-init may have changed this field twice"
-            raise defaults.unusable_instance(arguments.cls, name, why)
+            raise unusable_instance(arguments.cls, name, why)

@@ -8,15 +8,14 @@ from typing import TYPE_CHECKING, Any
 from attrs import NOTHING
 
 from flagkit.base.location import FAILED, Failed, Location
-from flagkit.formats.node import Node
+from flagkit.formats import Node
+from flagkit.kinds import Expand, Kind, Style
 from flagkit.kinds.containers import Compound
-from flagkit.kinds.kind import Expand, Kind, Style
 from flagkit.load.build import load_layers
 from flagkit.load.parse import Layer, parse
 from flagkit.load.write import write_instance
-from flagkit.model import defaults
+from flagkit.model import Bindings, defaults
 from flagkit.model.fields import Group
-from flagkit.model.program import Bindings
 from flagkit.sources.keys import read_keys
 
 if TYPE_CHECKING:
@@ -88,7 +87,7 @@ class Object(Compound):
         return defaults.fault_in(self.group, value)
 
     def fresh(self, default: Any, expand: Expand) -> Any:
-        return defaults.fresh_instance(self.group, default, expand)
+        return self.group.fresh(default, expand)
 
     def unconvert(self, value: Any, style: Style) -> Any:
         return write_instance(self.group, value, NOTHING, style)

@@ -5,26 +5,24 @@ This happens before precedence, so a bad value is a problem even if a higher sou
 
 from __future__ import annotations
 
-import enum
 from typing import Any, Final
 
 from flagkit.base.disk import Unseen, decode
 from flagkit.base.location import FAILED, Failed, Location
 from flagkit.base.text import shorten, without_line_ending
-from flagkit.formats.node import SECRET_FILE, Node
-from flagkit.kinds.kind import Kind, any_failed
+from flagkit.formats import SECRET_FILE, Node
+from flagkit.kinds import Kind, any_failed
 from flagkit.kinds.table import STRING
 from flagkit.model.fields import Section, Setting
-from flagkit.sources.given import Given, Source, Unknown
+from flagkit.sources import Given, Source, Unknown
 
 
-class Marker(enum.Enum):
-    USE_DEFAULT = enum.auto()  # A null was written, for a field that cannot be None.
-    PATCHED = enum.auto()  # The value is what the candidate's patches make of the default.
+class Marker:
+    """Stands for a value that is known only once the default is."""
 
 
-USE_DEFAULT: Final = Marker.USE_DEFAULT
-PATCHED: Final = Marker.PATCHED
+USE_DEFAULT: Final = Marker()  # A null was written, for a field that cannot be None.
+PATCHED: Final = Marker()  # The value is what the candidate's patches make of the default.
 
 
 class Candidate:

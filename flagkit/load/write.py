@@ -10,7 +10,7 @@ from attrs import NOTHING
 from flagkit.base.problems import DeclarationError
 from flagkit.base.redaction import MASK, passwords_in
 from flagkit.base.text import dotted
-from flagkit.kinds.kind import Style, Unwritable, find_unfilled_template
+from flagkit.kinds import Style, Unwritable, find_unfilled_template
 from flagkit.model import defaults
 from flagkit.model.attributes import Arguments, may_rewrite_fields, same
 from flagkit.model.fields import Group, Section, Setting

@@ -1,1 +1,152 @@
-"""What is known of a class once it has been inspected: its fields, their names and defaults."""
+"""What is known of a class once it has been inspected. Every later stage reads this.
+
+A `Program` has the settings, the author's options, and what each flag, variable and key means.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal
+
+from flagkit.model.fields import Group, Section, Setting
+
+Role = Literal[
+    "value",  # It sets a setting.
+    "negation",  # It is --no-x, and sets a bool to false.
+    "file",  # It names the file that holds a secret.
+    "refused",  # It is the flag that a secret would have had.
+    "table",  # It is the key of a section.
+    "removed",  # It belonged to a setting that is gone.
+    "config",
+    "help",
+    "version",
+    "print-config",
+    "completion",
+]
+UnknownEnv = Literal["warn", "error", "ignore"]
+
+PRINTING_ROLES = ("help", "version", "print-config", "completion")  # Each prints, and then exits.
+DUMP_FORMATS = ("table", "toml", "yaml", "json")
+SHELLS = ("bash", "zsh", "fish")
+
+
+class Binding:
+    """What one flag, variable or key means.
+
+    Attributes:
+        keys: For a table, the binding of each key in it.
+        old: The path in an earlier release that this name belongs to.
+        note: For an old name, the name to use instead, or the reason why it was removed.
+    """
+
+    __slots__ = ("field", "keys", "note", "old", "role")
+
+    def __init__(
+        self,
+        role: Role,
+        field: Setting | Section | None = None,
+        keys: Bindings | None = None,
+        old: str | None = None,
+        note: str = "",
+    ) -> None:
+        self.role: Role = role
+        self.field = field
+        self.keys = keys
+        self.old = old
+        self.note = note
+
+    @property
+    def setting(self) -> Setting | None:
+        return self.field if isinstance(self.field, Setting) else None
+
+    @property
+    def path(self) -> str:
+        return self.field.path if self.field else self.old or ""
+
+    @property
+    def is_offered(self) -> bool:
+        """Operators should be told of this name, in help and in suggestions."""
+        hidden = self.field is not None and self.field.hidden
+        return not (hidden or self.old or self.role == "refused")
+
+
+Bindings = dict[str, Binding]
+
+
+def fold_key(key: str) -> str:
+    """Return the form in which keys are compared."""
+    return key.lower().replace("_", "").replace("-", "")
+
+
+def fold_flag(flag: str) -> str:
+    """Return the form in which flags are compared."""
+    return flag.replace("_", "-")
+
+
+def offered(bindings: Bindings) -> Iterator[str]:
+    return (name for name, binding in bindings.items() if binding.is_offered)
+
+
+class NameTable:
+    """The flags of a command line, or the variables of a program.
+
+    A removed path may have been a section, whose settings are no longer known. So it stands for
+    every name that begins with its stem. A stem with no binding belongs to a renamed section.
+    """
+
+    def __init__(self, joint: str) -> None:
+        self.joint = joint  # What follows a stem in a name.
+        self.bindings: Bindings = {}
+        self.old_stems: dict[str, Binding | None] = {}
+
+
+class Names:
+    """Every name that a program accepts. Flags and keys are indexed in their folded form."""
+
+    def __init__(self, flags: NameTable, variables: NameTable, keys: Bindings) -> None:
+        self.flags = flags
+        self.variables = variables
+        self.keys = keys
+
+
+class Options:
+    """What the author passed to `FlagSet`, checked and in one spelling."""
+
+    def __init__(
+        self,
+        *,
+        prog: str,
+        env_prefix: str,
+        defaults: Any,
+        config_flag: str | None,
+        config_variable: str | None,
+        optional_files: list[str],
+        version: str | None,
+        allow_positionals: bool,
+        unknown_env: UnknownEnv,
+        renamed: Mapping[str, str],
+        removed: Mapping[str, str],
+    ) -> None:
+        self.prog = prog
+        self.env_prefix = env_prefix  # This includes the final underscore.
+        self.defaults = defaults  # This is an instance, or attrs.NOTHING.
+        self.config_flag = config_flag
+        self.config_variable = config_variable
+        self.optional_files = optional_files
+        self.version = version
+        self.allow_positionals = allow_positionals
+        self.unknown_env: UnknownEnv = unknown_env
+        self.renamed = renamed
+        self.removed = removed
+
+
+class Program:
+    """The model of one FlagSet. Loading, help, docs and completion all read it."""
+
+    def __init__(self, options: Options, root: Group, names: Names) -> None:
+        self.options = options
+        self.root = root
+        self.settings = root.settings()
+        self.flags = names.flags
+        self.variables = names.variables
+        self.keys = names.keys

@@ -10,7 +10,8 @@ import attrs
 from attrs import NOTHING
 
 from flagkit.base.location import FAILED, Failed
-from flagkit.kinds.kind import defines
+from flagkit.base.problems import DeclarationError
+from flagkit.kinds import defines
 
 _FACTORY: Any = attrs.Factory  # It is a class, though its type stubs call it a function.
 
@@ -133,6 +134,14 @@ class Arguments:
 
     def are_complete(self) -> bool:
         return all(value is not FAILED for value in self.given.values())
+
+
+def unusable_instance(cls: type, name: str, why: str) -> DeclarationError:
+    """Return the error for a default instance whose arguments cannot be told."""
+    return DeclarationError(
+        f"{cls.__name__}.{name}: an instance cannot serve as this class's defaults, "
+        f"because {why}; declare the defaults in the class, and use attrs.Factory({cls.__name__})"
+    )
 
 
 def construct(arguments: Arguments) -> Any:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
 from flagkit.base.problems import DeclarationError
-from flagkit.kinds.kind import Kind, kinds_within
-from flagkit.model.attributes import Attribute
+from flagkit.kinds import Expand, Kind, copy_containers, kinds_within
+from flagkit.model.attributes import Attribute, replaced
 from flagkit.model.flag import Flag
 
 KeyStyle = Literal["snake", "camel", "kebab"]
@@ -77,6 +77,16 @@ class Group:
         for field in self.fields:
             found += field.settings() if isinstance(field, Section) else (field,)
         return found
+
+    def fresh(self, default: Any, expand: Expand) -> Any:
+        """Return a default instance for one load, in which each field's value is `fresh`."""
+        if not isinstance(default, self.cls):
+            return copy_containers(default)
+        values = {
+            f.attribute.name: f.fresh(getattr(default, f.attribute.name), expand)
+            for f in self.fields
+        }
+        return replaced(default, values)
 
 
 class Field:
@@ -167,6 +177,10 @@ class Setting(Field):
         self.has_file = kind.secret and kind.flat
         if kind.secret:
             self.private = True
+
+    def fresh(self, default: Any, expand: Expand) -> Any:
+        """Return a default for one load: it shares no list, map or set, and `~` is expanded."""
+        return self.kind.fresh(default, expand)
 
     @property
     def has_secret(self) -> bool:

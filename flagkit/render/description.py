@@ -12,14 +12,14 @@ from attrs import NOTHING
 
 from flagkit.base.problems import DeclarationError
 from flagkit.base.redaction import hide_passwords
-from flagkit.kinds.kind import Kind, Style, Unwritable, kinds_within
+from flagkit.kinds import Kind, Style, Unwritable, kinds_within
 from flagkit.kinds.scalars import loadable_path
 from flagkit.load.objects import Object
 from flagkit.load.write import holds_password
+from flagkit.model import Program
 from flagkit.model.attributes import Arguments, Attribute, same
 from flagkit.model.defaults import arguments_of, default_of
 from flagkit.model.fields import Field, Group, Section, Setting
-from flagkit.model.program import Program
 from flagkit.render.constants import is_constant
 from flagkit.render.docstrings import Docstrings
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from flagkit.base.text import listing
-from flagkit.model.program import Program
+from flagkit.model import Program
 from flagkit.render import man, markdown, sample, schema
 from flagkit.render.checksum import sign
 from flagkit.render.description import Describer

@@ -20,7 +20,7 @@ class Docstrings:
         self._classes: dict[type, dict[str, str] | None] = {}
 
     def of(self, cls: type) -> dict[str, str] | None:
-        """The docstrings in the class's own body, by attribute. None if the source is missing."""
+        """Return the docstrings in a class's own body, by attribute, or None with no source."""
         if cls not in self._classes:
             definitions = self._module(cls.__module__)
             if definitions is None:

@@ -10,13 +10,13 @@ from flagkit.base.problems import ConfigError, Origin, Problem
 from flagkit.base.redaction import MASK, hide_passwords
 from flagkit.base.text import escape, listing, shorten
 from flagkit.formats import writers
-from flagkit.kinds.kind import Style, Unwritable
+from flagkit.kinds import Style, Unwritable
 from flagkit.kinds.scalars import loadable_path
 from flagkit.load.secrets import secrets_in
 from flagkit.load.write import masked, write_instance
+from flagkit.model import DUMP_FORMATS, Program
 from flagkit.model.attributes import may_rewrite_fields
 from flagkit.model.fields import Setting
-from flagkit.model.program import DUMP_FORMATS, Program
 
 _WRITERS = {"toml": writers.to_toml, "yaml": writers.to_yaml, "json": writers.to_json}
 _WIDEST = 40  # One long value must not push every origin off the screen.

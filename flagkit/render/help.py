@@ -7,7 +7,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from flagkit.base.text import escape, listing
-from flagkit.model.program import Binding, Program
+from flagkit.model import Binding, Program
 from flagkit.render import phrases
 from flagkit.render.description import Describer
 from flagkit.render.info import shown_settings

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from flagkit.base.text import count, escape, listing
-from flagkit.kinds.kind import data_as_text
+from flagkit.kinds import data_as_text
 
 if TYPE_CHECKING:
     from flagkit.kinds.description import GateInfo, TypeInfo

@@ -1,1 +1,79 @@
-"""Flags, variables and files. Each source says what was given and where, and parses no value."""
+"""Flags, variables and files. Each source says what was given and where, and parses no value.
+
+This module has what every source yields, and the marks that a flag's or variable's text can carry.
+"""
+
+from __future__ import annotations
+
+from flagkit.base.location import LoadContext, Location
+from flagkit.base.problems import OriginKind
+from flagkit.formats import Node
+from flagkit.model import Binding
+from flagkit.model.fields import Setting
+
+
+class Private(str):
+    """Text that must not be shown, whatever it sets. Only its start, `public`, may be."""
+
+    public: str
+
+    def __new__(cls, text: str, public: str = "") -> Private:
+        self = super().__new__(cls, text)
+        self.public = public
+        return self
+
+
+class Unknown(Private):
+    """Text that is not known here, apart from its start, `public`.
+
+    `reason` ends the sentence "its value ...". If `is_certain` is false, it may not be set at all.
+    """
+
+    reason: str
+    is_certain: bool
+
+    def __new__(cls, reason: str, public: str = "", is_certain: bool = True) -> Unknown:
+        self = str.__new__(cls, public)
+        self.public, self.reason, self.is_certain = public, reason, is_certain
+        return self
+
+
+def part_of(text: str, part: str) -> str:
+    """Return a part of the text, such as the value in `--flag=value`, with the text's own mark."""
+    if isinstance(text, Unknown):
+        return Unknown(text.reason)
+    return Private(part) if isinstance(text, Private) else part
+
+
+class Given:
+    """One flag, variable or key, with its value as it was written."""
+
+    __slots__ = ("binding", "location", "node")
+
+    def __init__(self, binding: Binding, node: Node, location: Location) -> None:
+        self.binding = binding
+        self.node = node
+        self.location = location
+
+
+class Source:
+    """What the flags, the variables or one file give.
+
+    `may_set` has the settings that a part of the source might set, which cannot be seen into. A
+    file that does not parse is such a part. Those settings are not reported as missing.
+    """
+
+    def __init__(self, given: list[Given] | None = None, may_set: list[Setting] | None = None):
+        self.given = given or []
+        self.may_set = may_set or []
+
+
+def given_text(
+    binding: Binding, text: str, context: LoadContext, kind: OriginKind, name: str
+) -> Given:
+    """Return what a flag or a variable gives."""
+    field = binding.field
+    private = isinstance(text, Private) or bool(field and field.private)
+    verbatim = bool(field and field.options.verbatim)
+    location = Location(context, kind, name, binding.path, "", None, private, verbatim)
+    return Given(binding, Node(text), location)

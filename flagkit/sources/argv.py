@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from flagkit.base.location import LoadContext, Location
 from flagkit.base.redaction import MASK
 from flagkit.base.text import listing, name_only, shorten
-from flagkit.model.program import DUMP_FORMATS, Binding, NameTable, Program, fold_flag
-from flagkit.sources.given import Private, Source, Unknown, given_text, part_of
+from flagkit.model import DUMP_FORMATS, Binding, NameTable, Program, fold_flag
+from flagkit.sources import Private, Source, Unknown, given_text, part_of
 from flagkit.values.numbers import BOOL_WORDS
 
 _GO_BOOLS = ("1", "t", "T", "true", "True", "TRUE", "0", "f", "F", "false", "False", "FALSE")

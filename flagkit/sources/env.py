@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from flagkit.base.location import LoadContext, Location
 from flagkit.base.text import without_line_ending
 from flagkit.kinds.scalars import PatternText, Text
-from flagkit.model.program import Binding, Program, UnknownEnv
-from flagkit.sources.given import Source, Unknown, given_text, part_of
+from flagkit.model import Binding, Program, UnknownEnv
+from flagkit.sources import Source, Unknown, given_text, part_of
 
 
 def env_source(

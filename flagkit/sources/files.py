@@ -9,10 +9,10 @@ from flagkit.base import limits
 from flagkit.base.disk import Content, Disk, PrivateBytes, Unseen, decode
 from flagkit.base.location import FAILED, LoadContext, Location
 from flagkit.base.redaction import MASK
-from flagkit.formats.node import Malformed, Node
+from flagkit.formats import Malformed, Node
 from flagkit.kinds.table import STRING
-from flagkit.model.program import Program
-from flagkit.sources.given import Given, Private, Source, Unknown, part_of
+from flagkit.model import Program
+from flagkit.sources import Given, Private, Source, Unknown, part_of
 from flagkit.sources.keys import read_keys
 
 EXTENSIONS = (".toml", ".yaml", ".yml", ".json")

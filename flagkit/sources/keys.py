@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from flagkit.base.location import Location
 from flagkit.base.redaction import MASK
 from flagkit.base.text import dotted, name_only, quote
-from flagkit.formats.node import BLANK, Node
-from flagkit.model.program import Binding, Bindings, fold_key
-from flagkit.sources.given import Given, Source
+from flagkit.formats import BLANK, Node
+from flagkit.model import Binding, Bindings, fold_key
+from flagkit.sources import Given, Source
 
 
 def read_keys(keys: Bindings, table: dict[str, Node], location: Location) -> Source:

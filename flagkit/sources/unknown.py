@@ -6,7 +6,7 @@ from flagkit.base.location import LoadContext, Location
 from flagkit.base.redaction import MASK
 from flagkit.base.text import listing, name_only, nearest, quote, shorten
 from flagkit.formats.syntax_errors import NO_BREAK_SPACE
-from flagkit.model.program import (
+from flagkit.model import (
     Binding,
     Bindings,
     NameTable,
@@ -15,7 +15,7 @@ from flagkit.model.program import (
     fold_key,
     offered,
 )
-from flagkit.sources.given import Private
+from flagkit.sources import Private
 
 
 def find_removed(name: str, table: NameTable) -> Binding | None:

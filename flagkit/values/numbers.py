@@ -55,7 +55,7 @@ def parse_int(text: str) -> int:
 
 
 def _whole_float(text: str) -> int:
-    """Helm prints 1000000 as 1e+06. Going through `float` would lose digits."""
+    """Read a whole number such as 1e+06, which Helm prints. A `float` would lose digits."""
     match = re.fullmatch(r"([+-]?)(?=\.?[0-9])([0-9]*)\.?([0-9]*)(?:[eE]([+-]?[0-9]+))?", text)
     if match:
         sign, whole, fraction, power = match.groups("0")
@@ -64,7 +64,7 @@ def _whole_float(text: str) -> int:
             return 0
         zeros = int(power) + len(whole) - len(digits)
         if zeros >= 0:
-            return int(sign + digits + "0" * min(zeros, 20))  # 20 are past 64 bits already
+            return int(sign + digits + "0" * min(zeros, 20))  # 20 zeros are already too many.
     raise ValueError(f"{quote(text)} is not an integer; write a whole number, such as 10")
 
 

@@ -14,13 +14,19 @@ from flagkit.values.numbers import check_length
 @functools.total_ordering
 @attrs.frozen(repr=False)
 class IntOrPercent:
-    """`3` or `25%`. Counts are ordered among counts, and percentages among percentages."""
+    """A count such as `3`, or a percentage such as `25%`. The one cannot be ordered with the other.
+
+    Attributes:
+        value: The number, without the percent sign.
+        is_percent: Whether it is a percentage.
+    """
 
     value: int = attrs.field(validator=[attrs.validators.instance_of(int), attrs.validators.ge(0)])
     is_percent: bool = False
 
     @classmethod
     def parse(cls, text: str) -> IntOrPercent:
+        """Read `3` or `25%`. Raises ValueError for other text, and for a negative number."""
         check_length(text)
         if not re.fullmatch(r"[+-]?[0-9]+%?", text):
             raise ValueError(f"{quote(text)} is not a count or a percentage; write 3 or 25%")
@@ -33,7 +39,7 @@ class IntOrPercent:
         return cls(value, is_percent)
 
     def scaled(self, total: int, round_up: bool) -> int:
-        """The count itself, or the percentage of `total`."""
+        """Return the count itself, or the percentage of `total`, rounded up or down."""
         if not self.is_percent:
             return self.value
         return -(-self.value * total // 100) if round_up else self.value * total // 100

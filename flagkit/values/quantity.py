@@ -32,7 +32,10 @@ class Quantity:
 
     @classmethod
     def parse(cls, text: str) -> Quantity:
-        """Anything finer than a billionth is rounded away from zero, as in Kubernetes."""
+        """Read a quantity, or raise ValueError.
+
+        As in Kubernetes, anything finer than a billionth is rounded away from zero.
+        """
         check_length(text)
         match = re.fullmatch(QUANTITY_PATTERN, text)
         if not match:
@@ -51,7 +54,7 @@ class Quantity:
         if not -(2**31) < power <= limits.NUMBER_CHARACTERS:
             limit = f"{limits.NUMBER_CHARACTERS:,}"
             raise ValueError(f"{quote(text)} has an exponent beyond the limit of {limit}")
-        # Dividing by more than any number of digits within the limit changes nothing further.
+        # Limit the divisor. One that has more digits than the number gives the same result.
         shift = max(power + 9 - len(fraction), -2 * limits.NUMBER_CHARACTERS)
         nanos = digits * 10**shift if shift >= 0 else _round_away(digits, 10**-shift)
         return cls(nanos=-nanos if sign == "-" else nanos, notation=notation)

@@ -8,24 +8,29 @@ from flagkit.base.redaction import MASK
 
 
 class Secret:
-    """A password or token. Only `reveal()` gives its text."""
+    """A password or token.
+
+    Only `reveal()` gives its text; `str()` raises, and `repr()` masks it.
+    """
 
     __slots__ = ("_text",)
 
     def __init__(self, text: str | Secret) -> None:
-        text = text.reveal() if isinstance(text, Secret) else text  # so that it can be a converter
+        # Accept a Secret too, so that this class can be a field's converter.
+        text = text.reveal() if isinstance(text, Secret) else text
         if not isinstance(text, str):
             raise TypeError(f"a Secret holds a str, not {type(text).__name__}")
         self._text: str = text
 
     def reveal(self) -> str:
+        """Return the secret's text. Call this only where the text is needed."""
         return self._text
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({MASK})"
 
     def __str__(self) -> NoReturn:
-        # Stars would go out as the password, and fail far from here.
+        # If this returned stars, they would be sent as the password, and fail somewhere else.
         raise TypeError("a Secret is not text; call .reveal() where its value is needed")
 
     def __format__(self, spec: str) -> NoReturn:

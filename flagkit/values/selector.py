@@ -20,7 +20,7 @@ _FORMS = "write terms such as app=web, tier in (a,b) or !canary, with commas bet
 
 class _Term(NamedTuple):
     key: str
-    operator: str  # empty for "exists"
+    operator: str  # This is empty if the label only has to exist.
     values: tuple[str, ...] = ()
 
     def matches(self, labels: Mapping[str, str]) -> bool:
@@ -50,6 +50,7 @@ class Selector:
 
     @classmethod
     def parse(cls, text: str) -> Selector:
+        """Read a selector as kubectl does, or raise ValueError."""
         groups: list[list[str]] = [[]]
         in_parentheses = False
         for token in re.findall(_TOKEN, text):
@@ -65,6 +66,7 @@ class Selector:
         return cls(terms=tuple(sorted(terms, key=lambda term: term.key)))
 
     def matches(self, labels: Mapping[str, str]) -> bool:
+        """Say whether an object with these labels is selected."""
         return all(term.matches(labels) for term in self._terms)
 
     def __str__(self) -> str:

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 _NANOSECONDS = {
     "ns": 1,
     "us": 10**3,
-    "\u00b5s": 10**3,  # the micro sign
-    "\u03bcs": 10**3,  # the Greek letter
+    "\u00b5s": 10**3,  # This is the micro sign.
+    "\u03bcs": 10**3,  # This is the Greek letter.
     "ms": 10**6,
     "s": 10**9,
     "m": 60 * 10**9,
@@ -41,6 +41,7 @@ def parse_duration(cls: type[timedelta], text: str) -> timedelta:
 
 
 def _add_up(text: str, units: dict[str, int]) -> int | None:
+    """Return the nanoseconds in text such as `1h30m`, or None if it is not of that form."""
     body = text[1:] if text.startswith(("+", "-")) else text
     if body == "0":
         return 0
@@ -60,7 +61,7 @@ def _advice(text: str) -> str:
     if re.fullmatch(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE]\+?[0-9]{1,2})?", text):
         return f"has no unit; {_advice_on_unit(text)}"
     meant = _add_up(text.lower().replace(" ", ""), _WITH_DAYS)
-    if meant is not None and "M" not in text:  # 5M may be meant as months
+    if meant is not None and "M" not in text:  # 5M may be meant as months.
         return f"is not a Go duration; write {shorten(_format(meant // 1000))}"
     return "is not a duration; write one such as 30s or 1h30m (units: h, m, s, ms, us)"
 
