@@ -63,7 +63,8 @@ def parse(flags, capsys, *argv, env=None, parser=None):
 
 def clean_env(**more):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    return {"PATH": path, "HOME": os.getcwd(), "LANG": "C.UTF-8", **more}
+    coverage = {name: value for name, value in os.environ.items() if name.startswith("COVERAGE_")}
+    return {"PATH": path, "HOME": os.getcwd(), "LANG": "C.UTF-8", **coverage, **more}
 
 
 def run(*command, env=None, **options):

@@ -97,3 +97,13 @@ def test_a_removed_flag_swallows_no_other_flag():
 def test_a_typo_is_still_a_typo():
     found = problems(FLAGS, "--url-prefx=a", "--prov-imge=a", files={"c.yaml": "prov: {imge: a}"})
     assert ["unknown" in problem for problem in found] == [True] * 3
+
+
+def test_old_and_new_names_of_a_merged_map_of_objects():
+    pool = settings("Pool", size=(int, 1))
+    merged = Annotated[dict[str, pool], Flag(merge=True)]
+    flags = app(None, {"renamed": {"groups": "pools"}}, pools=(merged, {}))
+    old = '--groups={"a": {"size": 16}}'
+    assert load(flags, old, '--pools={"a": {"size": "0x10"}}').config.pools == {"a": pool(size=16)}
+    assert "another value" in problems(flags, old, '--pools={"a": {"size": 2}}')[0]
+    assert load(flags, old, env={"APP_POOLS": '{"b": {}}'}).config.pools.keys() == {"a", "b"}

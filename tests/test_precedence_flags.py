@@ -1,4 +1,4 @@
-"""The command line's own mistakes. test_conformance.py covers the grammar."""
+"""The command line's own mistakes. test_go.py covers the grammar."""
 
 from datetime import timedelta
 from typing import Annotated

@@ -200,7 +200,8 @@ print(*sys.modules)
 
 
 def test_a_plain_start_imports_and_reads_nothing_that_it_does_not_use():
-    output = python(write("plain.py", PLAIN_START), check=True).stdout
+    # Coverage would import modules of its own.
+    output = python(write("plain.py", PLAIN_START), env={"COVERAGE_PROCESS_CONFIG": ""}).stdout
     assert "opened" not in output
     unused = {"yaml", "tomli", "tomli_w", "cattrs", "argcomplete", "argparse", "json", "difflib"}
     unused |= {f"flagkit.{name}" for name in ("render", "cli", "watch", "load.objects")}

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import pytest
-from hypothesis import example, given
+from hypothesis import given
 from hypothesis import strategies as st
 from support import app, flagkit, load, problems, settings, write
 
@@ -158,30 +158,79 @@ DOCUMENTS = pieces(
 )
 
 
-def survives(*argv, **sources):
+# A valid text of each type. The fuzzer also puts its noise before, after and in place of this.
+VALID = {
+    **{
+        "b": "true",
+        "i": "10",
+        "f": "1.5",
+        "s": "a",
+        "d": "1h",
+        "t": "2030-01-31T09:00:00",
+        "p": "~",
+    },
+    **{
+        "n": "::1/128",
+        "q": "1Ki",
+        "c": "9%",
+        "e": "a in (b)",
+        "g": "A=true",
+        "l": "a,b",
+        "m": "a=1",
+    },
+    **{"x": '{"a": [1]}', "o": '[{"n": 1}]', "k": "pw"},
+}
+
+
+def outcome(*argv, **sources):
+    """Check what holds for any input, and say whether it was refused or set something."""
     try:
         loaded = load(FLAGS, *argv, **sources)
     except ConfigError as error:
-        return all(str(problem).isprintable() for problem in error.problems)
+        assert error.problems and all(str(problem).isprintable() for problem in error.problems)
+        return "refused"
+    assert loaded.dump("table").encode()
     for format in ("toml", "yaml", "json"):
-        with contextlib.suppress(ConfigError):
-            loaded.dump(format).encode()
-    return bool(loaded.dump("table").encode())
+        with contextlib.suppress(ConfigError):  # The format may not be able to hold the value.
+            write(f"dump.{format}", loaded.dump(format))
+    return "set" if any(origin.kind != "default" for origin in loaded.origins.values()) else "unset"
 
 
-@pytest.mark.parametrize("name", TYPES)
-@given(text=VALUES)
-@example(text="~\0")
-def test_any_value(name, text):
-    assert survives(env={f"APP_{name.upper()}": text, "APP_K_FILE": "" if name != "p" else text})
+def fuzz(strategy, try_one):
+    """A reader that refused everything, or nothing, would fail this."""
+    seen = set()
+
+    @given(strategy)
+    def run(value):
+        seen.add(try_one(value))
+
+    run()
+    assert seen >= {"refused", "set"}
 
 
-@given(argv=st.lists(WORDS, max_size=4))
-def test_any_arguments(argv):
-    assert survives(*argv)
+def around(valid, noise):
+    edited = st.builds(lambda a, b: a + valid + b, st.just("") | noise, st.just("") | noise)
+    return st.sampled_from([valid, "<nil>"]) | edited | noise
 
 
-@pytest.mark.parametrize("format", ["toml", "yaml", "json"])
-@given(text=DOCUMENTS)
-def test_any_file(format, text):
-    assert survives(files={f"c.{format}": text.encode(errors="replace")})
+@pytest.mark.parametrize("name", VALID)
+def test_any_value(name):
+    fuzz(around(VALID[name], VALUES), lambda text: outcome(env={f"APP_{name.upper()}": text}))
+
+
+def test_any_path_of_a_secret():
+    write("pw", "pw")
+    fuzz(around("pw", VALUES) | st.just("~\0"), lambda text: outcome(env={"APP_K_FILE": text}))
+
+
+def test_any_arguments():
+    fuzz(st.lists(WORDS | st.just("-bi1"), max_size=4), lambda argv: outcome(*argv))
+
+
+@pytest.mark.parametrize(
+    ("name", "valid"), [("c.toml", "i = 1\n"), ("c.yaml", "i: 1\n"), ("c.json", '{"i": 1}')]
+)
+def test_any_file(name, valid):
+    fuzz(
+        around(valid, DOCUMENTS), lambda text: outcome(files={name: text.encode(errors="replace")})
+    )

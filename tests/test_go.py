@@ -61,6 +61,24 @@ def microseconds(nanoseconds):
     return REFUSED if nanoseconds and not cut else timedelta(microseconds=cut)
 
 
+# Go refuses space around a value, and flagkit drops it.
+PADDED_DURATIONS = {
+    "30s": timedelta(seconds=30),
+    "9\u03bcs": timedelta(microseconds=9),
+    "82555m8m": timedelta(minutes=82563),
+    "832ms186h": timedelta(hours=186, milliseconds=832),
+}
+PADDED_SCALARS = {
+    "true": True,
+    "0": False,
+    "5": 5,
+    "41": 41,
+    "1.5": 1.5,
+    "65.4806": 65.4806,
+    "7.2": 7.2,
+}
+
+
 def test_durations():
     flags = app(x=timedelta)
     scale = {"ns": 1, "ms": 10**6, "s": 10**9, "m": 60 * 10**9, "h": 3600 * 10**9}
@@ -68,7 +86,7 @@ def test_durations():
     def expected(case):
         text, quirks = case["in"], case.get("quirks", [])
         if text != text.strip():
-            return value_of(flags, text.strip())
+            return PADDED_DURATIONS[text.strip()]
         if "error" in case or "overflow-wraps" in quirks:
             return REFUSED
         if "float-fraction" in quirks:
@@ -90,7 +108,7 @@ def test_scalars():
         if "out" in case:
             return repr(float(case["out"]) if kind == "float" else case["out"])
         if text != text.strip():
-            return actual({**case, "in": text.strip()})
+            return repr(PADDED_SCALARS[text.strip()])
         if kind == "bool" and text.lower() in FRIENDLY_BOOLS:
             return repr(FRIENDLY_BOOLS[text.lower()])
         return {"1.0": "1", "1e3": "1000"}.get(text, REFUSED) if kind == "int" else REFUSED
@@ -154,20 +172,29 @@ ARGV_DEPARTURES = {
 }
 
 
+# Go takes any word as a flag's value, and any text with one "=" as a pair. flagkit refuses all such
+# cases but these, in which the value cannot be a flag and the pair is in quotes.
+UNAMBIGUOUS = [
+    "--name -x",
+    "--namespaces -a,-b",
+    "--labels -k=v",
+    "-q --oam_spec_ver -x --autogen",
+    '--labels=env=api,env=kube-system --labels="tier=p""q" --depend-check-wait=-7.5h',
+]
+
+
 def pflag_result(loaded):
     given = [path for path, origin in loaded.origins.items() if origin.kind == "flag"]
     return {p.replace("_", "-"): getattr(loaded.config, p) for p in given}, loaded.positionals
 
 
-def test_argv():
+@pytest.mark.parametrize("host", [None, argparse.ArgumentParser()], ids=["alone", "in a host"])
+def test_argv(host):
     def expected(case):
         departure = ARGV_DEPARTURES.get(" ".join(case["argv"]))
         if departure:
             return departure if departure is REFUSED else (departure, [])
-        quirks = set(case.get("quirks", ()))
-        if "error" in case or quirks - {"flag-as-value", "map-single-pair"}:
-            return REFUSED
-        if quirks and actual(case) is REFUSED:  # either is allowed; test_flags.py says which
+        if "error" in case or ("quirks" in case and " ".join(case["argv"]) not in UNAMBIGUOUS):
             return REFUSED
         convert = {
             "qps": float,
@@ -181,24 +208,13 @@ def test_argv():
 
     def actual(case):
         try:
+            if host:
+                return pflag_result(PFLAG.parse_detailed(case["argv"], {}, parser=host))
             return pflag_result(PFLAG.load(case["argv"]))
-        except ConfigError:
+        except (ConfigError, SystemExit):
             return REFUSED
 
     compare("argv", expected, actual)
-
-
-def test_a_host_parser_changes_no_answer():
-    def result(argv, parser):
-        try:
-            return pflag_result(PFLAG.parse_detailed(argv, {}, parser=parser))
-        except SystemExit:
-            return REFUSED
-
-    host = argparse.ArgumentParser()
-    compare(
-        "argv", lambda case: result(case["argv"], None), lambda case: result(case["argv"], host)
-    )
 
 
 def exact_quantity(text):
@@ -276,15 +292,29 @@ class Gates(FeatureGates):
     OldE = Gate("deprecated", default=False)
 
 
+# Go refuses yes and no, and lets the first AllAlpha win. Each row has the gates that are then on.
+GATE_DEPARTURES = {
+    "AllAlpha=true|AllAlpha=false": "BetaB",
+    "AllBeta=false,AllAlpha=false| AllBeta=false, AllAlpha=TRUE,BetaC=true": "AlphaA BetaC",
+    "AlphaA=yes": "AlphaA BetaB",
+    "OldE=no,AllAlpha=true|AlphaA=true,AllBeta= true, AllBeta=no": "AlphaA",
+    "AllBeta=no,BetaC=true|OldE=true,AllBeta=true": "BetaB BetaC OldE",
+    "OldE=false,BetaC=true, AllAlpha=no": "BetaB BetaC",
+    "BetaB=false,AllBeta=no": "",
+    "AllAlpha=1,BetaB=t|BetaC=no|AllAlpha=true": "AlphaA BetaB",
+    "AllBeta=True|AlphaA=no": "BetaB BetaC",
+    "AllBeta =t,AllAlpha=FALSE|BetaB=false,BetaB=no": "BetaC",
+    "AlphaA=no,GaD=True,AllAlpha=true|BetaB=false|OldE=true, AllBeta=no,AllAlpha=True": "OldE",
+}
+
+
 def test_feature_gates():
     flags = app(x=(Gates, Gates()))
 
     def expected(case):
-        strict = [re.sub(r"= ?(yes|no)\b", lambda m: f"={m[1] == 'yes'}", t) for t in case["in"]]
-        if strict != case["in"]:
-            return value_of(flags, *strict)
-        if "quirks" in case:  # the last AllAlpha or AllBeta wins, as it does within one flag
-            return value_of(flags, ",".join(case["in"]))
+        on = GATE_DEPARTURES.get("|".join(case["in"]))
+        if on is not None:
+            return Gates(**{name: name in on for name in ("AlphaA", "BetaB", "BetaC", "OldE")})
         return REFUSED if "error" in case else Gates(**case["enabled"])
 
     compare("featuregates", expected, lambda case: value_of(flags, *case["in"]))

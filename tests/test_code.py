@@ -1,0 +1,67 @@
+"""The rules of docs/code.md."""
+
+import ast
+import inspect
+import re
+
+import attrs
+import pytest
+from support import ROOT
+
+import flagkit
+from flagkit import kinds
+from flagkit.kinds import table
+
+PACKAGE = ROOT / "flagkit"
+
+
+def test_each_stage_imports_only_from_those_above_it():
+    rows = re.findall(r"(?m)^\| ((?:`\w+(?:/|\.py)`,? )+)\|", (ROOT / "docs/code.md").read_text())
+    order = [name for row in rows for name in re.findall(r"`(\w+)", row)]
+    stages = {path.stem for path in PACKAGE.iterdir() if not path.name.startswith("__")}
+    assert sorted(order) == sorted(stages - {"py"})
+
+    wrong = []
+    for path in PACKAGE.rglob("*.py"):
+        stage = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(path.read_text())) if stage in order else ():
+            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+            if isinstance(node, ast.ImportFrom):
+                names = [f"{node.module}.{alias.name}" for alias in node.names]
+            for name in (name for name in names if name.startswith("flagkit.")):
+                if name.split(".")[1] not in order[: order.index(stage) + 1]:
+                    wrong.append(f"{path.relative_to(ROOT)} imports {name}")
+    assert wrong == []
+
+
+def test_each_public_name_has_a_docstring():
+    public = [getattr(flagkit, name) for name in flagkit.__all__]
+    for cls in filter(inspect.isclass, list(public)):
+        members = (getattr(cls, name) for name in vars(cls) if not name.startswith("_"))
+        public += [m for m in members if inspect.isroutine(m) or isinstance(m, property)]
+    assert [thing for thing in public if not thing.__doc__] == []
+
+
+def flags_for(cls):
+    fields = {"x": attrs.field(type=cls, default=cls(2))}
+    return flagkit.FlagSet(attrs.make_class("Args", fields), "app")
+
+
+def test_a_new_type_is_one_row(monkeypatch):
+    def row(cls):
+        return table.Scalar("complex number", cls, cls, schema={"type": "string", "pattern": "j"})
+
+    monkeypatch.setitem(table._TABLE, "builtins.complex", row)
+    flags = flags_for(complex)
+    assert flags.load(["--x=1+2j"]).dump("toml") == 'x = "(1+2j)"\n'
+    assert all("complex number" in flags.docs(f) for f in ("markdown", "man", "toml", "yaml"))
+    assert '"pattern": "j"' in flags.docs("schema")
+
+
+def test_a_kind_that_cannot_describe_itself_is_an_error(monkeypatch):
+    class Mute(kinds.Kind):
+        pass
+
+    monkeypatch.setitem(table._TABLE, "builtins.complex", lambda cls: Mute())
+    with pytest.raises(NotImplementedError, match="Mute does not describe itself"):
+        flags_for(complex).docs("schema")
