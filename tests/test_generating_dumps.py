@@ -185,3 +185,8 @@ def test_a_dump_says_what_it_leaves_out(capsys):
 def test_a_default_that_looks_like_an_unfilled_template():
     flags = app(x=(str, "<nil>"))
     assert reloaded(flags, load(flags)).x == "<nil>"
+
+
+def test_a_deprecated_value_that_only_equals_its_default():
+    flags = app(x=(Annotated[dict[str, Any], Flag(deprecated="why")], {"a": 1}))
+    assert reloaded(flags, load(flags, "--x=a=true")).x["a"] is True

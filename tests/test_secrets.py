@@ -274,9 +274,10 @@ def test_a_value_that_the_class_makes_of_a_secret():
         header=(str, header),
         words=(list[str], words),
         wrapped=(str, attrs.field(converter=Secret)),
+        each=(list[str], attrs.field(converter=lambda texts: list(map(Secret, texts)))),
         links=dict[str, str],
     )
     env = {"APP_TOKEN": MARKER, "APP_WRAPPED": MARKER, "APP_LINKS": f"a://h?sslpassword={MARKER}"}
-    loaded = load(flags, env=env)
+    loaded = load(flags, env=env | {"APP_EACH": MARKER})
     assert "Bearer ***" in loaded.dump("table")
     assert MARKER not in loaded.dump("table") + loaded.dump("yaml")

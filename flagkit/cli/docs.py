@@ -16,13 +16,7 @@ from flagkit.render import docs
 from flagkit.render.checksum import without_checksum
 from flagkit.render.schema import settings_schema
 
-_FORMAT_BY_SUFFIX = {
-    ".json": "schema",
-    ".toml": "toml",
-    ".yaml": "yaml",
-    ".yml": "yaml",
-    **{f".{section}": "man" for section in range(1, 9)},
-}
+_FORMAT_BY_SUFFIX = {s: name for name, (_, suffixes) in docs.FORMATS.items() for s in suffixes}
 
 # Gives the new content of a file, from its old content.
 Rewrite = Callable[[str], str]

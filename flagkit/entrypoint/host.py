@@ -30,10 +30,10 @@ def read_with_host(
     scanner = _SharedScanner(program, parser, argv, context)
     scanner.scan()
     # The host's own errors would hide ours, and they echo words that may be secrets.
-    is_answered = any(
+    we_will_print = any(
         u.binding.role in ("help", "version", "completion") for u in scanner.line.uses
     )
-    if (context.problems or is_answered) and not scanner.host_will_print:
+    if (context.problems or we_will_print) and not scanner.host_will_print:
         result = scanner.host.copy.split(scanner.host_words[scanner.start :])
         namespace, left_over = argparse.Namespace(), result[1] if result else []
     else:
@@ -56,7 +56,7 @@ class _Copy(argparse.ArgumentParser):
         self.taken: list[tuple[argparse.Action, Any]] = []
         for number, action in enumerate(actions):
             names = action.option_strings or [f"positional{number}"]
-            copied: Any = self.add_argument(*names, action=_Note, nargs=action.nargs)
+            copied: Any = self.add_argument(*names, action=_RecordingAction, nargs=action.nargs)
             copied.required, copied.original = False, action
 
     def error(self, message: str) -> NoReturn:
@@ -72,7 +72,7 @@ class _Copy(argparse.ArgumentParser):
         return self.taken, left_over
 
 
-class _Note(argparse.Action):
+class _RecordingAction(argparse.Action):
     original: argparse.Action
 
     def __call__(self, parser: Any, namespace: Any, values: Any, option_string: Any = None) -> None:

@@ -31,7 +31,9 @@ class Style:
         path: Writes a path.
         nulls: If false, each None that would load as None anyway is left out.
         masks: Write stars for what is private, instead of leaving it out.
-        built: Given where the data has to load back. It is the `built` of the load's context.
+        built: The arguments that each instance was made of, by its id. Give this, even if it is
+            empty, where the data must load back.
+        must_load_back: The data is for a file, and not only for people to read.
         left_out: Collects the paths of the settings that could not be written.
     """
 
@@ -46,6 +48,7 @@ class Style:
         self.nulls = nulls
         self.masks = masks
         self.built = built
+        self.must_load_back = built is not None
         self.left_out: list[str] = []
 
 
@@ -73,7 +76,7 @@ class Kind:
     is_switch = False  # It is a bool, so its flag needs no value.
     is_path = False  # It is a path.
     can_be_empty = False  # Empty text is a value of this type.
-    flat = True  # It can be an item in CSV.
+    flat = True  # It has no parts, so it can be an item in CSV.
     is_table = False  # It is a map or an object, which a patch can change in part.
     always_merges = False  # It behaves as if it were declared with merge=True.
     aspects: tuple[Aspect, ...] = ()  # What constraints may look at.
@@ -163,7 +166,7 @@ class Kind:
         return self.read(node, location)
 
     def apply(self, base: Any, patches: Sequence[Any], location: Location) -> Any | Failed:
-        """Patch `base`, which may be NOTHING. By RFC 7386, all but tables simply replace it."""
+        """Patch `base`, which may be NOTHING. A patch that is not a table replaces it."""
         return patches[-1]
 
     def check_patchable(self, base: Any) -> None:
@@ -188,7 +191,7 @@ class Kind:
         if self.holds(value):
             return self.unconvert(value, style)
         # A converter or a factory has made something other than the declared type.
-        if style.built is not None:
+        if style.must_load_back:
             raise Unwritable(f"its value is not a {self.name}")
         try:
             return str(value)

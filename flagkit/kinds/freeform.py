@@ -106,7 +106,7 @@ class Free(Kind):
             return [self.write(item, style) for item in value]
         if type(value) in (str, int, float, bool):
             return value
-        if style.built is not None:
+        if style.must_load_back:
             raise Unwritable(f"it holds a {type(value).__name__}, which is not plain data")
         return repr(value)
 

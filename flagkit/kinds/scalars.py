@@ -253,7 +253,7 @@ class OwnType(Scalar):
 
     def unconvert(self, value: Any, style: Style) -> Any:
         data = self.format(value)
-        if style.built is not None and not self._reads_back(data, value):
+        if style.must_load_back and not self._reads_back(data, value):
             raise Unwritable(f"what is written for it would not load back; {self.advice}")
         return data
 

@@ -33,21 +33,22 @@ def load_layers(
     """Make one instance from parsed layers. The program's class and every object come this way.
 
     `base` is the instance that gives the defaults, or NOTHING. `location` is that of the object,
-    and is empty for a program. With `merging`, a null also deletes the value in `base`.
+    and is empty for a program. `merging` is true for an object in a merged map. There, a null also
+    deletes the value in `base`.
     """
     winners = choose(layers)
-    unknown = {setting for layer in layers for setting in layer.may_set}
-    return _Builder(winners, unknown, location, merging).instance(root, base), winners
+    may_be_set = {setting for layer in layers for setting in layer.may_set}
+    return _Builder(winners, may_be_set, location, merging).instance(root, base), winners
 
 
 class _Builder:
-    """`unknown` has the settings that some input might set, which could not be seen into."""
+    """`may_be_set` has the settings that a source might set, if that source cannot be read."""
 
     def __init__(
-        self, winners: Winners, unknown: set[Setting], location: Location, merging: bool
+        self, winners: Winners, may_be_set: set[Setting], location: Location, merging: bool
     ) -> None:
         self.winners = winners
-        self.unknown = unknown
+        self.may_be_set = may_be_set
         self.location = location
         self.context = location.context
         self.merging = merging
@@ -96,7 +97,7 @@ class _Builder:
             return arguments.give(name, FAILED)
         if section in self.touched or default is NOTHING:
             return arguments.give(name, self.instance(section, base))
-        if self.unknown and not self.unknown.isdisjoint(section.settings()):
+        if self.may_be_set and not self.may_be_set.isdisjoint(section.settings()):
             return arguments.give(name, FAILED)
 
         paths_expanded = self.paths_expanded
@@ -109,7 +110,7 @@ class _Builder:
 
     def _unset_setting(self, setting: Setting, arguments: Arguments) -> None:
         attribute, kind = setting.attribute, setting.kind
-        if setting in self.unknown:
+        if setting in self.may_be_set:
             return arguments.give(attribute.name, FAILED)
         if attribute.takes_self and kind.flat and not (kind.constraints or kind.is_path):
             return None  # There is nothing to check or to expand, so leave it to attrs.
@@ -135,7 +136,7 @@ class _Builder:
             arguments.kept[name] = value
         else:
             arguments.given[name] = value
-            arguments.derived += [name] * field.attribute.takes_self
+            arguments.from_self_factory += [name] * field.attribute.takes_self
 
     def _default(self, field: Setting | Section, arguments: Arguments) -> Any | Failed:
         """Return the field's default, or NOTHING. This may run the author's factory."""
@@ -153,7 +154,10 @@ class _Builder:
             return self._report(error, field, field.parent, arguments)
 
     def _factory_result(self, attribute: Attribute, path: str) -> Any:
-        """Run a factory, unless an earlier load did. An identity must not change at a reload."""
+        """Run a factory, unless an earlier load did.
+
+        A value such as a UUID must survive a reload.
+        """
         path = dotted(self.location.path, path)
         results, earlier = self.context.factory_results, self.context.earlier_factory_results
         # Two entries of a map may have one path, since a path shortens or hides its keys.
@@ -231,7 +235,7 @@ class _Builder:
         return location.at(location.path, location.key or location.path).fail(message)
 
     def _at(self, field: Field | None) -> Location:
-        """Return where to report on a field, or on the root, that is nowhere in the input."""
+        """Return a location for a field that no source set, or for the root."""
         outer = self.location
         path = dotted(outer.path, field.path if field else "")
         key = (field and field.full_key) or ""
@@ -244,7 +248,9 @@ def _record(group: Group, arguments: Arguments) -> Arguments | None:
         return None
     record = Arguments(arguments.cls, copy_containers(arguments.kept))
     given = {
-        name: value for name, value in arguments.given.items() if name not in arguments.derived
+        name: value
+        for name, value in arguments.given.items()
+        if name not in arguments.from_self_factory
     }
     record.given, record.uncertain = copy_containers(given), arguments.uncertain
     return record

@@ -1,4 +1,4 @@
-"""The first step: gives each value of one source its type. Every bad value is found here.
+"""The first step: gives each value of one source its type. A value of the wrong type fails here.
 
 This happens before precedence, so a bad value is a problem even if a higher source overrides it.
 """
@@ -18,7 +18,7 @@ from flagkit.sources import Given, Source, Unknown
 
 
 class Marker:
-    """Stands for a value that is known only once the default is."""
+    """A placeholder for a value. The builder works the value out from the default."""
 
 
 USE_DEFAULT: Final = Marker()  # A null was written, for a field that cannot be None.
@@ -55,7 +55,7 @@ class Layer:
 
 
 def parse(source: Source, merging: bool = False) -> Layer:
-    """`merging` makes every map merge, as it does in an object inside a merged map."""
+    """`merging` is true for an object in a merged map. Every map in such an object merges too."""
     # Sections come first, because a section's null clears what lower sources set inside it.
     candidates: dict[Setting | Section, Candidate] = {}
     by_setting: dict[Setting, list[Given]] = {}
@@ -126,7 +126,7 @@ def _read(setting: Setting, entries: list[Given], merges: bool) -> Candidate:
         known.append((given.node, given.location))
 
     if len(known) < len(entries):
-        for node, where in known:  # Check what can be checked, though the sum is not known.
+        for node, where in known:  # Check what can be checked, though the whole value is not known.
             if last.binding.role != "file":
                 (kind.read_patch if merges else kind.but(constraints={}).read)(node, where)
         return Candidate(FAILED, location)

@@ -50,12 +50,12 @@ def choose(layers: Sequence[Layer]) -> Winners:
                     winner.value = FAILED if below.value is FAILED else PATCHED
                 winner.patches += candidate.patches
             winners[field] = winner
-        for members in _set_group_members(new):
+        for members in _exclusive_members_in_use(new):
             if len(members) > 1:
                 _refuse_rivals(members)
 
-    # The innermost groups go first, since an outer group may switch their whole section off.
-    groups = _set_group_members(winners)
+    # The innermost go first, since an outer exclusive group may switch their whole section off.
+    groups = _exclusive_members_in_use(winners)
     for members in sorted(groups, key=lambda members: -next(iter(members)).path.count(".")):
         _displace_rivals(members, winners)
     return winners
@@ -67,7 +67,7 @@ def _clear(field: Setting | Section, winners: Winners) -> None:
         winners.pop(inner, None)
 
 
-def _set_group_members(winners: Winners) -> list[Winners]:
+def _exclusive_members_in_use(winners: Winners) -> list[Winners]:
     """Return the members that are set, for each exclusive group. Any setting sets its section."""
     groups: dict[tuple[Group, str], Winners] = {}
     for field, winner in winners.items():
@@ -91,7 +91,7 @@ def _refuse_rivals(members: Mapping[Field, Winner]) -> None:
 
 
 def _displace_rivals(members: Mapping[Field, Winner], winners: Winners) -> None:
-    """Switch off every member of a group but the one from the highest layer."""
+    """Switch off every member of an exclusive group but the one from the highest layer."""
     chosen = max(members, key=lambda field: members[field].rank)
     location, rank = members[chosen].location, members[chosen].rank
     for rival in chosen.rivals():

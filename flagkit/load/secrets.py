@@ -24,6 +24,13 @@ def note_secrets(arguments: Arguments, private: bool, secrets: Secrets) -> None:
                 secrets.add(secret)
 
 
+def holds_secret(value: Any) -> bool:
+    """Say whether a value is a Secret, or a list or map with one in it."""
+    if isinstance(value, (Mapping, list, tuple, set, frozenset)):
+        return any(map(holds_secret, value.values() if isinstance(value, Mapping) else value))
+    return isinstance(value, Secret)
+
+
 def secrets_in(value: Any, private: bool, seen: set[int]) -> Iterator[str]:
     """Yield the text of each Secret, private field and URL's password in a value."""
     cls: type = type(value)

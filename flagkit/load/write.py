@@ -11,10 +11,10 @@ from flagkit.base.problems import DeclarationError
 from flagkit.base.redaction import MASK, passwords_in
 from flagkit.base.text import dotted
 from flagkit.kinds import Style, Unwritable, find_unfilled_template
+from flagkit.load.secrets import holds_secret
 from flagkit.model import defaults
 from flagkit.model.attributes import Arguments, may_rewrite_fields, same
 from flagkit.model.fields import Group, Section, Setting
-from flagkit.values.secret import Secret
 
 
 def write_instance(
@@ -22,19 +22,20 @@ def write_instance(
 ) -> dict[str, Any]:
     """Return the table that gives the instance, when `base` gives the defaults.
 
-    `base` may be NOTHING. With `merging`, every map is written as a patch.
+    `base` may be NOTHING. `merging` is true for an object in a merged map. There, every map is
+    written as a patch.
     """
-    if style.built is None:
+    if not style.must_load_back:
         return _for_people(group, instance, style)
     try:
-        below = defaults.arguments_of(group, base)
-        values = _values_that_went_in(group, instance, below, style)
+        default_arguments = defaults.arguments_of(group, base)
+        values = _values_that_went_in(group, instance, default_arguments, style)
     except DeclarationError:
-        # Only a default can be such an instance. It was not made from the input.
+        # This instance is a default, since the arguments of all others are on record.
         if same(instance, base):
             return {}
-        raise Unwritable("nothing tells what its default instance was made of") from None
-    return _Writer(instance, values, below, style, merging).table(group)
+        raise Unwritable("the arguments of its default instance cannot be recovered") from None
+    return _Writer(instance, values, default_arguments, style, merging).table(group)
 
 
 def masked(field: Setting | Section, value: Any) -> str:
@@ -67,25 +68,24 @@ def _for_people(group: Group, instance: Any, style: Style) -> dict[str, Any]:
 
 
 def _values_that_went_in(
-    group: Group, instance: Any, below: Arguments, style: Style
+    group: Group, instance: Any, default_arguments: Arguments, style: Style
 ) -> dict[str, Any]:
     """Return the value to write for each attribute, before any converter or post-init changed it.
 
     An attribute is missing where it is best left to its default.
     """
-    assert style.built is not None
     final = {f.attribute.name: getattr(instance, f.attribute.name) for f in group.fields}
     rewrites = may_rewrite_fields(type(instance))
     if not defaults.changes_its_arguments(group, type(instance)):
         return final
-    record = style.built.get(id(instance))
+    record = (style.built or {}).get(id(instance))
     arguments: Arguments = record[1] if record else defaults.arguments_of(group, instance)
 
     values = {}
     for field in group.fields:
         attribute, name = field.attribute, field.attribute.name
-        if attribute.converter and isinstance(final[name], Secret) and not field.private:
-            style.left_out.append(field.path)  # What went into the converter is the secret.
+        if isinstance(field, Setting) and not field.has_secret and holds_secret(final[name]):
+            style.left_out.append(field.path)  # The author's code made a Secret of what went in.
         elif name in arguments.given:
             value = arguments.given[name]
             if _holds(field, value) or not attribute.converter:
@@ -96,7 +96,7 @@ def _values_that_went_in(
             value = arguments.kept[name]
             if _converts_to_itself(field, value, instance):
                 values[name] = value
-            elif not _is_default(field, value, below, instance):
+            elif not _is_default(field, value, default_arguments, instance):
                 raise Unwritable(f"the converter of {field.name} would run twice")
     return values
 
@@ -116,23 +116,33 @@ def _converts_to_itself(field: Setting | Section, value: Any, instance: Any) -> 
         return False
 
 
-def _is_default(field: Setting | Section, value: Any, below: Arguments, instance: Any) -> bool:
+def _is_default(
+    field: Setting | Section, value: Any, default_arguments: Arguments, instance: Any
+) -> bool:
     """Say whether the field would get this converted value if the table left it out."""
-    default = defaults.default_of(field, below, instance)
-    if default is not NOTHING and field.attribute.name not in below.kept:
+    default = defaults.default_of(field, default_arguments, instance)
+    if default is not NOTHING and field.attribute.name not in default_arguments.kept:
         default = field.attribute.convert(default, instance)
     return same(value, default)
 
 
 class _Writer:
-    """Writes one instance. `below` has the values of its default instance, if it has one."""
+    """Writes one instance.
+
+    `default_arguments` has the values of its default instance, if it has one.
+    """
 
     def __init__(
-        self, instance: Any, values: dict[str, Any], below: Arguments, style: Style, merging: bool
+        self,
+        instance: Any,
+        values: dict[str, Any],
+        default_arguments: Arguments,
+        style: Style,
+        merging: bool,
     ) -> None:
         self.instance = instance
         self.values = values
-        self.below = below
+        self.default_arguments = default_arguments
         self.style = style
         self.merging = merging
 
@@ -189,7 +199,7 @@ class _Writer:
         return table
 
     def _default(self, field: Setting | Section) -> Any:
-        return defaults.default_of(field, self.below, self.instance)
+        return defaults.default_of(field, self.default_arguments, self.instance)
 
     def _leave_out(self, field: Setting | Section, value: Any) -> Any:
         if value is not None or not self._is_none_anyway(field):
@@ -200,7 +210,7 @@ class _Writer:
         """A deprecated field at its default is left out, unless it may switch its section on."""
         if not field.deprecated or any(f.optional for f in field.lineage() if f is not field):
             return False
-        return not field.options.exclusive and bool(value == self._default(field))
+        return not field.options.exclusive and same(value, self._default(field))
 
     def _is_none_anyway(self, field: Setting | Section) -> bool:
         rivals = [rival for rival in field.rivals() if rival.key and not rival.private]

@@ -94,8 +94,8 @@ class NameTable:
     every name that begins with its stem. A stem with no binding belongs to a renamed section.
     """
 
-    def __init__(self, joint: str) -> None:
-        self.joint = joint  # What follows a stem in a name.
+    def __init__(self, separator: str) -> None:
+        self.separator = separator  # What follows a stem in a name.
         self.bindings: Bindings = {}
         self.old_stems: dict[str, Binding | None] = {}
 

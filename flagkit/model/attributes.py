@@ -115,10 +115,10 @@ class Arguments:
     """The values from which one instance is made, by attribute. The others take their defaults.
 
     Attributes:
-        given: Values that still have to go through their converters.
+        given: Winners and the class's own defaults. They still have to go through converters.
         kept: Values from a default instance. They are converted already.
         uncertain: The kept values that the post-init may have changed once already.
-        derived: The given values that a `takes_self` factory made.
+        from_self_factory: The given values that a `takes_self` factory made.
     """
 
     def __init__(self, cls: type, kept: dict[str, Any] | None = None) -> None:
@@ -126,7 +126,7 @@ class Arguments:
         self.given: dict[str, Any] = {}
         self.kept = kept or {}
         self.uncertain: list[str] = []
-        self.derived: list[str] = []
+        self.from_self_factory: list[str] = []
 
     def give(self, name: str, value: Any | Failed) -> None:
         self.kept.pop(name, None)
@@ -137,7 +137,7 @@ class Arguments:
 
 
 def unusable_instance(cls: type, name: str, why: str) -> DeclarationError:
-    """Return the error for a default instance whose arguments cannot be told."""
+    """Return the error for a default instance whose arguments cannot be recovered."""
     return DeclarationError(
         f"{cls.__name__}.{name}: an instance cannot serve as this class's defaults, "
         f"because {why}; declare the defaults in the class, and use attrs.Factory({cls.__name__})"

@@ -57,7 +57,7 @@ def arguments_of(group: Group, base: Any) -> Arguments:
     """Return the arguments that give the instance `base`. There are none if `base` is NOTHING.
 
     What the class works out for itself is left out, so that it is worked out again. Raises
-    DeclarationError where the arguments cannot be told from the instance.
+    DeclarationError where the arguments cannot be recovered from the instance.
     """
     if base is NOTHING:
         return Arguments(group.cls)
@@ -97,5 +97,7 @@ def _is_own_default(attribute: Attribute, base: Any) -> bool:
     if made == getattr(base, attribute.name):
         return True
     if made != make():
-        raise unusable_instance(type(base), attribute.name, "nothing tells whether it was given")
+        raise unusable_instance(
+            type(base), attribute.name, "this field's default differs each time"
+        )
     return False

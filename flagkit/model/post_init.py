@@ -68,7 +68,7 @@ class Trials:
         is_section = value is not None and isinstance(self.fields.get(name), Section)
         # A value with parts may be partly given and partly derived.
         if is_section or isinstance(value, (list, tuple, dict, set)) or not same(first, second):
-            why = "nothing tells what its post-init put into this field"
+            why = "what this field was given cannot be told from what the post-init put into it"
             raise unusable_instance(self.arguments.cls, name, why)
         if not isinstance(value, (int, float)):
             self.arguments.uncertain.append(name)

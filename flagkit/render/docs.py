@@ -11,12 +11,13 @@ from flagkit.render.checksum import sign
 from flagkit.render.description import Describer
 from flagkit.render.info import ProgramInfo
 
-FORMATS: dict[str, Callable[[ProgramInfo], str]] = {
-    "markdown": markdown.render,
-    "man": man.render,
-    "schema": schema.render,
-    "toml": sample.render_toml,
-    "yaml": sample.render_yaml,
+# Each format's function, and the suffixes by which `flagkit docs --output` chooses it.
+FORMATS: dict[str, tuple[Callable[[ProgramInfo], str], list[str]]] = {
+    "markdown": (markdown.render, []),
+    "man": (man.render, [f".{section}" for section in range(1, 9)]),
+    "schema": (schema.render, [".json"]),
+    "toml": (sample.render_toml, [".toml"]),
+    "yaml": (sample.render_yaml, [".yaml", ".yml"]),
 }
 
 
@@ -27,4 +28,4 @@ def describe(program: Program) -> ProgramInfo:
 def render(program: Program, format: str) -> str:
     if format not in FORMATS:
         raise ValueError(f"{format!r} is not a format; write {listing(FORMATS)}")
-    return sign(FORMATS[format](describe(program)))
+    return sign(FORMATS[format][0](describe(program)))

@@ -20,13 +20,13 @@ from flagkit.sources import Private
 
 def find_removed(name: str, table: NameTable) -> Binding | None:
     """Return the removed setting or section that an unknown flag or variable belongs to."""
-    joint = table.joint
-    stems = [stem for stem in table.old_stems if (name + joint).startswith(stem + joint)]
+    separator = table.separator
+    stems = [stem for stem in table.old_stems if (name + separator).startswith(stem + separator)]
     if not stems:
         return None
     stem = max(stems, key=len)
     # Even if `url` is removed, --url-prefx is a typo of --url-prefix.
-    alike = [other for other in offered(table.bindings) if other.startswith(stem + joint)]
+    alike = [other for other in offered(table.bindings) if other.startswith(stem + separator)]
     if name != stem and alike and nearest(name, alike, cutoff=0.75):
         return None
     return table.old_stems[stem]
