@@ -2,7 +2,7 @@
 # Writes the examples' references. With --check, fails instead if any is out of date.
 set -eu
 cd "$(dirname "$0")"
-for name in vela_core broker embedded_cluster node_pools disruption_budget; do
+for name in vela_core broker embedded_cluster node_pools disruption_budget secret_sync; do
     flagkit docs "$name.py:flags" --output "reference/$name.md" "$@"
 done
 for suffix in 1 schema.json toml yaml; do

@@ -9,6 +9,7 @@ from flagkit.model.flag import Flag
 
 if TYPE_CHECKING:
     from flagkit.declare.converter import make_converter
+    from flagkit.values.addresses import HostPort, Url
     from flagkit.values.freeform import merge_patch
     from flagkit.values.gates import FeatureGates, Gate
     from flagkit.values.percent import IntOrPercent
@@ -22,10 +23,12 @@ else:
         "Change": "watch",
         "FeatureGates": "values.gates",
         "Gate": "values.gates",
+        "HostPort": "values.addresses",
         "IntOrPercent": "values.percent",
         "Quantity": "values.quantity",
         "Secret": "values.secret",
         "Selector": "values.selector",
+        "Url": "values.addresses",
         "Watcher": "watch",
         "make_converter": "declare.converter",
         "merge_patch": "values.freeform",
@@ -50,6 +53,7 @@ __all__ = [
     "Flag",
     "FlagSet",
     "Gate",
+    "HostPort",
     "IntOrPercent",
     "Loaded",
     "Origin",
@@ -57,6 +61,7 @@ __all__ = [
     "Quantity",
     "Secret",
     "Selector",
+    "Url",
     "Watcher",
     "make_converter",
     "merge_patch",

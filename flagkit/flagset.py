@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Final, Generic, Literal, TypeVar
 
 from attrs import NOTHING
 
@@ -18,8 +18,8 @@ from flagkit.declare import declare_program, names
 from flagkit.loaded import Loaded
 from flagkit.model import PRINTING_ROLES, Options
 from flagkit.model.attributes import is_attrs_class
-from flagkit.model.fields import KeyStyle, variable_word
-from flagkit.sources.argv import read_argv
+from flagkit.model.fields import KeyStyle, Naming, variable_word
+from flagkit.sources.argv import CommandLine, read_argv
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from cattrs import Converter
 
 T = TypeVar("T")
+
+_SOURCES: Final = ("flag", "env", "file")
 
 
 class FlagSet(Generic[T]):
@@ -45,6 +47,8 @@ class FlagSet(Generic[T]):
         key_style: How keys are written. Every style is read.
         renamed: The new path for each old one.
         removed: The reason for each path that is gone.
+        sources: Which of "flag", "env" and "file" are read. Without "flag", argv is ignored.
+        env_delimiter: What follows a section's name in a variable.
         cattrs_converter: From `make_converter()`, with hooks for foreign types.
     """
 
@@ -63,6 +67,8 @@ class FlagSet(Generic[T]):
         key_style: KeyStyle = "snake",
         renamed: Mapping[str, str] | None = None,
         removed: Mapping[str, str] | None = None,
+        sources: Iterable[Literal["flag", "env", "file"]] = _SOURCES,
+        env_delimiter: Literal["_", "__"] = "_",
         cattrs_converter: Converter | None = None,
     ) -> None:
         if not is_attrs_class(cls):
@@ -74,20 +80,28 @@ class FlagSet(Generic[T]):
             raise DeclarationError(f"{cls.__name__}: optional_files takes a list of paths")
         _check_choice("unknown_env", unknown_env, ("warn", "error", "ignore"))
         _check_choice("key_style", key_style, ("snake", "camel", "kebab"))
+        _check_choice("env_delimiter", env_delimiter, ("_", "__"))
+        used = _checked_sources(sources)
+        files = [os.fspath(path) for path in optional_files]
+        if files and "file" not in used:
+            raise DeclarationError(f'{cls.__name__}: optional_files needs "file" among the sources')
 
         prefix = (variable_word(prog) if env_prefix is None else env_prefix).removesuffix("_")
         prefix += "_" if prefix else ""
-        config = [config_flag.lstrip("-")] if config_flag else None
+        config = [config_flag.lstrip("-")] if config_flag and "file" in used else None
         options = Options(
             prog=prog,
             env_prefix=prefix,
             defaults=NOTHING if defaults is None else defaults,
-            config_flag=names.flag_for(config) if config else None,
-            config_variable=names.variable_for(prefix, config) if config else None,
-            optional_files=[os.fspath(path) for path in optional_files],
+            config_flag=names.flag_for(config) if config and "flag" in used else None,
+            config_variable=names.variable_for(prefix, config)
+            if config and "env" in used
+            else None,
+            optional_files=files,
             version=version,
             allow_positionals=allow_positionals,
             unknown_env=unknown_env,
+            sources=used,
             renamed=dict(renamed or {}),
             removed=dict(removed or {}),
         )
@@ -96,7 +110,8 @@ class FlagSet(Generic[T]):
             from flagkit.declare.converter import hooks_of
 
             hooked = hooks_of(cattrs_converter)
-        self._program = declare_program(cls, options, key_style, hooked)
+        naming = Naming(key_style, env_delimiter, reads_files="file" in used)
+        self._program = declare_program(cls, options, naming, hooked)
 
     def parse(self, argv: Sequence[str] | None = None, env: Mapping[str, str] | None = None) -> T:
         """Load the settings at the program's entrypoint, and return the instance.
@@ -120,7 +135,7 @@ class FlagSet(Generic[T]):
         """
         program = self._program
         argv = _arguments(sys.argv[1:] if argv is None else argv)
-        if "_ARGCOMPLETE" in os.environ:
+        if "_ARGCOMPLETE" in os.environ and (parser or "flag" in program.options.sources):
             from flagkit.entrypoint.completion import answer_tab
 
             answer_tab(program, parser)
@@ -134,23 +149,30 @@ class FlagSet(Generic[T]):
 
             line, namespace = read_with_host(program, parser, argv, context)
 
-        dump_format = None
-        if any(use.binding.role in PRINTING_ROLES for use in line.uses):
-            from flagkit.entrypoint.builtin_flags import answer_builtin_flags
-
-            dump_format = answer_builtin_flags(program, line, context)
         try:
-            loaded: Loaded[T] = Loaded(program, line, context, namespace)
-            self._warn(loaded.warnings)
-            if dump_format:
-                from flagkit.entrypoint.builtin_flags import print_and_exit
-
-                print_and_exit(program, *loaded._dump().render(dump_format))
-            return loaded
+            return self._load_and_answer(line, context, namespace, warns=True)
         except ConfigError as error:
             self._warn(error.warnings)
             self._tell(str(error))
         raise SystemExit(2)
+
+    def _load_and_answer(
+        self, line: CommandLine, context: LoadContext, namespace: Namespace | None, warns: bool
+    ) -> Loaded[T]:
+        """Load the settings. If the line has `--help` or one of its kin, print and exit."""
+        program, dump_format = self._program, None
+        if any(use.binding.role in PRINTING_ROLES for use in line.uses):
+            from flagkit.entrypoint.builtin_flags import answer_builtin_flags
+
+            dump_format = answer_builtin_flags(program, line, context)
+        loaded: Loaded[T] = Loaded(program, line, context, namespace)
+        if warns:
+            self._warn(loaded.warnings)
+        if dump_format:
+            from flagkit.entrypoint.builtin_flags import print_and_exit
+
+            print_and_exit(program, *loaded._dump().render(dump_format))
+        return loaded
 
     def _warn(self, warnings: list[Problem]) -> None:
         for line in first_lines(warnings):
@@ -173,21 +195,30 @@ class FlagSet(Generic[T]):
         return Loaded(self._program, read_argv(self._program, _arguments(argv), context), context)
 
     def add_to(self, parser: ArgumentParser) -> None:
-        """Add the settings' flags to a host's parser or subparser. Pass its result to `resolve`."""
-        from flagkit.entrypoint.parsers import add_setting_flags
+        """Add the flags and commands to a host's parser. Pass what that parses to `resolve`."""
+        from flagkit.entrypoint.parsers import add_to_host
 
-        add_setting_flags(self._program, parser)
+        add_to_host(self._program, parser)
+
+    def parser(self) -> ArgumentParser:
+        """Return a whole argparse parser, for tools that read one, such as shtab and Sphinx.
+
+        Commands are its subparsers. Pass what it parses to `resolve`.
+        """
+        from flagkit.entrypoint.parsers import whole_parser
+
+        return whole_parser(self._program)
 
     def resolve(self, namespace: Namespace, env: Mapping[str, str] | None = None) -> Loaded[T]:
-        """Load the settings, with the flags that the host's `parse_args` found.
+        """Load the settings, with the flags that argparse's `parse_args` found.
 
         It reads `os.environ` unless it is given `env`, and raises ConfigError on bad input.
         """
-        from flagkit.entrypoint.parsers import take_recorded
+        from flagkit.entrypoint.actions import take_recorded
 
-        line = take_recorded(self._program, namespace)
         context = _new_context(os.environ if env is None else env)
-        return Loaded(self._program, line, context, namespace)
+        line = take_recorded(self._program, namespace, context)
+        return self._load_and_answer(line, context, namespace, warns=False)
 
     def docs(self, format: Literal["markdown", "man", "schema", "toml", "yaml"]) -> str:
         """Return a reference, a JSON Schema or a sample file, as `flagkit docs` writes it."""
@@ -204,6 +235,15 @@ def _arguments(argv: Sequence[str]) -> list[str]:
     if isinstance(argv, str):
         raise TypeError("argv is a list of arguments, not one string")
     return [os.fspath(argument) for argument in argv]
+
+
+def _checked_sources(sources: Iterable[str]) -> list[str]:
+    given = [] if isinstance(sources, str) else list(sources)
+    if not given:
+        raise DeclarationError('sources takes a list of one or more of "flag", "env" and "file"')
+    for source in given:
+        _check_choice("sources", source, _SOURCES)
+    return [source for source in _SOURCES if source in given]
 
 
 def _check_choice(argument: str, value: str, choices: Sequence[str]) -> None:

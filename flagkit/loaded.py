@@ -69,6 +69,13 @@ class Loaded(Generic[T]):
         """
         return self._dump().render(format)[0]
 
+    def explain(self) -> dict[str, dict[str, str]]:
+        """Return each setting's "value" and "origin" by its path, as the table shows them.
+
+        What is private is masked, so the result is fit for a log or a status page.
+        """
+        return self._dump().explain()
+
     def _dump(self) -> Dump:
         from flagkit.render.dump import Dump
 

@@ -14,7 +14,7 @@ import attrs
 
 from flagkit.base.disk import Content, Disk
 from flagkit.base.location import LoadContext, Location
-from flagkit.base.problems import ConfigError, Problem
+from flagkit.base.problems import ConfigError, Origin, Problem
 from flagkit.model import Program
 from flagkit.model.attributes import same
 from flagkit.model.fields import Field, Setting
@@ -33,6 +33,8 @@ class _Result(Protocol):
     def config(self) -> Any: ...
     @property
     def warnings(self) -> list[Problem]: ...
+    @property
+    def origins(self) -> dict[str, Origin]: ...
 
 
 L = TypeVar("L", bound=_Result)
@@ -143,7 +145,8 @@ class Watcher(Generic[L]):
         for warning in result.warnings:
             if warning not in old.warnings:
                 log.warning("%s: %s", self._program.options.prog, warning)
-        changed = [s.path for s in self._program.settings if _differs(s, old.config, result.config)]
+        settings = (s for s in self._program.settings if s.path in result.origins)
+        changed = [s.path for s in settings if _differs(s, old.config, result.config)]
         if changed and not self._stopping.is_set():
             self._on_change(Change(old, result, changed))
 
@@ -158,11 +161,12 @@ class Watcher(Generic[L]):
         for path, content in _disk_of(context).seen.items():
             before = _disk_of(self._good).seen.get(path)
             if _is_empty(content) and isinstance(before, bytes) and not _is_empty(before):
-                location = Location(
-                    context, "file", path if path in context.files else "of a secret"
-                )
+                is_key_file = os.path.dirname(path) in context.files
+                # The path of a secret's file is never shown.
+                name = path if path in context.files or is_key_file else "of a secret"
                 what = "blank lines" if content else "zero bytes"
-                location.fail(f"was cut to {what}; to set nothing, leave a comment in it")
+                remedy = "remove it" if is_key_file else "leave a comment in it"
+                Location(context, "file", name).fail(f"was cut to {what}; to set nothing, {remedy}")
         context.finish()
 
 
@@ -198,6 +202,8 @@ def _is_empty(content: Content) -> bool:
 
 def _has_changed(disk: Disk) -> bool:
     now = disk.for_reload()
+    if any(now.exists(path) != was for path, was in disk.found.items()):
+        return True
     return any(_comparable(now.read(path)) != _comparable(was) for path, was in disk.seen.items())
 
 

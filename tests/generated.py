@@ -17,9 +17,12 @@ MACHINE = "m4ch1neZq"  # This is in the machine's variable PLANTED.
 
 HEAD = """\
 import enum, functools, os, re
-from datetime import timedelta
+from datetime import time, timedelta
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from uuid import UUID
+from zoneinfo import ZoneInfo
 import attrs
 from flagkit import *
 
@@ -68,17 +71,34 @@ LEAVES = [
     Leaf("re.Pattern", ["re.compile('a+')"], ["^ERROR ", r"\d{1,3}"]),
     Leaf("Quantity", ["Quantity.parse('1Gi')"], ["250m", 2]),
     Leaf("IntOrPercent", ["IntOrPercent(1)"], ["25%", 3]),
-    Leaf("Selector", ["Selector.parse('a=b')"], ["a=1,b!=2", "c in (x,y)"]),
+    Leaf(
+        "Selector",
+        ["Selector.parse('a=b')"],
+        ["a=1,b!=2", "c in (x,y)", {"matchLabels": {"a": "1"}}],
+    ),
+    Leaf("HostPort", ["HostPort('', 80)"], ["[::1]:443", "db:1"]),
+    Leaf("Url", ["Url('https://a')"], ["file:///a", "http://b:1/c?d"]),
+    Leaf("UUID", ["UUID(int=1)"], ["f" * 32]),
+    Leaf("Decimal", ["Decimal('0.10')"], ["1E+3", 2.5]),
+    Leaf("ZoneInfo", ["ZoneInfo('UTC')"], ["Asia/Tokyo"]),
+    Leaf("time", ["time(9)"], ["23:59:01.5"]),
+    Leaf("bytes", ["b'hi'"], ["AP8=", ""]),
+    Leaf("int | Literal['auto']", ["1", "'auto'"], ["AUTO", 5, "6"]),
+    Leaf("bool | Path", ["True", "Path('ca')"], [False, "a/b"]),
+    Leaf("int | str", ["1", "'1'"], [2, "2", "t"]),
+    Leaf("Annotated[timedelta, Flag(unit='s')]", ["timedelta(0)"], [1.5, "2m"]),
 ]
 WHOLE_FIELDS = [
     Leaf("Gates", ["Gates()", "Gates(Fast=True)"], [{"Safe": False}, {"AllAlpha": True}]),
     Leaf("str", ["'a'"], ["b", "c"], "converter=lambda text: text + '!'"),
+    Leaf("Annotated[list[str], Flag(split=False)]", ["['a,b']"], ["c,d\ne", ["f"]]),
     Leaf("str", ["'A'"], ["B", "c"], "converter=str.lower"),
 ]
 SECRETS = [
     Leaf("Secret", [f"Secret('{CANARY}')"], [f"{CANARY}!", f"x {CANARY}"]),
     Leaf("str", [f"'db://u:{CANARY}@h'"], [f"https://me:{CANARY}/@h/x", "plain"]),
     Leaf("list[str]", [f"['a', 'db://u:{CANARY}@h']"], [[f"db://u:{CANARY}@h"], []]),
+    Leaf("Url", [f"Url('db://u:{CANARY}@h')"], [f"https://me:{CANARY}@h", f"x://u:{CANARY}@h:bad"]),
     Leaf("int", [f"{PIN}"], [PIN, -PIN], "repr=False"),
     Leaf("str", [f"'{CANARY}'"], [f"{CANARY}2"], "repr=lambda _: '<hidden>'"),
 ]
@@ -179,6 +199,9 @@ class Class:
     def data(self, rng, patch=False):
         table, has_rival = {}, False
         for field in self.fields:
+            if isinstance(field.type, Commands):
+                table |= field.type.tables(rng)
+                continue
             is_rival = "exclusive" in field.options
             if field.default is not None and (rng.random() < 0.5 or (is_rival and has_rival)):
                 continue
@@ -190,10 +213,31 @@ class Class:
         return table
 
 
+@attrs.frozen
+class Tagged:
+    members: list
+    field = ""
+
+    @property
+    def hint(self):
+        return " | ".join(member.hint for member in self.members)
+
+    def value(self, rng):
+        return rng.choice(self.members).value(rng)
+
+    def data(self, rng, patch=False):
+        return rng.choice(self.members).data(rng, patch)
+
+
+class Commands(Tagged):
+    def tables(self, rng):
+        return {member.hint.lower(): member.data(rng) for member in self.members}
+
+
 class Program:
     """`extra` has more leaves to choose from, such as SECRETS."""
 
-    def __init__(self, seed, extra=(), leaves=LEAVES, post_inits=tuple(POST_INITS)):
+    def __init__(self, seed, extra=(), leaves=LEAVES, post_inits=tuple(POST_INITS), commands=True):
         self.rng = random.Random(seed)
         self.leaves = leaves
         self.whole_fields = [*WHOLE_FIELDS, *extra, *extra]
@@ -201,6 +245,9 @@ class Program:
         self.classes = []
         self._numbers = itertools.count()
         self.root = self.new_class(depth=0)
+        self.words = []  # The command line that chooses a command.
+        if commands and self.rng.random() < 0.3:
+            self._add_commands()
         self.options = {"key_style": repr(self.rng.choice(["snake", "camel", "kebab"]))}
         if self.rng.random() < 0.2:
             self.options["defaults"] = self.root.value(self.rng)
@@ -216,6 +263,24 @@ class Program:
         self.classes.append(Class(f"C{next(self._numbers)}", fields, post_init))
         return self.classes[-1]
 
+    def _add_commands(self):
+        self.classes.remove(self.root)
+        # A command's flags have no stem, so they must differ from the program's.
+        inits, self.post_inits = self.post_inits, () if self.root.post_init else self.post_inits
+        commands = Commands([self.new_class(depth=1) for _ in range(2)])
+        self.post_inits = inits
+        default = self.rng.choice([None, commands.value(self.rng)])
+        self.root.fields.append(Field("command", commands, default, options={"command": True}))
+        self.words = [self.rng.choice(commands.members).hint.lower()]
+        self.classes.append(self.root)
+
+    def _tagged(self, depth):
+        members = [self.new_class(depth + 1) for _ in range(2)]
+        for member in members:
+            tag = repr(member.hint)
+            member.fields.append(Field("kind", Leaf(f"Literal[{tag}]", [tag], [member.hint])))
+        return Tagged(members)
+
     def new_name(self):
         return f"my_f{next(self._numbers)}"
 
@@ -228,7 +293,7 @@ class Program:
 
         options = {"merge": True} if shape == "merged" else {}
         if shape == "section" and depth < 2:
-            type = self.new_class(depth + 1)
+            type = self.new_class(depth + 1) if rng.random() < 0.8 else self._tagged(depth)
         elif shape in ("container", "merged"):
             type = self._container("dict" if options else rng.choice(["list", "dict"]), depth)
         else:
@@ -244,8 +309,11 @@ class Program:
         rng = self.rng
         items = [rng.choice(self.leaves), Container("dict", rng.choice(self.leaves))]
         items += [FREE] if form == "dict" else []
-        is_object = depth < 2 and rng.random() < 0.4
-        return Container(form, self.new_class(depth + 1) if is_object else rng.choice(items))
+        if depth < 2 and rng.random() < 0.4:
+            return Container(
+                form, self.new_class(depth + 1) if rng.random() < 0.7 else self._tagged(depth)
+            )
+        return Container(form, rng.choice(items))
 
     def _exclusive_group(self, depth):
         rng = self.rng

@@ -95,7 +95,6 @@ def flagged(hint, default=attrs.NOTHING, **options):
         (settings(x=complex), r"Args\.x: the type complex is not supported; give it a parse"),
         (settings(x=list), r"list\[str\]"),
         (settings(x=Any), "not supported"),
-        (settings(x=int | str), "IntOrPercent"),
         (settings(x=dict[tuple[int, ...], int]), "key of a map"),
         (Unresolved, r"Unresolved\.x: the annotation cannot be resolved.*Decimal"),
         (Loop, r"Loop\.inner: the section Loop contains itself"),

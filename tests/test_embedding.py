@@ -1,7 +1,8 @@
 """Our flags in a host's argparse parser."""
 
 import argparse
-from typing import Annotated
+from datetime import timedelta
+from typing import Annotated, Literal
 
 import attrs
 import pytest
@@ -125,3 +126,31 @@ def test_two_flagsets_share_a_parser():
 def test_a_clash_with_the_host():
     with pytest.raises(DeclarationError, match="already has --verbose"):
         app(verbose=(int, 0)).add_to(host(False, False))
+
+
+def test_a_whole_parser(capsys):
+    flags = app(
+        None,
+        {"version": "1", "allow_positionals": True},
+        mode=(Annotated[Literal["off", "on"], Flag("The mode.", short="h")], "off"),
+        wait=(timedelta, timedelta(0)),
+    )
+    text = " ".join(flags.parser().format_help().split())
+    assert "--mode CHOICE The mode." in text and "--wait DURATION" in text
+    assert [list(a.choices) for a in flags.parser()._actions if "-h" in a.option_strings] == [
+        ["off", "on"]
+    ]
+
+    loaded = flags.resolve(flags.parser().parse_args(["-h", "ON", "a"]), {})
+    assert (loaded.config.mode, loaded.positionals, vars(loaded.namespace)) == ("on", ["a"], {})
+    with pytest.raises(ConfigError, match="is not a choice"):
+        flags.resolve(flags.parser().parse_args(["--mode=x"]), {})
+    with pytest.raises(SystemExit):
+        flags.resolve(flags.parser().parse_args(["--print-config=toml"]), {})
+    assert capsys.readouterr().out == 'mode = "off"\nwait = "0s"\n'
+
+
+def test_explain():
+    explained = FLAGS.load(["-w2"], {"APP_TOKEN": "canary"}).explain()
+    assert explained["workers"] == {"value": "2", "origin": "flag -w"}
+    assert explained["token"] == {"value": "***", "origin": "env APP_TOKEN"}

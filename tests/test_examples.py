@@ -76,3 +76,14 @@ def test_the_broker_starts_on_old_and_on_new_variables():
     assert new.stdout.startswith("create Kubernetes 1.31 on Azure, in several zones")
     assert new.stdout.endswith("of 7:00:00 in all\n")
     assert (re.findall(r"warning: env (\w+)", old.stderr), new.stderr) == (list(variables), "")
+
+
+def test_commands_with_a_mounted_secret():
+    files = [f"--config={EXAMPLES}/config/secret_sync{end}" for end in (".yaml", "_secret")]
+    assert python(EXAMPLES / "secret_sync.py", *files).stdout.splitlines() == [
+        "2 workers, with a token of 16 characters",
+        "team-a: Vault at vault.example.com, every 0:15:00",
+        "billing: AWS in eu-west-1, every 0:15:00",
+    ]
+    result = python(EXAMPLES / "secret_sync.py", "webhook", "--cert-dir=.", files[0])
+    assert result.stdout == "serving on port 9443, with the certificate in .\n"

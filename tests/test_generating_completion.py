@@ -1,12 +1,13 @@
 """Tab, in real shells on a terminal."""
 
+import contextlib
 import re
 import sys
 from pathlib import Path
 
 import pexpect
 import pytest
-from support import app, clean_env, parse, program, run, settings, write
+from support import EXAMPLES, app, clean_env, parse, program, run, settings, write
 
 from flagkit import FlagSet
 
@@ -70,19 +71,31 @@ def env():
     return {"PATH": path, "VELA_CONFIG": "broken.yaml", "VELA_DEBUG": "maybe"}
 
 
+@contextlib.contextmanager
+def terminal_of(shell, name, env, setup=None):
+    """A shell in which the program's completion is set up."""
+    arguments, usual_setup = SHELLS[shell]
+    env = clean_env(TERM="dumb" if shell == "fish" else "xterm", **env)
+    options = {"env": env, "encoding": "utf-8", "timeout": 30, "dimensions": (40, 200)}
+    with pexpect.spawn(program(shell), arguments, **options) as terminal:
+        terminal.sendline(f"{setup or usual_setup.replace('vela', name)}; {name} ready")
+        terminal.expect("got<ready>")
+        yield terminal
+
+
+def press(terminal, keys):
+    """Type the keys and Enter, and return the arguments that the program got."""
+    terminal.send(f"{keys}\r")
+    terminal.expect(r"got<(.*?)>")
+    return terminal.match[1]
+
+
 @pytest.mark.parametrize("host", ["", "parse_detailed"])
 @pytest.mark.parametrize("shell", SHELLS)
 def test_in_a_terminal(shell, host, env):
-    arguments, setup = SHELLS[shell]
-    env = clean_env(TERM="dumb" if shell == "fish" else "xterm", HOST=host, **env)
-    options = {"env": env, "encoding": "utf-8", "timeout": 30, "dimensions": (40, 200)}
-    with pexpect.spawn(program(shell), arguments, **options) as terminal:
-        terminal.sendline(f"{setup}; vela ready")
-        terminal.expect("got<ready>")
+    with terminal_of(shell, "vela", env | {"HOST": host}) as terminal:
         for keys, line in TYPED.items():
-            terminal.send(f"vela {keys}\r")
-            terminal.expect(r"got<(.*?)>")
-            assert terminal.match[1] == line
+            assert press(terminal, f"vela {keys}") == line
         if shell == "zsh":
             terminal.send("vela --feature-gates=\t")
             terminal.expect(re.escape("(beta, default false) Compress: 50%."))
@@ -121,3 +134,25 @@ def test_refusals(capsys):
     assert "write bash, zsh or fish" in parse(app(), capsys, "--completion=csh")[2]
     status, script, _ = parse(FlagSet(settings(), "a; reboot"), capsys, "--completion=fish")
     assert (status, script) == (2, "")
+
+
+COMMANDS = f"""#!{sys.executable}
+import os, runpy, sys
+if "_ARGCOMPLETE" not in os.environ and sys.argv[1] != "--completion":
+    sys.exit("got<" + " ".join(sys.argv[1:]) + ">")
+runpy.run_path("{EXAMPLES}/secret_sync.py", run_name="__main__")
+"""
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+def test_commands_in_a_terminal(shell, env):
+    Path(write("bin/secret-sync", COMMANDS)).chmod(0o755)
+    typed = {
+        "we\t--cert-d\tcer\tin\t": "webhook --cert-dir certs/inner.pem",
+        "webhook --metr\t": "webhook --metrics-addr",
+        "--conc\ta\t": "--concurrent auto",
+        "--metrics-addr :1 con\t--refr\t": "--metrics-addr :1 controller --refresh",
+        "webhook --refr\t": "webhook --refr",
+    }
+    with terminal_of(shell, "secret-sync", env) as terminal:
+        assert [press(terminal, f"secret-sync {keys}") for keys in typed] == list(typed.values())

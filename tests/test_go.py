@@ -162,6 +162,13 @@ ARGV_DEPARTURES = {
         "quiet": False,
         "namespaces": ["my_app"],
     },
+    "-debug": {"debug": True},
+    "-quiet": {"quiet": True},
+    "-qps 5": {"qps": 5.0},
+    "-revision-limit=5": {"revision-limit": 5},
+    "-debug --depend-check-wait 5m5s": {"debug": True, "depend-check-wait": timedelta(seconds=305)},
+    "-quiet a b": ({"quiet": True}, ["a b"]),
+    "-quiet --concurrent-reconciles=135": {"quiet": True, "concurrent-reconciles": 135},
     "--namespaces=a,": {"namespaces": ["a"]},
     "--namespaces=,": {"namespaces": [""]},
     "--ports=80,": {"ports": [80]},
@@ -193,7 +200,7 @@ def test_argv(host):
     def expected(case):
         departure = ARGV_DEPARTURES.get(" ".join(case["argv"]))
         if departure:
-            return departure if departure is REFUSED else (departure, [])
+            return (departure, []) if isinstance(departure, dict) else departure
         if "error" in case or ("quirks" in case and " ".join(case["argv"]) not in UNAMBIGUOUS):
             return REFUSED
         convert = {

@@ -192,9 +192,7 @@ def test_a_mounted_directory():
     mount("etc", files)
     assert load(FLAGS, "--config=etc").config == Args(workers=2, dir=Path.cwd() / "etc/certs")
     mount("etc", {"n.txt": "x"})
-    assert problems(FLAGS, "--config=etc") == [
-        "file etc: this directory holds no .toml, .yaml, .yml or .json file"
-    ]
+    assert problems(FLAGS, "--config=etc")[0].startswith("file etc/n.txt: no setting has this name")
 
 
 def test_a_path_can_be_relative_to_the_working_directory():
@@ -223,3 +221,11 @@ def test_free_form_text_that_is_almost_a_number():
     assert load(FLAGS, files={"c.yaml": "extra: {sha: 52e1234}"}).config.extra == {"sha": "52e1234"}
     config = load(FLAGS, files={"c.toml": "extra = {a = -nan, b = +nan}"}).config
     assert repr(config.extra) == "{'a': nan, 'b': nan}"
+
+
+def test_a_place_for_anchors():
+    flags = app(x_forwarded_for=(bool, False), leader=(Leader, Leader()))
+    text = "x-leader: &shared {namespace: a}\nleader: *shared\nx-forwarded-for: true"
+    config = load(flags, files={"c.yaml": text}).config
+    assert (config.x_forwarded_for, config.leader.namespace) == (True, "a")
+    assert len(problems(flags, files={"c.yaml": "x-forwarded-fro: 1\nleader: {x-a: 1}"})) == 2

@@ -1,5 +1,6 @@
 """The command line's own mistakes. test_go.py covers the grammar."""
 
+import argparse
 from datetime import timedelta
 from typing import Annotated
 
@@ -24,6 +25,9 @@ FLAGS = app(**FIELDS)
         (["--no-dry-run"], "dry_run", False),
         (["--no_dry_run", "-d"], "dry_run", True),
         (["--skew", "-5s"], "skew", timedelta(seconds=-5)),
+        (["-skew", "5s"], "skew", timedelta(seconds=5)),
+        (["-skew=5s"], "skew", timedelta(seconds=5)),
+        (["-dry-run=false"], "dry_run", False),
         (["--name=--"], "name", "--"),
         (["--name", "-deployment"], "name", "-deployment"),
     ],
@@ -37,7 +41,12 @@ def test_accepted(argv, field, value):
     [
         (["--dry-run", "off"], 'flag --dry-run: a value must follow "="; write --dry-run=off'),
         (["--no-dry-run=true"], "flag --no-dry-run: takes no value; write --no-dry-run alone"),
-        (["-name", "x"], "flag -name: a long flag takes two dashes; write --name"),
+        (["-name", "x"], "flag -name: could also be read as short flags; write --name"),
+        (
+            ["--name", "-skew=1s"],
+            "flag --name: needs a value, but -skew follows; write --name=VALUE, "
+            "or --name=-skew if that is the value",
+        ),
         (["--name"], "flag --name: needs a value; write --name=VALUE"),
         (
             ["--name", "-d"],
@@ -67,3 +76,11 @@ def test_positionals():
     assert warnings(load(flags, "-d", "no")) == [
         "flag -d: no is taken as an argument; or write -d=no"
     ]
+
+
+def test_go_flags_of_one_letter_and_in_a_host():
+    flags = app(v=(int, 0), namespace=(str, ""))
+    host = argparse.ArgumentParser()
+    host.add_argument("-q", action="store_true")
+    loaded = flags.parse_detailed(["-v=2", "-q", "-namespace", "a"], {}, parser=host)
+    assert (loaded.config.v, loaded.config.namespace, loaded.namespace.q) == (2, "a", True)

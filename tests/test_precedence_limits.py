@@ -2,17 +2,34 @@
 
 import contextlib
 import os
-from datetime import datetime, timedelta
+import re
+import shutil
+from datetime import datetime, time, timedelta
+from decimal import Decimal
 from ipaddress import IPv6Network
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
+from uuid import UUID
+from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import app, flagkit, load, problems, settings, write
+from test_commands import FLAGS as COMMANDS
 
-from flagkit import ConfigError, FeatureGates, Flag, Gate, IntOrPercent, Quantity, Secret, Selector
+from flagkit import (
+    ConfigError,
+    FeatureGates,
+    Flag,
+    Gate,
+    HostPort,
+    IntOrPercent,
+    Quantity,
+    Secret,
+    Selector,
+    Url,
+)
 
 
 class Gates(FeatureGates):
@@ -38,6 +55,18 @@ TYPES = {
     "x": dict[str, Any],
     "o": list[Item],
     "k": Secret,
+    "hp": HostPort,
+    "url": Url,
+    "id": UUID,
+    "dec": Decimal,
+    "tz": ZoneInfo,
+    "at": time,
+    "raw": bytes,
+    "re": list[re.Pattern],
+    "any": int | bool | timedelta | Path,
+    "sec": Annotated[timedelta, Flag(unit="s")],
+    "un": Annotated[dict[str, int], Flag(split=False)],
+    "tag": settings("A", kind=Literal["a"]) | settings("B", kind=Literal["b"]),
     "u": Item,
 }
 FLAGS = app(
@@ -76,7 +105,10 @@ TOO_MUCH = {
     "a TOML number": ("c.toml", "i = " + "9" * 10**4, "1,000 characters"),
     "a hex number": ("c.toml", "i = 0x" + "f" * 10**4, "1,000 characters"),
     "a free number": ("c.json", '{"x": {"a": ' + "9" * 10**4 + "}}", "1,000 characters"),
-    **{f"long {name}": ("c.yaml", f"{name}: {'1' * 1001}", "1,000 characters") for name in "ifdqc"},
+    **{
+        f"long {name}": ("c.yaml", f"{name}: {'1' * 1001}", "1,000 characters")
+        for name in [*"ifdqc", "dec", "sec"]
+    },
     "an exponent": ("c.yaml", "q: 1e999999999", "exponent"),
     "an integer's exponent": ("c.yaml", "i: 1e999999999", "64-bit"),
 }
@@ -179,6 +211,9 @@ VALID = {
         "m": "a=1",
     },
     **{"x": '{"a": [1]}', "o": '[{"n": 1}]', "k": "pw"},
+    **{"hp": "[::1]:80", "url": "a://u:p@h:1/", "id": "0" * 32, "dec": "1e3", "tz": "UTC"},
+    **{"at": "09:30", "raw": "aGk=", "re": "a{1,2}", "any": "1", "sec": "1e3", "un": "a=1"},
+    "tag": '{"kind": "a"}',
 }
 
 
@@ -223,12 +258,48 @@ def test_any_path_of_a_secret():
     fuzz(around("pw", VALUES) | st.just("~\0"), lambda text: outcome(env={"APP_K_FILE": text}))
 
 
+def test_any_folder():
+    def try_one(file):
+        shutil.rmtree("etc", ignore_errors=True)
+        write(f"etc/{file[0]}", file[1].encode(errors="surrogateescape"))
+        return outcome("--config=etc")
+
+    names = st.sampled_from([*TYPES, "u.n", "u.", "z.a", "v.n", "k_file", "u..n"])
+    fuzz(st.tuples(names, around("1", VALUES)), try_one)
+
+
+def test_any_command_line():
+    words = [
+        "serve",
+        "node",
+        "drain",
+        "run",
+        "x",
+        "--",
+        "--force",
+        "--zone",
+        "-p",
+        "1",
+        "--port=1",
+        "-port",
+    ]
+
+    def try_one(argv):
+        try:
+            return "set" if COMMANDS.load(argv).dump("yaml") else "unset"
+        except ConfigError:
+            return "refused"
+
+    fuzz(st.lists(st.sampled_from(words), max_size=5), try_one)
+
+
 def test_any_arguments():
     fuzz(st.lists(WORDS | st.just("-bi1"), max_size=4), lambda argv: outcome(*argv))
 
 
 @pytest.mark.parametrize(
-    ("name", "valid"), [("c.toml", "i = 1\n"), ("c.yaml", "i: 1\n"), ("c.json", '{"i": 1}')]
+    ("name", "valid"),
+    [("c.toml", "i = 1\n"), ("c.yaml", "i: 1\n"), ("c.json", '{"i": 1}'), (".env", "APP_I=1\n")],
 )
 def test_any_file(name, valid):
     fuzz(

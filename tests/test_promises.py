@@ -9,7 +9,7 @@ from collections import Counter
 
 import attrs
 import pytest
-from generated import CANARY, FROM_THE_MACHINE, MACHINE, PIN, SECRETS, Class, Program, seeds
+from generated import CANARY, FROM_THE_MACHINE, MACHINE, PIN, SECRETS, Class, Program, Tagged, seeds
 from jsonschema import Draft7Validator
 from support import load, parse, write
 
@@ -26,7 +26,7 @@ def loads(program, flags, count=4):
         files = {f"in/{name}.json": json.dumps(program.data()) for name in "ab"}
         print(files)
         with contextlib.suppress(ConfigError, DeclarationError):
-            yield load(flags, env=HOME, files=files)
+            yield load(flags, *program.words, env=HOME, files=files)
 
 
 def programs(count, **options):
@@ -48,20 +48,26 @@ def test_a_dump_loads_back_equal_but_for_what_it_says_it_left_out():
                 try:
                     text = loaded.dump(format)
                 except ConfigError as error:
-                    assert format == "toml"
-                    assert all("needs a null" in problem.message for problem in error.problems)
+                    is_null = format == "toml" and "needs a null" in str(error)
+                    has_prefix = any(cls.post_init == "prefixes" for cls in program.classes)
+                    assert is_null or (has_prefix and "cannot be recovered" in str(error))
+                    seen["refused"] += not is_null
                     continue
                 print(text)
                 note = re.match("# Left out, .*: (.*)", loaded.dump("yaml"))
-                again = load(module.flags, env=HOME, files={f"out/d.{format}": text}).config
+                again = load(
+                    module.flags, *program.words, env=HOME, files={f"out/d.{format}": text}
+                ).config
                 left_out = {re.match(r"\w+", p)[0] for p in note[1].split(", ")} if note else set()
+                left_out |= {"command"} if left_out.intersection(program.words) else set()
                 for field in program.root.fields:
                     is_displaced = left_out and "exclusive" in field.options
                     if field.name not in left_out and not is_displaced:
                         assert getattr(again, field.name) == getattr(loaded.config, field.name)
                 seen["partial" if note else "whole"] += 1
-            schema.validate(json.loads(text))
-    assert seen["whole"] > 1000 and seen["partial"] > 100
+                if format == "json":
+                    schema.validate(json.loads(text))
+    assert seen["whole"] > 1000 and seen["partial"] > 100 and seen["refused"] < seen["whole"] / 100
 
 
 def test_no_output_holds_a_planted_secret(capsys):
@@ -69,13 +75,18 @@ def test_no_output_holds_a_planted_secret(capsys):
     for program, module in programs(150, extra=SECRETS):
         flags = module.flags
         capsys.readouterr()
-        outputs = [parse(flags, capsys, "--help"), *map(flags.docs, DOCS)]
+        outputs = [parse(flags, capsys, *program.words, "--help"), *map(flags.docs, DOCS)]
         for _ in range(4):
             # The post-init that validates shows every field when a port is 13.
             text = re.sub(r'"port": 4', '"port": 13', json.dumps(program.data()))
             try:
-                loaded = load(flags, files={"c.json": text})
-                outputs += [loaded, loaded.warnings, *map(loaded.dump, ["table", "yaml", "json"])]
+                loaded = load(flags, *program.words, files={"c.json": text})
+                outputs += [
+                    loaded,
+                    loaded.warnings,
+                    loaded.explain(),
+                    *map(loaded.dump, ["table", "yaml", "json"]),
+                ]
                 seen["loaded"] += CANARY in text
             except ConfigError as error:
                 outputs += [error, error.problems]
@@ -113,7 +124,9 @@ def test_overriding_one_field_gives_what_a_fresh_instance_would(way):
     seen = Counter()
     for program, module in programs(400):
         rng, cls = random.Random(program.source()), program.classes[0]
-        fields = [f for f in cls.fields if not isinstance(f.type, Class) and not f.options]
+        fields = [
+            f for f in cls.fields if not isinstance(f.type, (Class, Tagged)) and not f.options
+        ]
         fields = [field for field in fields if field.type.hint != "Gates"]
         if not fields:
             continue

@@ -3,11 +3,14 @@
 import enum
 import pickle
 import re
+import uuid
 from collections.abc import Mapping, Sequence
-from datetime import date, datetime, timedelta, timezone
+from datetime import date, datetime, time, timedelta, timezone
+from decimal import Decimal
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Interface
 from pathlib import Path
 from typing import Annotated, Any, Literal, NewType
+from zoneinfo import ZoneInfo
 
 import attrs
 import pytest
@@ -15,7 +18,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import app, load, problems, warnings
 
-from flagkit import FeatureGates, Flag, Gate, IntOrPercent, Quantity, Selector
+from flagkit import FeatureGates, Flag, Gate, HostPort, IntOrPercent, Quantity, Selector, Url
 
 
 class Mode(enum.Enum):
@@ -92,6 +95,15 @@ READS = [
     (IPv4Address | IPv6Address, "::1", IPv6Address("::1")),
     (re.Pattern[str], "^a+$", re.compile("^a+$")),
     (datetime, "2030-01-31T09:00:00.5Z", datetime(2030, 1, 31, 9, 0, 0, 500000, timezone.utc)),
+    (HostPort, ":8080", HostPort("", 8080)),
+    (HostPort, "[::1]:0", HostPort("::1", 0)),
+    (Url, "file:///a", Url.parse("file:///a")),
+    (uuid.UUID, "0" * 31 + "A", uuid.UUID(int=10)),
+    (Decimal, "0.10", Decimal("0.10")),
+    (ZoneInfo, "Europe/Berlin", ZoneInfo("Europe/Berlin")),
+    (time, "09:30", time(9, 30)),
+    (bytes, "aGk=", b"hi"),
+    (Selector, '{"matchLabels": {"a": 1.30}}', Selector.parse("a=1.30")),
     (Endpoint, "db:5432", Endpoint("db", 5432)),
     (Quantity, " 0.5Gi ", Quantity.parse("512Mi")),
     (Annotated[int, Flag(min=1, max=3)] | None, "3", 3),
@@ -157,6 +169,23 @@ def test_refusal(hint, text, message):
         (re.Pattern, "(", "not a regular expression"),
         (re.Pattern, "[[:alpha:]]", "POSIX class"),
         (IPv4Network, "10.0.0.1/8", "host bits"),
+        (HostPort, "8080", "write :8080"),
+        (HostPort, "::1:80", "[::1]:443"),
+        (HostPort, "a:65536", "above 65535"),
+        (HostPort, "http://a:80", "is a URL"),
+        (Url, "example.com:80", "https://example.com"),
+        (Url, "https:///a", "no host"),
+        (Url, "db://u:can/ary@h", '"db://u:***@h" has a host or a port'),
+        (uuid.UUID, "1_" + "0" * 30, "not a UUID"),
+        (Decimal, "NaN", "not a finite decimal"),
+        (ZoneInfo, "../etc", "not a time zone"),
+        (ZoneInfo, "Europe", "not a time zone"),
+        (time, "0930", "09:00"),
+        (bytes, "hello!", "not base64"),
+        (Selector, '{"app": "web"}', "the keys here are matchLabels and matchExpressions"),
+        (Selector, '{"matchLabels": {"a": "b,c=d"}}', "not a label's value"),
+        (Selector, '{"matchExpressions": [{"key": "a", "operator": "In"}]}', "needs values"),
+        (Selector, '{"matchExpressions": [{"key": "a"}]}', "needs a key and an operator"),
         (date, "31/01/2030", "2030-01-31"),
     ],
 )
@@ -206,6 +235,13 @@ STRATEGIES = [
     (re.Pattern, st.text("abc.*\\d|", min_size=1).map(re.escape).map(re.compile)),
     (datetime, st.datetimes(timezones=st.sampled_from([None, timezone(timedelta(hours=-3))]))),
     (date, st.dates()),
+    (time, st.times()),
+    (uuid.UUID, st.uuids()),
+    (Decimal, st.decimals(allow_nan=False, allow_infinity=False, places=3)),
+    (ZoneInfo, st.sampled_from(["UTC", "Asia/Tokyo"]).map(ZoneInfo)),
+    (bytes, st.binary(min_size=1)),
+    (HostPort, st.builds(HostPort, st.sampled_from(["", "a.b", "::1"]), st.integers(0, 65535))),
+    (Url, st.from_regex(r"[a-z]+://a(:[0-9]{1,4})?/[!-?]*", fullmatch=True).map(Url.parse)),
     (Endpoint, st.builds(Endpoint, st.text("abc"), st.integers(0, 9999))),
     (Quantity, quantities()),
     (IntOrPercent, st.builds(IntOrPercent, st.integers(0, 2**31 - 1), st.booleans())),
@@ -238,6 +274,8 @@ def test_formatting_then_parsing_returns_the_value(hint, values, data):
         lambda: Quantity.parse("1Gi"),
         lambda: IntOrPercent.parse("25%"),
         lambda: Selector.parse("a in (b,c)"),
+        lambda: HostPort.parse("a:1"),
+        lambda: Url.parse("https://a"),
         lambda: Gates.parse("Fast=true"),
         lambda: Gate("alpha", default=True),
     ],
@@ -330,3 +368,37 @@ def test_the_advice_on_a_duration_fits_its_size(text, advice):
     assert problems(app(x=timedelta), f"--x={text}") == [
         f'flag --x: "{text}" has no unit; {advice}'
     ]
+
+
+def test_a_url_and_its_parts():
+    url = load(app(x=Url), "--x=Postgres://app:canary@[::1]:5432/db?a=1").config.x
+    assert (url.scheme, url.host, url.port, url.path) == ("postgres", "::1", 5432, "/db")
+    assert "canary" in str(url) and "canary" not in repr(url)
+
+
+def test_a_selector_as_a_table():
+    text = """x:
+      matchLabels: {app: web}
+      matchExpressions:
+      - {key: tier, operator: NotIn, values: [b, a]}
+      - {key: canary, operator: DoesNotExist}
+    """
+    selector = load(app(x=Selector), files={"c.yaml": text}).config.x
+    assert selector == Selector.parse("app=web,tier notin (a,b),!canary")
+
+
+@pytest.mark.parametrize(
+    ("hint", "value"),
+    [
+        (int, None),
+        (bool, None),
+        (list[int], None),
+        (Url, None),
+        (str, "null"),
+        (list[str], ["null"]),
+    ],
+)
+def test_null_as_a_flag_or_a_variable(hint, value):
+    flags = app(x=hint | None)
+    assert load(flags, "--x=null").config.x == load(flags, env={"APP_X": "null"}).config.x == value
+    assert value or len(problems(app(x=hint), "--x=null")) == 1

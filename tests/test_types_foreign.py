@@ -62,7 +62,7 @@ def test_the_converter_itself_follows_our_rules():
 def test_a_type_needs_a_hook_on_our_converter():
     with pytest.raises(DeclarationError, match="make_converter"):
         app(None, {"cattrs_converter": cattrs.Converter()}, x=int)
-    for hint in (complex, int | str, Pool | Point):
+    for hint in (complex, int | complex):
         with pytest.raises(DeclarationError, match="not supported"):
             app(None, {"cattrs_converter": converter()}, x=hint)
 

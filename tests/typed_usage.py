@@ -34,3 +34,25 @@ assert_type(flags.parse_detailed(), Loaded[Args])
 with flags.load().watch(on_change) as watcher:
     assert_type(watcher.current.config.limit, int)
 flags.docs("pdf")  # type: ignore[arg-type]
+
+
+@attrs.frozen
+class Serve:
+    port: int = 8080
+
+
+@attrs.frozen
+class Webhook:
+    cert: str
+
+
+@attrs.frozen
+class WithCommands:
+    command: Annotated[Serve | Annotated[Webhook, Flag(name="hook")], Flag(command=True)] = Serve()
+
+
+match FlagSet(WithCommands, "app").parse().command:
+    case Webhook(cert=cert):
+        assert_type(cert, str)
+    case other:
+        assert_type(other, Serve)

@@ -40,6 +40,7 @@ class Disk:
         self.home = home
         self.limit = limit
         self.seen: dict[str, Content] = {}
+        self.found: dict[str, bool] = {}  # Whether each path that must exist did.
         self._working_folder = ""
         self._piped: dict[str, bytes] = {}
 
@@ -81,6 +82,10 @@ class Disk:
             except ValueError:
                 self.seen[path] = OSError(errno.EINVAL, "not a valid path")
         return self.seen[path]
+
+    def exists(self, path: str) -> bool | Unseen:
+        self.found[path] = os.path.exists(self.absolute(path))
+        return self.found[path]
 
     def _read(self, path: str) -> Content:
         if path in self._piped:

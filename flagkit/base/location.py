@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import enum
 import os
 from collections.abc import Iterable, Mapping
@@ -44,12 +45,16 @@ class LoadContext:
     ) -> None:
         self.disk = disk
         self.env = {} if env is None else env
+        self.env_names: set[str] = set()  # The variables that .env files set.
         self.problems: list[Problem] = []
         self.warnings: list[Problem] = []
         self.unchecked: list[Problem] = []  # Input that is set, but whose value is not known here.
         self.secrets = Secrets()
         self.files: dict[str, bool] = {}  # Each config file, and whether it was there to read.
         self.suggestions_left = limits.SUGGESTIONS
+        self.builds = True  # If this is false, values are checked, but nothing is built or read.
+        self.paths: list[str] = []  # Each path that the input names.
+        self.passed_over: list[tuple[str, Location]] = []  # Files that are named after a setting.
 
         # What each default factory made, by the field's path. A reload uses the results again.
         self.factory_results: dict[str, object] = {}
@@ -84,7 +89,8 @@ class LoadContext:
 
         def position(problem: Problem) -> tuple[int, int, int]:
             origin = problem.origin or Origin("default")
-            return kinds.index(origin.kind), files.get(origin.name, 0), origin.line or 0
+            file = files.get(origin.name, files.get(os.path.dirname(origin.name), 0))
+            return kinds.index(origin.kind), file, origin.line or 0
 
         return sorted(dict.fromkeys(problems), key=position)
 
@@ -150,6 +156,13 @@ class Location:
             self.folder,
         )
 
+    def for_checking(self) -> Location:
+        """Return this location, for a value that is checked and then not used."""
+        location = self.at(self.path, self.key)
+        location.context = copy.copy(self.context)
+        location.context.builds = False
+        return location
+
     def item(self, index: int | str, line: int | None) -> Location:
         """Return the location of a list's item."""
         return self.at(f"{self.path}[{index}]", f"{self.key or self.path}[{index}]", line)
@@ -166,8 +179,11 @@ class Location:
         """Return the path that is meant by one that is written here."""
         disk = self.context.disk
         if path.startswith(WORKING_DIRECTORY) and (self.kind == "file" or not disk):
-            return "./" + path.removeprefix(WORKING_DIRECTORY)
-        return os.path.join(self.folder, disk.expand(path)) if disk else path
+            path = "./" + path.removeprefix(WORKING_DIRECTORY)
+        elif disk:
+            path = os.path.join(self.folder, disk.expand(path))
+        self.context.paths.append(path)
+        return path
 
     def fail(self, message: str) -> Failed:
         self.context.problems.append(self._problem(message))

@@ -34,7 +34,12 @@ def run_check(
     failed = False
     for container in chosen:
         kubelet = Kubelet(container, manifests)
-        argv = [] if allowed_flags is None else _arguments(kubelet, names, allowed_flags)
+        reads_flags = allowed_flags is not None and "flag" in program.options.sources
+        argv = (
+            []
+            if allowed_flags is None or not reads_flags
+            else _arguments(kubelet, names, allowed_flags)
+        )
         context = _load(program, kubelet, argv)
         _report(container, context)
         failed |= bool(context.problems)

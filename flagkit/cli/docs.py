@@ -61,6 +61,7 @@ def run_docs(
 def _generate(program: Program, format: str, under: str | None) -> tuple[str, Rewrite]:
     """Return the text by itself, and the way to put it into a file."""
     if under:
+        docs.require_files(program)
         keys = under.split(".")
         schema = settings_schema(docs.describe(program), keys)
         rewrite = partial(files.under_keys, schema=schema, keys=keys, title=program.options.prog)

@@ -11,7 +11,7 @@ from attrs import NOTHING
 from flagkit.base.problems import DeclarationError
 from flagkit.model.attributes import attributes_of, is_attrs_class, is_decorated
 from flagkit.model.defaults import arguments_of
-from flagkit.model.fields import Group, Section, Setting
+from flagkit.model.fields import Command, Group, Section, Setting
 from flagkit.model.flag import NO_OPTIONS, Flag, given_options
 
 _SETTINGS_ONLY = ("short", "merge", "allow_empty", "verbatim")
@@ -19,7 +19,7 @@ _SETTINGS_ONLY = ("short", "merge", "allow_empty", "verbatim")
 # For each option that gives an exact spelling: what it must look like, and an example.
 _SPELLINGS = {
     "flag": (r"--\w[\w.-]*", '"--name"'),
-    "env": (r"[^=\s]+", '"NAME"'),
+    "env": (r"[^=\s]+", '"NAME", or a tuple of names'),
     "key": (r".*\w.*", '"name"'),
     "short": (r"[A-Za-z]", "one letter"),
 }
@@ -50,10 +50,12 @@ def check_options(field: Setting | Section) -> None:
     options = field.options
     if not (field.name.isidentifier() or re.fullmatch(r"\w[\w-]*", field.name)):
         raise field.error(f"{field.name!r} cannot be a name; use letters, digits, _ and -")
-    if not field.key and isinstance(field, Setting):
+    if not (field.key and field.parent.naming.reads_files) and isinstance(field, Setting):
         _check_reachable(field)
     if options is NO_OPTIONS:
         return
+    if options.env == ():
+        raise field.error("env=() names no variable; write env=False for none")
     if options.flag or options.env or options.key or options.short:
         _check_spellings(field)
     if isinstance(field, Section):
@@ -73,7 +75,8 @@ def check_options(field: Setting | Section) -> None:
 
 
 def _check_reachable(setting: Setting) -> None:
-    has_default = any(field.attribute.has_default for field in setting.lineage())
+    sections = (field for field in setting.lineage() if not isinstance(field, Command))
+    has_default = any(field.attribute.has_default for field in sections)
     if not (has_default or setting.variable or setting.usable_flag):
         raise setting.error("it is required, but no source can set it; give it a default")
 
@@ -82,14 +85,19 @@ def _check_spellings(field: Setting | Section) -> None:
     options = field.options
     for option, (pattern, example) in _SPELLINGS.items():
         given = getattr(options, option)
-        if given and not re.fullmatch(pattern, str(given)):
+        names = given if option == "env" and isinstance(given, tuple) else [given]
+        if given and not all(isinstance(n, str) and re.fullmatch(pattern, n) for n in names):
             raise field.error(f"{option}={given!r} is not usable; write {example}")
     has_no_flag = isinstance(field, Setting) and field.flag and not field.usable_flag
     if has_no_flag and (options.flag or options.short):
         raise field.error("it holds secrets, and so has no flag; remove flag= and short=")
 
 
-def check_exclusive_groups(fields: list[Setting | Section]) -> None:
+def check_siblings(fields: list[Setting | Section]) -> None:
+    commands = [field for field in fields if isinstance(field, Command)]
+    for command in commands:
+        if command.attribute is not commands[0].attribute:
+            raise command.error("a class has at most one command field; nest the commands instead")
     members = [field for field in fields if field.options.exclusive]
     for field in members:
         group = field.options.exclusive
@@ -105,7 +113,8 @@ def check_defaults(group: Group, base: Any) -> None:
     for field in group.fields:
         attribute = field.attribute
         default = attribute.default if base is NOTHING else getattr(base, attribute.name)
-        if default is not NOTHING and not (default is None and field.optional):
+        is_none = default is None and field.optional
+        if not (default is NOTHING or is_none or isinstance(field, Command)):
             _check_default(field, default, is_converted=base is not NOTHING)
             name = field.options.exclusive
             if name and default is not False:
@@ -113,7 +122,7 @@ def check_defaults(group: Group, base: Any) -> None:
                 if other != field.path:
                     raise field.error(f"it and {other} are exclusive; default one to None")
         if isinstance(field, Section):
-            check_defaults(field, default if isinstance(default, field.cls) else NOTHING)
+            check_defaults(field, default if field.holds(default) else NOTHING)
 
 
 def _check_default(field: Setting | Section, default: Any, is_converted: bool) -> None:

@@ -14,7 +14,7 @@ from flagkit.base.location import FAILED, Failed, LoadContext, Location
 from flagkit.base.problems import DeclarationError
 from flagkit.declare import Inspector
 from flagkit.declare.hints import Fault, Hooked
-from flagkit.formats import Malformed, Node, to_nodes
+from flagkit.formats import BARE, Malformed, Node, to_nodes
 from flagkit.formats.json import parse_json
 from flagkit.kinds import Kind, Style
 from flagkit.kinds.freeform import Free, untyped_value
@@ -133,7 +133,7 @@ class Foreign(OwnType):
     def convert(self, node: Node, location: Location) -> Any | Failed:
         if isinstance(node.value, str) and node.value.lstrip().startswith(("{", "[")):
             with contextlib.suppress(Malformed):
-                node = node if location.kind == "file" else parse_json(node.value, [])
+                node = parse_json(node.value, []) if node.style is BARE else node
             # Text that was meant for a table may hold one of its secrets.
             if isinstance(node.value, str) and node.value.lstrip().startswith("{"):
                 location = location.at(location.path, location.key, private=True)

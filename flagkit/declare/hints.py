@@ -82,6 +82,19 @@ def unwrap(annotation: Any, owner: type, hooked: Hooked | None) -> Hint:
     return hint
 
 
+def members_of(hint: Hint, owner: type, hooked: Hooked | None) -> list[Hint]:
+    """Return the members of a union, or else the hint itself. A member may be a union in turn."""
+    if typing.get_origin(hint.bare) not in UNIONS:
+        return [hint]
+    members = []
+    for argument in hint.bare.__args__:
+        member = unwrap(argument, owner, hooked)
+        hint.optional |= member.optional
+        has_own_options = member.options is not NO_OPTIONS or member.constraints
+        members += [member] if has_own_options else members_of(member, owner, hooked)
+    return members
+
+
 def _union(first: Any, second: Any) -> Any:
     return operator.getitem(typing.cast(Any, Union), (first, second))
 

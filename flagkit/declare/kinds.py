@@ -6,16 +6,19 @@ import re
 import typing
 from collections import abc
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from flagkit.base.text import reason_of
 from flagkit.declare.hints import UNIONS, Fault, Hint, Hooked, unwrap
 from flagkit.kinds import Kind
 from flagkit.kinds.containers import List, Map
-from flagkit.kinds.scalars import OneOf, Scalar
-from flagkit.kinds.table import address_kind, inherits_ours, single_kind
+from flagkit.kinds.scalars import Duration, OneOf, Scalar
+from flagkit.kinds.table import inherits_ours, single_kind
 from flagkit.model.attributes import is_attrs_class
 from flagkit.model.flag import NO_OPTIONS, given_options
+
+if TYPE_CHECKING:
+    from flagkit.load.tagged import Tagged
 
 # The class that is made for each type of list.
 _LISTS: dict[Any, type] = {
@@ -31,7 +34,7 @@ _LISTS: dict[Any, type] = {
 _MAPS = (dict, abc.Mapping, abc.MutableMapping)
 
 CONSTRAINT_OPTIONS = ("min", "max", "min_length", "max_length", "pattern")
-_ITEM_OPTIONS = {"help", "allow_empty", *CONSTRAINT_OPTIONS}
+_ITEM_OPTIONS = {"help", "allow_empty", "unit", "exists", *CONSTRAINT_OPTIONS}
 
 
 class Kinds:
@@ -39,37 +42,30 @@ class Kinds:
 
     def __init__(self, object_kind: Callable[[type], Kind], hooked: Hooked | None) -> None:
         self.hooked = hooked
-        self._object_kind = object_kind
+        self.object_kind = object_kind
+        self.tagged: list[tuple[Tagged, type]] = []  # Each tagged union, and the class that has it.
         self._known: dict[tuple[Any, bool], Kind] = {}
 
     def of_field(self, hint: Hint, owner: type) -> Kind | None:
         """Return None for an attrs class that is not one value. That is a section, or an object."""
-        kind = self._shared(hint.bare, hint.optional, owner)
-        options = hint.options
-        if options is NO_OPTIONS and not hint.constraints:
-            return kind
-        if kind and options.allow_empty:
-            if not (kind.can_be_empty or kind.secret):
-                raise Fault("allow_empty is for text, lists, maps and secrets; remove it")
-            kind = kind.but(can_be_empty=True)
-        constraints = _constraints_of(hint)
-        if constraints and kind is None:
-            raise Fault(f"{constraints[0][0]} does not apply to a class; put it on the fields")
-        return _constrained(kind, constraints) if kind and constraints else kind
+        is_union = type(hint.bare) is not type and typing.get_origin(hint.bare) in UNIONS
+        if is_union and not (self.hooked and self.hooked(hint.bare)):
+            from flagkit.declare.unions import union_kind
+
+            return union_kind(self, hint, owner)
+        return with_options(self._shared(hint.bare, hint.optional, owner), hint)
 
     def of_item(self, annotation: Any, owner: type) -> Kind:
         """Return the kind of a list's item, or of a map's key or item."""
         hint = unwrap(annotation, owner, self.hooked)
-        if hint.options is not NO_OPTIONS:
-            for option in given_options(hint.options).keys() - _ITEM_OPTIONS:
-                raise Fault(f"{option} does not apply to an item; put that Flag on the whole field")
+        check_item_options(hint)
         if hint.bare is Any:
             from flagkit.kinds.freeform import Free
 
-            return _constrained(Free(), _constraints_of(hint))
+            return with_options(Free(), hint) or Free()
         kind = self.of_field(hint, owner)
         if kind is None:
-            kind = self._object_kind(hint.bare)
+            kind = self.object_kind(hint.bare)
             return kind.but(optional=True) if hint.optional else kind
         return kind
 
@@ -106,35 +102,92 @@ class Kinds:
             if not isinstance(key, Scalar) or key.optional or key.secret:
                 raise Fault(f"{key.name} cannot be the key of a map; use str")
             return Map(key, item)
-        if origin in UNIONS and all(a.__module__ == "ipaddress" for a in arguments):
-            return address_kind(arguments)
         if origin is re.Pattern and bytes not in arguments:
             return self._of_bare_type(origin, owner)
         name = bare.__name__ if type(bare) is type else str(bare)
         raise Fault(f"the type {name} is not supported; {_remedy(bare, origin)}")
 
 
+def check_item_options(hint: Hint) -> None:
+    if hint.options is not NO_OPTIONS:
+        for option in given_options(hint.options).keys() - _ITEM_OPTIONS:
+            raise Fault(f"{option} does not apply to a part; put that Flag on the whole field")
+
+
+def with_options(kind: Kind | None, hint: Hint) -> Kind | None:
+    """Return the kind as the hint's options change it. None is a section, which takes none."""
+    options = hint.options
+    if options is NO_OPTIONS and not hint.constraints:
+        return kind
+    constraints = constraints_of(hint)
+    if kind is None:
+        if constraints or options.unit or options.exists or not options.split:
+            raise Fault("this option or constraint does not apply to a class; put it on the fields")
+        return None
+    if options.allow_empty:
+        if not (kind.can_be_empty or kind.secret):
+            raise Fault("allow_empty is for text, lists, maps and secrets; remove it")
+        kind = kind.but(can_be_empty=True)
+    if options.unit:
+        kind = _change_parts(kind, lambda part: with_unit(part, options.unit), "unit", "durations")
+    if options.exists:
+        kind = _change_parts(kind, that_must_exist, "exists", "paths")
+    if not options.split:
+        if not (isinstance(kind, (List, Map)) and kind.has_short_form) or getattr(
+            kind, "fixed", False
+        ):
+            raise Fault("split=False is for a list or a map of single values; remove it")
+        kind = kind.but(splits=False)
+    return constrained(kind, constraints) if constraints else kind
+
+
+def with_unit(kind: Kind, unit: str | None) -> Kind | None:
+    if unit not in ("ns", "us", "ms", "s", "m", "h"):
+        raise Fault(f"unit={unit!r} is not a choice; write ns, us, ms, s, m or h")
+    if not isinstance(kind, Duration):
+        return None
+    return Duration(kind.cls, unit).but(optional=kind.optional, constraints=kind.constraints)
+
+
+def that_must_exist(kind: Kind) -> Kind | None:
+    return kind.but(must_exist=True) if kind.is_path and isinstance(kind, Scalar) else None
+
+
+def _change_parts(
+    kind: Kind, change: Callable[[Kind], Kind | None], option: str, what: str
+) -> Kind:
+    """Change a value, or the items of a list or a map. `change` gives None for the wrong kind."""
+    if isinstance(kind, List):
+        items = [_change_parts(item, change, option, what) for item in kind.items]
+        return kind.but(items=items, must_exist=any(item.must_exist for item in items))
+    if isinstance(kind, Map):
+        item = _change_parts(kind.item, change, option, what)
+        return kind.but(item=item, must_exist=item.must_exist)
+    changed = change(kind)
+    if changed is None:
+        raise Fault(f"{option} is for {what}; remove it")
+    return changed
+
+
 def _remedy(bare: Any, origin: Any) -> str:
     if (origin or bare) in (*_LISTS, *_MAPS):
         return "say what it holds, as in list[str] or dict[str, Any]"
-    if origin in UNIONS:
-        return "use one type, X | None, or IntOrPercent"
     return (
         "give it a parse(text) classmethod, register a hook on make_converter(), "
         "or mark the field Flag(skip=True)"
     )
 
 
-def _constraints_of(hint: Hint) -> list[tuple[str, Any]]:
+def constraints_of(hint: Hint) -> list[tuple[str, Any]]:
     own = ((name, getattr(hint.options, name)) for name in CONSTRAINT_OPTIONS)
     return [*((name, limit) for name, limit in own if limit is not None), *hint.constraints]
 
 
-def _constrained(kind: Kind, constraints: list[tuple[str, Any]]) -> Kind:
+def constrained(kind: Kind, constraints: list[tuple[str, Any]]) -> Kind:
     """Return the kind with these constraints. One that it could not enforce is a mistake."""
     from flagkit.kinds.constraints import CONSTRAINTS
 
-    limits: dict[str, Any] = {}
+    limits = dict(kind.constraints)
     for name, given in constraints:
         constraint = CONSTRAINTS[name]
         if constraint.aspect not in kind.aspects:

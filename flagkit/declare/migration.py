@@ -5,8 +5,8 @@ from __future__ import annotations
 from flagkit.base.problems import DeclarationError
 from flagkit.base.text import nearest
 from flagkit.declare import names
-from flagkit.model import Binding, Bindings, Names, Options, fold_key
-from flagkit.model.fields import Group, Section, Setting
+from flagkit.model import Binding, Bindings, FlagTable, Names, NameTable, Options, fold_key
+from flagkit.model.fields import Command, Group, Section, Setting
 
 
 class OldNames:
@@ -15,6 +15,7 @@ class OldNames:
         self.options = options
         self.index = index
         self.fields = {field.path: field for field in root.walk()}
+        self.tables = {table.command: table for table in index.flags.walk()}
         self.old_paths = [*options.renamed, *options.removed]
 
     def add_all(self) -> None:
@@ -50,14 +51,20 @@ class OldNames:
     def _add_removed(self, old: str, reason: str) -> None:
         binding = Binding("removed", keys={}, old=old, note=reason)
         self._add_stems(old, binding)
-        table, key = self._table_around(old)
+        outer, _, last = old.rpartition(".")
+        table, words = self._flag_words_of(outer)
+        if not words:  # It may have been a command.
+            table.removed_commands[last.replace("_", "-")] = reason
+        keys, key = self._table_around(old)
         for spelling in map(fold_key, (key, key + "file")):  # It may have been a secret.
-            known = table.setdefault(spelling, binding)
+            known = keys.setdefault(spelling, binding)
             if known.old and known.role == "table":  # A longer old path leads through this key.
-                table[spelling] = Binding("removed", None, known.keys, old, reason)
+                keys[spelling] = Binding("removed", None, known.keys, old, reason)
 
     def _add_renamed(self, old: str, target: Setting | Section) -> None:
         inner = list(target.walk()) if isinstance(target, Section) else []
+        if isinstance(target, Command):
+            self._add_old_command(old, target)
         if inner:
             self._add_stems(old, None)  # A typo under it is unknown, even inside a removed section.
         for field in [target, *inner]:
@@ -68,23 +75,36 @@ class OldNames:
             if field.key:
                 self._add_key(path, field, None if field is target else field.key)
             if isinstance(field, Setting):
-                words = (*self._words_of(old), *field.words[len(target.words) :])
-                self._add_flags_and_variables(path, field, words)
+                self._add_flags_and_variables(path, field, old, target)
 
-    def _add_flags_and_variables(self, path: str, setting: Setting, words: tuple[str, ...]) -> None:
-        if setting.flag:
-            before = names.flags_of(setting, names.flag_for(words))
+    def _add_old_command(self, old: str, command: Command) -> None:
+        outer, _, word = old.rpartition(".")
+        table, words = self._flag_words_of(outer)
+        if words or table.commands.get(command.name) is not self.tables[command]:
+            raise self._error(f"renamed cannot move the command {old} under another; use removed")
+        table.commands[word.replace("_", "-")] = self.tables[command]
+
+    def _add_flags_and_variables(
+        self, path: str, setting: Setting, old: str, target: Setting | Section
+    ) -> None:
+        """`path` is the setting's old path. It is at or under `old`, which became `target`."""
+        own_words = setting.words[len(target.words) :]
+        # A command's flags do not hold its name, so they stay as they are when it is renamed.
+        if setting.flag and not isinstance(target, Command):
+            table, words = self._flag_words_of(old)
+            before = names.flags_of(setting, names.flag_for((*words, *own_words)))
             now = [flag for flag, _ in names.flags_of(setting, setting.flag)]
-            _add_spellings(self.index.flags.bindings, "flag", path, before, now)
+            _add_spellings(table.bindings, "flag", path, before, now)
         if setting.variable:
-            before = names.variables_of(setting, names.variable_for(self.options.env_prefix, words))
-            now = setting.usable_variables
+            before = names.variables_of(setting, self._variable((*self._words_of(old), *own_words)))
+            now = setting.usable_variables[: len(before)]
             _add_spellings(self.index.variables.bindings, "variable", path, before, now)
 
     def _add_key(self, path: str, field: Setting | Section, key: str | None) -> None:
         table, last = self._table_around(path)
         if isinstance(field, Setting):
-            _add_spellings(table, "key", path, names.keys_of(field, key or last), field.usable_keys)
+            now = [field.key_from_root(key) for key in (field.key, field.file_key) if key]
+            _add_spellings(table, "key", path, names.keys_of(field, key or last), now)
             return
         known = table.get(fold_key(key or last))
         if known is None or known.old:
@@ -92,14 +112,32 @@ class OldNames:
             table[fold_key(key or last)] = Binding("table", field, keys, path, field.full_key or "")
 
     def _add_stems(self, old: str, binding: Binding | None) -> None:
-        words = self._words_of(old)
-        flag = names.flag_for(words)
-        variable = names.variable_for(self.options.env_prefix, words)
-        flags, variables = self.index.flags, self.index.variables
-        for table, stem in (flags, flag), (flags, "--no-" + flag[2:]), (variables, variable):
+        flags, words = self._flag_words_of(old)
+        stems: list[tuple[NameTable, str]] = []
+        if "flag" in self.options.sources and words:
+            flag = names.flag_for(words)
+            stems += [(flags, flag), (flags, "--no-" + flag[2:])]
+        if "env" in self.options.sources:
+            stems.append((self.index.variables, self._variable(self._words_of(old))))
+        for table, stem in stems:
             table.old_stems[stem] = binding
             if binding:
                 table.bindings.setdefault(stem, binding)
+
+    def _variable(self, words: tuple[str, ...]) -> str:
+        return names.variable_for(self.options.env_prefix, words, self.root.naming.env_delimiter)
+
+    def _flag_words_of(self, path: str) -> tuple[FlagTable, tuple[str, ...]]:
+        """Return the table that had the flags at a path, and the words that made their stem."""
+        if not path:
+            return self.index.flags, ()
+        field = self.fields.get(self.options.renamed.get(path, path))
+        if isinstance(field, Command):
+            return self.tables[field], ()
+        outer, _, last = path.rpartition(".")
+        table, words = self._flag_words_of(outer)
+        has_prefix = path not in self.fields or self.fields[path].options.prefix
+        return table, (*words, last) if has_prefix else words
 
     def _words_of(self, path: str) -> tuple[str, ...]:
         """A section that is still there spells its part of an old name as it does today."""

@@ -8,6 +8,7 @@ from flagkit.base.problems import DeclarationError
 from flagkit.model import (
     Binding,
     Bindings,
+    FlagTable,
     Names,
     NameTable,
     Options,
@@ -20,26 +21,28 @@ Spelled = list[tuple[str, Binding]]
 
 
 def index_program(root: Group, options: Options) -> Names:
-    flags, variables = NameTable("-"), NameTable("_")
-    flags.bindings |= {
-        f"--{role}": Binding(role) for role in ("help", "print-config", "completion")
-    }
-    if options.version is not None:
-        flags.bindings["--version"] = Binding("version")
-    if options.config_flag and options.config_variable:
+    flags, variables = FlagTable(), NameTable(root.naming.env_delimiter)
+    if "flag" in options.sources:
+        for role in ("help", "print-config", "completion"):
+            flags.bindings[f"--{role}"] = Binding(role)
+        if options.version is not None:
+            flags.bindings["--version"] = Binding("version")
+    if options.config_flag:
         add_all(flags.bindings, [(options.config_flag, Binding("config"))], "flag")
+    if options.config_variable:
         variables.bindings[options.config_variable] = Binding("config")
 
-    for setting in root.settings():
-        if setting.flag:
-            spelled = flags_of(setting, fold_flag(setting.flag))
-            if setting.options.short:
-                _, binding = spelled[-1 if setting.has_file else 0]
-                spelled.append(("-" + setting.options.short, binding))
-            add_all(flags.bindings, spelled, "flag")
-        if setting.variable:
-            add_all(variables.bindings, variables_of(setting, setting.variable), "variable")
-    flags.bindings.setdefault("-h", flags.bindings["--help"])
+    settings = root.settings()
+    add_flags(flags, [setting for setting in settings if setting.command is None])
+    for setting in settings:
+        for variable in setting.variables:
+            add_all(variables.bindings, variables_of(setting, variable), "variable")
+    if root.commands():
+        from flagkit.declare.commands import add_commands
+
+        add_commands(root, options.defaults, [flags])
+    if "--help" in flags.bindings:  # A setting may have -h for itself.
+        flags.bindings.setdefault("-h", flags.bindings["--help"])
 
     names = Names(flags, variables, index_keys(root))
     if options.renamed or options.removed:
@@ -47,6 +50,16 @@ def index_program(root: Group, options: Options) -> Names:
 
         OldNames(root, options, names).add_all()
     return names
+
+
+def add_flags(table: FlagTable, settings: list[Setting]) -> None:
+    for setting in settings:
+        if setting.flag:
+            spelled = flags_of(setting, fold_flag(setting.flag))
+            if setting.options.short:
+                _, binding = spelled[-1 if setting.has_file else 0]
+                spelled.append(("-" + setting.options.short, binding))
+            add_all(table.bindings, spelled, "flag")
 
 
 def index_keys(group: Group) -> Bindings:
@@ -65,8 +78,8 @@ def flag_for(words: Iterable[str]) -> str:
     return "--" + "-".join(map(flag_word, words))
 
 
-def variable_for(prefix: str, words: Iterable[str]) -> str:
-    return prefix + "_".join(map(variable_word, words))
+def variable_for(prefix: str, words: Iterable[str], delimiter: str = "_") -> str:
+    return prefix + delimiter.join(map(variable_word, words))
 
 
 def flags_of(setting: Setting, flag: str) -> Spelled:
@@ -99,13 +112,27 @@ def add_all(index: Bindings, spelled: Spelled, what: str) -> None:
     """`what` is "flag", "variable" or "key", for the message about a clash."""
     for name, binding in spelled:
         other = index.setdefault(name, binding)
-        if other is not binding:
-            remedy = "change one with Flag(name=...)"
-            if "config" in (binding.role, other.role):
-                remedy += ", or pass config_flag="
-            raise DeclarationError(
-                f"{_owner(other)} and {_owner(binding)} both have the {what} {name}; {remedy}"
-            )
+        if other is not binding and what == "variable" and _never_run_together(other, binding):
+            binding.rival, index[name] = other, binding
+        elif other is not binding:
+            raise clash(other, binding, f"{what} {name}")
+
+
+def _never_run_together(first: Binding | None, second: Binding) -> bool:
+    """Say whether a binding, and each of its rivals, is for another command than `second` is."""
+    if first is None:
+        return True
+    commands = (binding.field and binding.field.command for binding in (first, second))
+    one, other = (f"{command.path}." if command else "" for command in commands)
+    are_apart = not (one.startswith(other) or other.startswith(one))
+    return are_apart and _never_run_together(first.rival, second)
+
+
+def clash(first: Binding, second: Binding, name: str) -> DeclarationError:
+    remedy = "change one with Flag(name=...)"
+    if "config" in (first.role, second.role):
+        remedy += ", or pass config_flag="
+    return DeclarationError(f"{_owner(first)} and {_owner(second)} both have the {name}; {remedy}")
 
 
 def _owner(binding: Binding) -> str:

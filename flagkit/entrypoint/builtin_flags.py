@@ -24,7 +24,7 @@ def answer_builtin_flags(program: Program, line: CommandLine, context: LoadConte
     if "help" in roles:
         from flagkit.render.help import help_text
 
-        print_and_exit(program, help_text(program))
+        print_and_exit(program, help_text(program, line.named_command))
     if "version" in roles:
         print_and_exit(program, f"{program.options.prog} {program.options.version}\n")
 

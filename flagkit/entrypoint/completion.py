@@ -8,7 +8,7 @@ import re
 import argcomplete
 
 from flagkit.base.location import Failed, Location
-from flagkit.entrypoint.parsers import add_flags, subparsers_of
+from flagkit.entrypoint.parsers import Filler, subparsers_of
 from flagkit.model import Program
 
 
@@ -22,6 +22,8 @@ def script(prog: str, shell: str, location: Location) -> str | Failed:
 def answer_tab(program: Program, host: argparse.ArgumentParser | None) -> None:
     """Give the shell its completions, and end the process."""
     root = host or argparse.ArgumentParser(program.options.prog, add_help=False)
-    for parser in [root, *subparsers_of(root)]:
-        add_flags(program, parser, list(program.flags.bindings))
+    filler = Filler(program, lambda flag, binding: True)
+    filler.shows_other_tables = True
+    for parser in [root] if program.flags.commands else [root, *subparsers_of(root)]:
+        filler.fill(parser, [program.flags])
     argcomplete.CompletionFinder()(root)

@@ -13,8 +13,9 @@ from typing import Any, NoReturn
 
 from flagkit.base.location import LoadContext, Location
 from flagkit.base.text import listing, shorten
-from flagkit.entrypoint.parsers import is_ours, refuse_clashes, show_flags
-from flagkit.model import Program, offered
+from flagkit.entrypoint.actions import is_ours
+from flagkit.entrypoint.parsers import HelpFiller, refuse_clashes
+from flagkit.model import Binding, FlagTable, Program, offered
 from flagkit.sources.argv import CommandLine, Scanner, is_flag, stands_alone
 from flagkit.sources.unknown import refuse_flag
 
@@ -23,12 +24,13 @@ def read_with_host(
     program: Program, parser: argparse.ArgumentParser, argv: Sequence[str], context: LoadContext
 ) -> tuple[CommandLine, argparse.Namespace]:
     """Return our part of the command line, and the host's values."""
-    flags = [flag for flag, binding in program.flags.bindings.items() if binding.role != "help"]
-    refuse_clashes(program, parser, flags)
-    show_flags(program, parser, flags)
-
+    if "flag" not in program.options.sources:
+        return CommandLine(), parser.parse_args(argv)
+    refuse_clashes(program, parser, _is_not_help)
     scanner = _SharedScanner(program, parser, argv, context)
     scanner.scan()
+    _add_to_help(program, parser, scanner.walk.running() if scanner.walk else [program.flags])
+
     # The host's own errors would hide ours, and they echo words that may be secrets.
     we_will_print = any(
         u.binding.role in ("help", "version", "completion") for u in scanner.line.uses
@@ -39,7 +41,23 @@ def read_with_host(
     else:
         namespace, left_over = parser.parse_known_args(scanner.host_words)
     scanner.take_left_over(left_over)
-    return scanner.line, namespace
+    return scanner.finish(), namespace
+
+
+def _is_not_help(flag: str, binding: Binding) -> bool:
+    return binding.role != "help"
+
+
+def _add_to_help(
+    program: Program, parser: argparse.ArgumentParser, tables: list[FlagTable]
+) -> None:
+    filler = HelpFiller(program, _is_not_help)
+    for table in tables:
+        filler.add_flags(parser, table, is_shown=True)
+        commands = [c.name for c in (table.command or program.root).commands() if not c.hidden]
+        title = f"commands of {table.command.name if table.command else program.options.prog}"
+        if commands and all(group.title != title for group in parser._action_groups):
+            parser.add_argument_group(title, ", ".join(commands))
 
 
 class _Refused(Exception):
@@ -125,6 +143,7 @@ class _SharedScanner(Scanner):
         self.start = 0  # The first of `host_words` that belongs to that parser.
         self.followed = 0  # How many of `host_words` were there when the parser was last asked.
         self.dashed_values: set[str] = set()  # Words such as -5, which argparse takes as values.
+        self.after_dashes: set[str] = set()
         self.host_wants_value = False
         self.host_will_print = False  # The host was asked for its help or its version.
 
@@ -133,9 +152,13 @@ class _SharedScanner(Scanner):
             word = self.argv[self.at]
             if word and word[0] in (self.root.fromfile_prefix_chars or ""):
                 self._read_file_of_arguments(word)
+            elif not is_flag(word) and self._is_our_command(word):
+                self.at += 1
+                self.take_command(word, self.at)
             elif not is_flag(word):
                 self._give_to_host()
             elif word == "--" or not self._could_take_a_flag():
+                self.after_dashes = set(self.argv[self.at :])
                 self.host_words += self.argv[self.at :]
                 return
             else:
@@ -149,7 +172,7 @@ class _SharedScanner(Scanner):
         for word in words:
             if word in self.dashed_values:
                 refuse_flag(word, self.flags, self.context)
-            else:
+            elif word in self.after_dashes or not self.take_command(word, None):
                 self.take_positional(word, None)
 
     def expects_arguments(self) -> bool:
@@ -159,7 +182,14 @@ class _SharedScanner(Scanner):
         return flag in self.host.flags or super().is_known_flag(flag)
 
     def is_command(self, word: str) -> bool:
-        return word in self.host.commands
+        return word in self.host.commands or super().is_command(word)
+
+    def takes_value(self, flag: str) -> bool:
+        action = self.host.flags.get(flag)
+        return action.nargs != 0 if action else super().takes_value(flag)
+
+    def _is_our_command(self, word: str) -> bool:
+        return super().is_command(word) and self._could_take_a_flag() and not self.host_wants_value
 
     def _read_file_of_arguments(self, word: str) -> None:
         """The file that `@name` stands for may hold our flags too."""
@@ -208,6 +238,8 @@ class _SharedScanner(Scanner):
             return self._give_to_host()
         if self.host_wants_value and self.host.reading_of(word) == "value":
             return self._give_to_host()
+        if len(name) > 2 and self.long_flag_with_one_dash(word) and self.take_flag():
+            return None
         if not word.startswith("--") and (parts := self._split_letters(word)):
             self.argv[self.at : self.at + 1] = parts
             return None

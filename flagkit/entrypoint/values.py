@@ -23,8 +23,6 @@ def candidates(binding: Binding, typed: str) -> dict[str, str]:
     if setting is None:
         words = {"print-config": DUMP_FORMATS, "completion": SHELLS}.get(binding.role, ())
         return dict.fromkeys(words, "")
-    if setting.is_switch:
-        return dict.fromkeys(_BOOLS, "")
 
     info = setting.kind.describe()
     before, comma, last = typed.rpartition(",")
@@ -32,11 +30,13 @@ def candidates(binding: Binding, typed: str) -> dict[str, str]:
     if info["form"] == "gates":
         return _gates(info["gates"], before + comma, last)
     if info["form"] in ("list", "tuple"):
-        done, typed = before + comma, last
+        done, typed = ("", typed) if info.get("unsplit") else (before + comma, last)
         info = info["items"][min(done.count(","), len(info["items"]) - 1)]
-    if info.get("is_path"):
-        return _paths(done, typed)
-    return {done + word: "" for word in info.get("choices", ())}
+    found: dict[str, str] = {}
+    for member in info["items"] if info["form"] == "union" else [info]:
+        choices = _BOOLS if member["name"] == "bool" else member.get("choices", ())
+        found |= _paths(done, typed) if member.get("is_path") else {done + c: "" for c in choices}
+    return found
 
 
 def _gates(gates: list[GateInfo], done: str, typed: str) -> dict[str, str]:

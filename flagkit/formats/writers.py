@@ -9,6 +9,16 @@ from typing import Any
 from flagkit.base.text import dotted
 from flagkit.formats import YAML_BOOLEANS
 
+_STR = "tag:yaml.org,2002:str"
+
+
+class Quoted(str):
+    """Text that must be written in quotes, or a union would read it as another member."""
+
+
+class Bare(str):
+    """Text that must be written without quotes, or a union would read it as a `str`."""
+
 
 def to_json(data: Any) -> str:
     import json
@@ -54,9 +64,18 @@ def to_yaml(data: Any, inline: bool = False) -> str:
                 and value.replace("\n", "").isprintable()
             )
             style = "|" if is_block and value[0].isalnum() and not inline else '"'
-        return dumper.represent_scalar("tag:yaml.org,2002:str", value, style)
+        return dumper.represent_scalar(_STR, value, style)
+
+    def bare(dumper: Any, value: str) -> Any:
+        # With the tag that the text has by itself, the dumper sees no need for quotes.
+        tag = dumper.resolve(yaml.ScalarNode, value, (True, False))
+        return dumper.represent_scalar(tag, str(value))
 
     Dumper.add_representer(str, text)
+    Dumper.add_representer(Bare, bare)
+    Dumper.add_representer(
+        Quoted, lambda dumper, value: dumper.represent_scalar(_STR, str(value), '"')
+    )
     written: str = yaml.dump(
         [data] if inline else data,
         Dumper=Dumper,
@@ -79,6 +98,12 @@ def unwritable(data: Any, format: str, key: str = "") -> Iterator[tuple[str, str
             yield from unwritable(item, format, f"{key}[{at}]")
     elif data is None and format == "toml":
         yield key, "needs a null, which TOML lacks; use YAML (--print-config=yaml)"
+    elif isinstance(data, Bare) and format != "yaml":
+        yield key, "would be read as text in quotes; use YAML (--print-config=yaml)"
+    elif isinstance(data, Bare) and not re.fullmatch(
+        r"[\w./+$~:-]([\w./+$~:=%@-]*[\w./%=])?", data
+    ):
+        yield key, "cannot be written without quotes, and would be read as text with them"
     elif isinstance(data, float) and data - data != 0 and format == "json":
         yield key, "is not a finite number, which JSON lacks; use YAML (--print-config=yaml)"
     elif isinstance(data, str) and data.encode(errors="replace").decode() != data:

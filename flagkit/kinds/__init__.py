@@ -7,15 +7,15 @@ from __future__ import annotations
 
 import copy
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from attrs import NOTHING
 
-from flagkit.base.location import FAILED, Failed, Location
+from flagkit.base.location import FAILED, Failed, LoadContext, Location
 from flagkit.base.text import count, reason_of, shorten
-from flagkit.formats import Node
+from flagkit.formats import BARE, Node
 
 if TYPE_CHECKING:
     from flagkit.kinds.constraints import Aspect
@@ -75,10 +75,12 @@ class Kind:
     secret = False  # It is a Secret, or a list or map of them.
     is_switch = False  # It is a bool, so its flag needs no value.
     is_path = False  # It is a path.
+    must_exist = False  # It is, or it holds, a path that must exist.
     can_be_empty = False  # Empty text is a value of this type.
     flat = True  # It has no parts, so it can be an item in CSV.
     is_table = False  # It is a map or an object, which a patch can change in part.
     always_merges = False  # It behaves as if it were declared with merge=True.
+    splits = True  # As text, a list or a map of this kind is CSV or JSON.
     aspects: tuple[Aspect, ...] = ()  # What constraints may look at.
     constraints: Mapping[str, Any] = MappingProxyType({})  # Each one's limit, by its name.
 
@@ -106,9 +108,15 @@ class Kind:
     def means_none(self, node: Node) -> bool:
         if not self.optional:
             return False
+        if node.value == "null" and node.style is BARE:  # A flag or a variable holds that word.
+            return not self.can_read(node)
         if isinstance(node.value, str) and not self.can_be_empty:
             return not (node.value if self.keeps_spaces else node.value.strip())
         return node.value is None
+
+    def can_read(self, node: Node) -> bool:
+        """Say whether the node is of this type, whatever the constraints. Nothing is recorded."""
+        return self.convert(node, Location(LoadContext())) is not FAILED
 
     def read(self, node: Node, location: Location) -> Any | Failed:
         """Return the node's value, or record a problem and return FAILED."""
@@ -182,6 +190,10 @@ class Kind:
         """Return a default for one load: it shares no list, map or set, and `~` is expanded."""
         return copy_containers(default)
 
+    def paths_in(self, value: Any) -> Iterator[Any]:
+        """Yield the paths in a value that must exist."""
+        return iter(())
+
     # Writing
 
     def write(self, value: Any, style: Style) -> Any:
@@ -217,6 +229,8 @@ class Kind:
         info = self.describe_form()
         if self.optional:
             info["optional"] = True
+        if not self.splits:
+            info["unsplit"] = True
         if self.constraints:
             from flagkit.kinds.constraints import CONSTRAINTS
 
@@ -300,7 +314,7 @@ def warn_of_shell_variable(text: str, location: Location) -> None:
         return
 
     for name in re.findall(r"\$\{(\w+)[:}-]", text):
-        if name in location.context.env:
+        if name in location.context.env or name in location.context.env_names:
             name = "NAME" if location.private else shorten(name)
             location.warn(
                 f"${{{name}}} stays as it is, since no shell expands it; "

@@ -13,7 +13,7 @@ from flagkit.base import limits
 from flagkit.base.location import FAILED, Failed, Location
 from flagkit.base.redaction import passwords_in
 from flagkit.base.text import count
-from flagkit.formats import BLANK, TOO_MANY, Malformed, Node
+from flagkit.formats import BARE, BLANK, TOO_MANY, Malformed, Node
 from flagkit.kinds import FOR_PEOPLE, Expand, Kind, Style, any_failed, refuses_template
 
 if TYPE_CHECKING:
@@ -32,7 +32,10 @@ class Compound(Kind):
         if isinstance(node.value, str):
             text = node.value
             try:
-                unpacked = self._from_text(text, location)
+                if self.splits:
+                    unpacked = self._from_text(text, location)
+                else:
+                    unpacked = self.of_items(_unsplit_items(text, node, location))
             except ValueError as error:
                 if refuses_template(text, location):
                     return FAILED
@@ -77,6 +80,10 @@ class Compound(Kind):
         """Read the short form. A ValueError's message completes a sentence about the text."""
         raise NotImplementedError
 
+    def of_items(self, items: list[str]) -> Node:
+        """Return the list or the table that has these items."""
+        raise NotImplementedError
+
     def read_repeated(self, entries: Sequence[tuple[Node, Location]]) -> Any | Failed:
         # The constraints are on the sum of the flags, and not on each one.
         values = [self.convert(node, location) for node, location in entries]
@@ -96,6 +103,15 @@ def _is_bracketed(text: str, shape: type) -> bool:
         return False
     depths = itertools.accumulate((c == opening) - (c == closing) for c in text[:-1])
     return all(depths) or text[1:].lstrip().startswith(('"', "{", "["))
+
+
+def _unsplit_items(text: str, node: Node, location: Location) -> list[str]:
+    """A flag is one item, exactly as it is. Other text has one item on each line."""
+    if location.kind == "flag" and node.style is BARE:
+        return [text]
+    if text.count("\n") > limits.VALUES:
+        raise ValueError(TOO_MANY)
+    return [line.removesuffix("\r") for line in text.split("\n") if line.strip()]
 
 
 def _split_items(text: str, kinds: Sequence[Kind], location: Location) -> list[str]:
@@ -144,6 +160,7 @@ class List(Compound):
         self.items = items
         self.fixed = fixed
         self.secret = any(item.secret for item in items)
+        self.must_exist = any(item.must_exist for item in items)
         self.has_short_form = all(item.flat for item in items)
         names = ", ".join(item.name for item in items)
         self.name = f"({names})" if fixed else f"list of {names}"
@@ -158,7 +175,10 @@ class List(Compound):
         return zip(items, itertools.cycle(self.items))
 
     def split(self, text: str, location: Location) -> Node:
-        return Node([Node(item) for item in _split_items(text, self.items, location)])
+        return self.of_items(_split_items(text, self.items, location))
+
+    def of_items(self, items: list[str]) -> Node:
+        return Node([Node(item) for item in items])
 
     def convert(self, node: Node, location: Location) -> Any | Failed:
         nodes = self.unpack(node, location)
@@ -191,6 +211,10 @@ class List(Compound):
             return super().fresh(default, expand)
         return type(default)([kind.fresh(item, expand) for item, kind in self._with_kinds(default)])
 
+    def paths_in(self, value: Any) -> Iterator[Any]:
+        for item, kind in self._with_kinds(value) if self.holds(value) else ():
+            yield from kind.paths_in(item)
+
     def _in_order(self, value: Any) -> Iterator[tuple[Any, Kind]]:
         if isinstance(value, (set, frozenset)):
             value = sorted(value, key=self.items[0].text)  # A set's own order differs by process.
@@ -200,7 +224,7 @@ class List(Compound):
         return [kind.write(item, style) for item, kind in self._in_order(value)]
 
     def text(self, value: Any, style: Style = FOR_PEOPLE) -> str:
-        is_short = self.has_short_form and self.holds(value) and value
+        is_short = self.has_short_form and self.splits and self.holds(value) and value
         if not is_short or any(item is None for item in value):
             return super().text(value, style)
         from flagkit.formats import csv
@@ -224,6 +248,7 @@ class Map(Compound):
         self.key = key
         self.item = item
         self.secret = item.secret
+        self.must_exist = item.must_exist
         self.has_short_form = item.flat
         self.name = f"map of {item.name}"
 
@@ -239,11 +264,14 @@ class Map(Compound):
             items = [text.lstrip() if self.item.keeps_spaces else text.strip()]
         else:
             items = _split_items(text, [self.item], location)
+        return self.of_items(items)
+
+    def of_items(self, items: list[str]) -> Node:
         pairs = [item.partition("=") for item in items]
         if not all(equals for _, equals, _ in pairs):
+            csv = 'a=1,b=2, with quotes around an item that holds a comma: "a=1,2"'
             raise ValueError(
-                'has an item without "="; write a=1,b=2, with quotes around an item '
-                'that holds a comma: "a=1,2"'
+                f'has an item without "="; write {csv if self.splits else "key=value"}'
             )
         return Node({key: Node(value) for key, _, value in pairs})
 
@@ -314,6 +342,10 @@ class Map(Compound):
         copied.update(entries)
         return copied
 
+    def paths_in(self, value: Any) -> Iterator[Any]:
+        for item in value.values() if self.holds(value) else ():
+            yield from self.item.paths_in(item)
+
     def unconvert(self, value: Any, style: Style) -> Any:
         return {self.key.text(k, style): self.item.write(v, style) for k, v in value.items()}
 
@@ -333,7 +365,7 @@ class Map(Compound):
 
     def text(self, value: Any, style: Style = FOR_PEOPLE) -> str:
         keys = [self.key.text(key, style) for key in value] if self.holds(value) else []
-        is_short = self.has_short_form and not self.item.optional
+        is_short = self.has_short_form and self.splits and not self.item.optional
         if not (keys and is_short) or any("=" in key for key in keys):
             return super().text(value, style)
         from flagkit.formats import csv

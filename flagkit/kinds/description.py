@@ -18,7 +18,7 @@ class GateInfo(TypedDict):
 
 
 class _EveryType(TypedDict):
-    form: Literal["single", "list", "tuple", "map", "object", "gates", "any"]
+    form: Literal["single", "list", "tuple", "map", "object", "gates", "any", "union", "tagged"]
     name: str  # What help calls it.
 
 
@@ -30,7 +30,13 @@ class TypeInfo(_EveryType, total=False):
     schema: dict[str, Any]  # The JSON Schema of what a dump writes.
     choices: list[str]
     is_path: bool
+    exists: bool  # The path must exist.
+    unit: str  # The unit of a duration that is a plain number.
+    table: dict[str, Any]  # The JSON Schema of the table that may stand for it.
 
-    items: list[TypeInfo]  # A list's item, a tuple's items, or a map's key and item.
+    items: list[TypeInfo]  # A list's item, a tuple's items, a map's key and item, or the members.
+    unsplit: bool  # Each flag is one item.
+    tag: str  # The key that chooses a member of a tagged union.
+    tags: list[list[Any]]  # The values of that key, for each member.
     object: str  # The name under which the program's description has the object's fields.
     gates: list[GateInfo]

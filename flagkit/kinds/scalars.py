@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import enum
+import functools
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from flagkit.base.location import FAILED, WORKING_DIRECTORY, Failed, Location
 from flagkit.base.redaction import Secrets, hide_passwords, passwords_in
-from flagkit.base.text import listing, quote, reason_of, shorten, without_line_ending
-from flagkit.formats import BLOCK, RESPELLED, SECRET_FILE, YAML_BOOLEANS, Node
+from flagkit.base.text import listing, quote, reason_of, shorten
+from flagkit.formats import RESPELLED, SECRET_FILE, YAML_BOOLEANS, Node
 from flagkit.kinds import (
     Expand,
     Kind,
@@ -22,6 +23,8 @@ from flagkit.kinds import (
     refuses_template,
     warn_of_shell_variable,
 )
+from flagkit.values.numbers import NUMBER_PATTERN
+from flagkit.values.times import DURATION_PATTERN, format_duration, parse_duration
 
 if TYPE_CHECKING:
     from flagkit.kinds.constraints import Aspect
@@ -137,18 +140,6 @@ class SecretText(Text):
         return super().own_fault(value.reveal())
 
 
-class PatternText(Scalar):
-    """A regular expression. Its spaces count, and its brackets may hold commas."""
-
-    keeps_spaces = True
-    has_brackets = True
-
-    def convert_text(self, text: str, node: Node, location: Location) -> Any | Failed:
-        if node.style is BLOCK and not location.verbatim:
-            text = without_line_ending(text)
-        return self.call_parser(text, location)
-
-
 class PathText(Scalar):
     is_path = True
 
@@ -170,12 +161,18 @@ class PathText(Scalar):
             return self.parse(expand(str(default)))
         return super().fresh(default, expand)
 
+    def paths_in(self, value: Any) -> Iterator[Any]:
+        if self.must_exist and self.holds(value):
+            yield value
+
     def unconvert(self, value: Any, style: Style) -> Any:
         return style.path(value)
 
     def describe_form(self) -> TypeInfo:
         info = super().describe_form()
         info["is_path"] = True
+        if self.must_exist:
+            info["exists"] = True
         return info
 
 
@@ -220,6 +217,10 @@ class OneOf(Scalar):
     def holds(self, value: object) -> bool:
         return value in self._values
 
+    def has_exactly(self, value: object) -> bool:
+        """Say whether the value is a choice, and is not only equal to one, as True is to 1."""
+        return any(type(own) is type(value) and own == value for own in self._values)
+
     def _parse(self, text: str) -> Any:
         if text in self.words:
             return self._values[self.words.index(text)]
@@ -238,12 +239,25 @@ class OneOf(Scalar):
         return info
 
 
-class CountOrPercent(Scalar):
-    """An IntOrPercent. A percentage bounds only percentages, and a count bounds only counts."""
+class Duration(Scalar):
+    """A `timedelta`. `unit` is that of a plain number, which is otherwise refused."""
 
-    def own_fault(self, value: Any) -> str | None:
-        alike = {n: b for n, b in self.constraints.items() if b.is_percent == value.is_percent}
-        return Kind.own_fault(self.but(constraints=alike), value)
+    def __init__(self, cls: Any, unit: str | None = None) -> None:
+        schema: dict[str, Any] = {"type": "string", "pattern": DURATION_PATTERN}
+        if unit:
+            schema = {
+                "type": ["string", "number"],
+                "pattern": f"{DURATION_PATTERN}|{NUMBER_PATTERN}",
+            }
+        parse = functools.partial(parse_duration, cls, unit=unit)
+        super().__init__("duration", cls, parse, format_duration, schema, ("order",))
+        self.unit = unit
+
+    def describe_form(self) -> TypeInfo:
+        info = super().describe_form()
+        if self.unit:
+            info["unit"] = self.unit
+        return info
 
 
 class OwnType(Scalar):

@@ -88,6 +88,14 @@ class Mounts(Disk):
         volume, inner = self._mounts[mount]
         return volume, _normal(f"{inner}/{_below(_normal(path), mount)}")
 
+    def exists(self, path: str) -> bool | Unseen:
+        content = self.read(path)
+        if not isinstance(content, Unseen):
+            return not isinstance(content, OSError)
+        # A file may be known to be there, though its content is not known. So may a mount.
+        volume, inner = self._find(path) or (_Volume(), "")
+        return inner in volume.files or inner == "/" or bool(content.names) or content
+
     def read(self, path: str, optional: bool = False) -> Content:
         found = self._find(path)
         volume, inner = found or (_Volume(is_open=True), "/")

@@ -11,10 +11,12 @@ from flagkit.base.location import LoadContext, Location
 from flagkit.base.problems import Origin
 from flagkit.load.build import load_layers
 from flagkit.load.parse import parse
+from flagkit.load.precedence import Winners
 from flagkit.model import Program, UnknownEnv
-from flagkit.model.fields import Section
+from flagkit.model.fields import Section, Setting
+from flagkit.sources import Source
 from flagkit.sources.argv import CommandLine, flag_source
-from flagkit.sources.env import env_source
+from flagkit.sources.env import VariableReader, env_source
 from flagkit.sources.files import file_sources
 
 _DEFAULT = Origin("default")
@@ -28,23 +30,46 @@ def load_program(
     The problems are left in the context. The instance is of use only if there are none, and if
     nothing was left unchecked.
     """
+    options = program.options
+    reader = VariableReader(program, line.commands, unknown_env or options.unknown_env)
     flags = flag_source(program, line, context)
-    variables = env_source(
-        program, context.env, context, unknown_env or program.options.unknown_env
-    )
-    files = file_sources(program, flags, variables, context)
+    variables = env_source(reader, context.env, context)
+    files = file_sources(program, flags, variables, reader, context)
 
     # This order is the precedence: a flag over a variable over a file.
-    layers = [parse(source) for source in (*files, variables, flags)]
-    config, winners = load_layers(program.root, program.options.defaults, layers, Location(context))
+    sources = [*files, variables, flags]
+    for source in sources if program.flags.commands else ():
+        _set_aside_other_commands(source, line)
+    layers = [parse(source) for source in sources]
+    config, winners = load_layers(
+        program.root, options.defaults, layers, Location(context), commands=line.commands
+    )
 
-    origins = dict.fromkeys([setting.path for setting in program.settings], _DEFAULT)
+    settings = program.settings_with(line.commands)
+    if context.passed_over:
+        from flagkit.sources.folders import warn_of_files_passed_over
+
+        warn_of_files_passed_over(context, settings, config)
+    return config, _origins(settings, winners)
+
+
+def _set_aside_other_commands(source: Source, line: CommandLine) -> None:
+    """One file and one environment serve every command. Only those that run are built."""
+    running = (None, *line.commands)
+    entries, source.given = source.given, []
+    for given in entries:
+        field = given.binding.field
+        (source.unused if field and field.command not in running else source.given).append(given)
+
+
+def _origins(settings: list[Setting], winners: Winners) -> dict[str, Origin]:
+    origins = dict.fromkeys([setting.path for setting in settings], _DEFAULT)
     for field, winner in winners.items():
         if not isinstance(field, Section):
             origins[field.path] = winner.location.origin
             continue
         # A section's null is the origin of each of its settings that nothing set afterwards.
         for setting in field.settings():
-            if setting not in winners:
+            if setting not in winners and setting.path in origins:
                 origins[setting.path] = winner.location.origin
-    return config, origins
+    return origins

@@ -7,6 +7,7 @@ from typing import Any
 
 from attrs import NOTHING
 
+from flagkit.base.disk import Unseen
 from flagkit.base.location import FAILED, Failed, Location
 from flagkit.base.text import dotted, listing, quote
 from flagkit.kinds import copy_containers
@@ -24,34 +25,45 @@ from flagkit.model.attributes import (
     same,
     unusable_instance,
 )
-from flagkit.model.fields import Field, Group, Section, Setting
+from flagkit.model.fields import Command, Field, Group, Section, Setting
 
 
 def load_layers(
-    root: Group, base: Any, layers: Sequence[Layer], location: Location, merging: bool = False
+    root: Group,
+    base: Any,
+    layers: Sequence[Layer],
+    location: Location,
+    merging: bool = False,
+    commands: Sequence[Command | Failed] = (),
 ) -> tuple[Any | Failed, Winners]:
     """Make one instance from parsed layers. The program's class and every object come this way.
 
     `base` is the instance that gives the defaults, or NOTHING. `location` is that of the object,
     and is empty for a program. `merging` is true for an object in a merged map. There, a null also
-    deletes the value in `base`.
+    deletes the value in `base`. `commands` are those that run.
     """
     winners = choose(layers)
     may_be_set = {setting for layer in layers for setting in layer.may_set}
-    return _Builder(winners, may_be_set, location, merging).instance(root, base), winners
+    return _Builder(winners, may_be_set, location, merging, commands).instance(root, base), winners
 
 
 class _Builder:
     """`may_be_set` has the settings that a source might set, if that source cannot be read."""
 
     def __init__(
-        self, winners: Winners, may_be_set: set[Setting], location: Location, merging: bool
+        self,
+        winners: Winners,
+        may_be_set: set[Setting],
+        location: Location,
+        merging: bool,
+        commands: Sequence[Command | Failed],
     ) -> None:
         self.winners = winners
         self.may_be_set = may_be_set
         self.location = location
         self.context = location.context
         self.merging = merging
+        self.commands = commands
         self.paths_expanded = 0
         self.touched: set[Group] = set()  # The sections in which some setting is given.
         for field, winner in winners.items():
@@ -62,13 +74,15 @@ class _Builder:
 
     def instance(self, group: Group, base: Any) -> Any | Failed:
         arguments = defaults.arguments_of(group, base)
-        if len(attributes_of(arguments.cls)) > len(group.fields):
+        if self.commands or len(attributes_of(arguments.cls)) > len(group.fields):
             self._keep_skipped_fields(group, arguments)
         for field in group.fields:
             winner = self.winners.get(field)
             if self.merging and winner and winner.value is USE_DEFAULT:
                 arguments.kept.pop(field.attribute.name, None)
-            if isinstance(field, Section):
+            if isinstance(field, Command):
+                self._command(field, arguments)
+            elif isinstance(field, Section):
                 self._section(field, arguments)
             elif winner is None or winner.value is USE_DEFAULT:
                 self._unset_setting(field, arguments)
@@ -76,7 +90,33 @@ class _Builder:
                 self._merged_setting(field, winner, arguments)
             else:
                 arguments.give(field.attribute.name, winner.value)
+            if field.must_exist and isinstance(field, Setting):
+                self._check_paths(field, winner, arguments)
         return self._construct(group, arguments)
+
+    def _command(self, command: Command, arguments: Arguments) -> None:
+        """The members share one attribute. If none of them runs, it keeps its default, None."""
+        if command in self.commands:
+            default = self._default(command, arguments)
+            base = default if command.holds(default) else NOTHING
+            value = FAILED if default is FAILED else self.instance(command, base)
+            arguments.give(command.attribute.name, value)
+        elif FAILED in self.commands and command.attribute.name not in arguments.given:
+            arguments.give(command.attribute.name, FAILED)
+
+    def _check_paths(self, field: Setting, winner: Winner | None, arguments: Arguments) -> None:
+        name, disk = field.attribute.name, self.context.disk
+        value = arguments.given.get(name, arguments.kept.get(name))
+        is_set = winner is not None and winner.value is not USE_DEFAULT
+        location = winner.location if winner and is_set else self._at(field)
+        for path in field.kind.paths_in(value):
+            found = disk.exists(str(path)) if disk else True
+            shown = "the path" if field.private else location.show(str(path))
+            if isinstance(found, Unseen):
+                location.leave_unchecked(f"{shown} {found.reason}")
+            elif not found:
+                location.fail(f"{'' if is_set else 'its default '}{shown} does not exist")
+                arguments.give(name, FAILED)
 
     def _merged_setting(self, setting: Setting, winner: Winner, arguments: Arguments) -> None:
         value = self._default(setting, arguments) if winner.over_default else NOTHING
@@ -95,7 +135,8 @@ class _Builder:
         base = default if isinstance(default, section.cls) else NOTHING
         if default is FAILED:
             return arguments.give(name, FAILED)
-        if section in self.touched or default is NOTHING:
+        has_paths_to_check = section.must_exist and base is not NOTHING
+        if section in self.touched or default is NOTHING or has_paths_to_check:
             return arguments.give(name, self.instance(section, base))
         if self.may_be_set and not self.may_be_set.isdisjoint(section.settings()):
             return arguments.give(name, FAILED)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from attrs import NOTHING
@@ -54,6 +54,9 @@ class Object(Compound):
     def group(self) -> Group:
         return self._shape_of(self.cls)[0]
 
+    def paths_in(self, value: Any) -> Iterator[Any]:
+        return self.group.paths_in(value)
+
     def parts(self) -> Iterable[Kind]:
         return (setting.kind for setting in self.group.settings())
 
@@ -68,7 +71,9 @@ class Object(Compound):
 
     def convert(self, node: Node, location: Location) -> Any | Failed:
         layer = self._parse(node, location, merging=False)
-        return FAILED if layer is FAILED else load_layers(self.group, NOTHING, [layer], location)[0]
+        if layer is FAILED or not location.context.builds:
+            return FAILED
+        return load_layers(self.group, NOTHING, [layer], location)[0]
 
     def read_patch(self, node: Node, location: Location) -> Any | Failed:
         layer = self._parse(node, location, merging=True)

@@ -21,6 +21,9 @@ class Marker:
     """A placeholder for a value. The builder works the value out from the default."""
 
 
+# The opening quote for each closing one.
+_QUOTES = {'"': '"', "'": "'", "\u201d": "\u201c", "\u2019": "\u2018"}
+
 USE_DEFAULT: Final = Marker()  # A null was written, for a field that cannot be None.
 PATCHED: Final = Marker()  # The value is what the candidate's patches make of the default.
 
@@ -56,6 +59,8 @@ class Layer:
 
 def parse(source: Source, merging: bool = False) -> Layer:
     """`merging` is true for an object in a merged map. Every map in such an object merges too."""
+    if source.unused:
+        check_only(source.unused)
     # Sections come first, because a section's null clears what lower sources set inside it.
     candidates: dict[Setting | Section, Candidate] = {}
     by_setting: dict[Setting, list[Given]] = {}
@@ -73,6 +78,12 @@ def parse(source: Source, merging: bool = False) -> Layer:
         read = _read if len(entries) == 1 else _reconcile_spellings
         candidates[setting] = read(setting, entries, merges)
     return Layer(candidates, source.may_set)
+
+
+def check_only(entries: list[Given]) -> None:
+    """Check the spelling and the type of what is not used. Nothing is built, or read from disk."""
+    for given in entries:
+        parse(Source([Given(given.binding, given.node, given.location.for_checking())]))
 
 
 def _warn_of_old_name(given: Given) -> None:
@@ -121,7 +132,7 @@ def _read(setting: Setting, entries: list[Given], merges: bool) -> Candidate:
         if isinstance(text, Unknown):
             given.location.leave_unchecked(f"its value {text.reason}")
             continue
-        if isinstance(text, str) and text.endswith(('"', "'")) and location.kind != "file":
+        if isinstance(text, str) and text[-1:] in _QUOTES and given.keeps_quotes:
             _warn_of_quotes(text, kind, given.location)
         known.append((given.node, given.location))
 
@@ -145,8 +156,9 @@ def _read(setting: Setting, entries: list[Given], merges: bool) -> Candidate:
 def _warn_of_quotes(text: str, kind: Kind, location: Location) -> None:
     """A pod's `args` do not go through a shell, so `--namespace="dev"` keeps its quotes."""
     mark = text[-1]
-    is_csv = mark == '"' and not kind.flat
-    if text[0] == mark and text.count(mark) == 2 and not (is_csv or location.verbatim):
+    is_csv = mark == '"' and not kind.flat and kind.splits
+    is_wrapped = len(text) > 1 and text[0] == _QUOTES[mark] and mark not in text[1:-1]
+    if is_wrapped and not (is_csv or location.verbatim):
         location.warn("the quotes around it are part of the value, since no shell removed them")
 
 
@@ -163,7 +175,10 @@ def _read_secret_file(kind: Kind, node: Node, location: Location) -> Any | Faile
     if not path.strip():
         return location.fail("the path is empty; name the file that holds the secret")
 
-    content = disk.read(location.locate(path.strip()))
+    path = location.locate(path.strip())
+    if not location.context.builds:
+        return FAILED
+    content = disk.read(path)
     if isinstance(content, Unseen):
         return location.leave_unchecked(f"the file of {location.path} {content.reason}")
     try:

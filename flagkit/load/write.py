@@ -14,7 +14,7 @@ from flagkit.kinds import Style, Unwritable, find_unfilled_template
 from flagkit.load.secrets import holds_secret
 from flagkit.model import defaults
 from flagkit.model.attributes import Arguments, may_rewrite_fields, same
-from flagkit.model.fields import Group, Section, Setting
+from flagkit.model.fields import Command, Group, Section, Setting
 
 
 def write_instance(
@@ -149,9 +149,9 @@ class _Writer:
     def table(self, group: Group) -> dict[str, Any]:
         table = {}
         for field in group.fields:
-            if field.attribute.name not in self.values:
+            value = self.values.get(field.attribute.name, NOTHING)
+            if value is NOTHING or (isinstance(field, Command) and not field.holds(value)):
                 continue
-            value = self.values[field.attribute.name]
             try:
                 data = self._field(field, value)
             except Unwritable as error:
@@ -189,7 +189,7 @@ class _Writer:
         if not isinstance(value, section.cls):
             raise Unwritable(f"its value is not a {section.cls.__name__}")
         default = self._default(section)
-        base = default if isinstance(default, section.cls) else NOTHING
+        base = default if section.holds(default) else NOTHING
         table = write_instance(section, value, base, self.style, self.merging)
         # Only a setting switches an optional section on, or makes it win its exclusive group.
         if default is None and not self.style.nulls and not _sets_something(table):

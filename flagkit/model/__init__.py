@@ -5,10 +5,10 @@ A `Program` has the settings, the author's options, and what each flag, variable
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
-from flagkit.model.fields import Group, Section, Setting
+from flagkit.model.fields import Command, Group, Section, Setting
 
 Role = Literal[
     "value",  # It sets a setting.
@@ -37,9 +37,10 @@ class Binding:
         keys: For a table, the binding of each key in it.
         old: The path in an earlier release that this name belongs to.
         note: For an old name, the name to use instead, or the reason why it was removed.
+        rival: What the same variable means when another command runs.
     """
 
-    __slots__ = ("field", "keys", "note", "old", "role")
+    __slots__ = ("field", "keys", "note", "old", "rival", "role")
 
     def __init__(
         self,
@@ -54,6 +55,7 @@ class Binding:
         self.keys = keys
         self.old = old
         self.note = note
+        self.rival: Binding | None = None
 
     @property
     def setting(self) -> Setting | None:
@@ -88,7 +90,7 @@ def offered(bindings: Bindings) -> Iterator[str]:
 
 
 class NameTable:
-    """The flags of a command line, or the variables of a program.
+    """The variables of a program, or the flags of a `FlagTable`.
 
     A removed path may have been a section, whose settings are no longer known. So it stands for
     every name that begins with its stem. A stem with no binding belongs to a renamed section.
@@ -100,10 +102,35 @@ class NameTable:
         self.old_stems: dict[str, Binding | None] = {}
 
 
+class FlagTable(NameTable):
+    """The flags of the program, or of one command. The tables make a tree, as the commands do.
+
+    Attributes:
+        commands: The table of each command that may follow, by its word. Old words are there too.
+        default: The table of the command that runs if none is named.
+        needs_command: One of the commands must be named.
+        removed_commands: The reason for each word that was once a command.
+    """
+
+    def __init__(self, command: Command | None = None) -> None:
+        super().__init__("-")
+        self.command = command
+        self.commands: dict[str, FlagTable] = {}
+        self.default: FlagTable | None = None
+        self.needs_command = False
+        self.removed_commands: dict[str, str] = {}
+
+    def walk(self) -> Iterator[FlagTable]:
+        """Yield this table, and those of its commands at any depth."""
+        yield self
+        for table in dict.fromkeys(self.commands.values()):
+            yield from table.walk()
+
+
 class Names:
     """Every name that a program accepts. Flags and keys are indexed in their folded form."""
 
-    def __init__(self, flags: NameTable, variables: NameTable, keys: Bindings) -> None:
+    def __init__(self, flags: FlagTable, variables: NameTable, keys: Bindings) -> None:
         self.flags = flags
         self.variables = variables
         self.keys = keys
@@ -124,6 +151,7 @@ class Options:
         version: str | None,
         allow_positionals: bool,
         unknown_env: UnknownEnv,
+        sources: Sequence[str],
         renamed: Mapping[str, str],
         removed: Mapping[str, str],
     ) -> None:
@@ -136,6 +164,7 @@ class Options:
         self.version = version
         self.allow_positionals = allow_positionals
         self.unknown_env: UnknownEnv = unknown_env
+        self.sources = sources
         self.renamed = renamed
         self.removed = removed
 
@@ -150,3 +179,9 @@ class Program:
         self.flags = names.flags
         self.variables = names.variables
         self.keys = names.keys
+
+    def settings_with(self, commands: Sequence[object]) -> list[Setting]:
+        """Return the settings that count when these commands run."""
+        if not self.flags.commands:
+            return self.settings
+        return [s for s in self.settings if s.command is None or s.command in commands]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal
 
 from flagkit.base.problems import DeclarationError
@@ -31,6 +31,20 @@ def key_word(name: str, style: KeyStyle) -> str:
     return snake if style == "snake" else snake.replace("_", "-")
 
 
+class Naming:
+    """How a program spells its names. All its groups share one.
+
+    Attributes:
+        env_delimiter: What follows a section's name in a variable.
+        reads_files: Operators can use the keys. If they cannot, only a dump writes keys.
+    """
+
+    def __init__(self, key_style: KeyStyle, env_delimiter: str = "_", reads_files: bool = True):
+        self.key_style: KeyStyle = key_style
+        self.env_delimiter = env_delimiter
+        self.reads_files = reads_files
+
+
 class Group:
     """The fields of one attrs class. It is the root of a program or an object, or a `Section`.
 
@@ -38,7 +52,8 @@ class Group:
 
     Attributes:
         flag_stem, variable_stem: How its fields' flags and variables begin; None if they have none.
-        has_keys: Its fields can be set in a file.
+        has_keys: Its fields have keys.
+        must_exist: Some path in it must exist.
     """
 
     # A root has these values. A section has its own, and its fields inherit them.
@@ -47,22 +62,35 @@ class Group:
     hidden = False
     in_exclusive_group = False
     deprecated: str | None = None
+    command: Command | None = None
 
     def __init__(
         self,
         cls: type,
         read_fields: Callable[[Group], list[Setting | Section]],
-        key_style: KeyStyle,
+        naming: Naming,
         flag_stem: str | None = None,
         variable_stem: str | None = None,
         has_keys: bool = True,
     ) -> None:
         self.cls = cls
-        self.key_style: KeyStyle = key_style
+        self.naming = naming
         self.flag_stem = flag_stem
         self.variable_stem = variable_stem
         self.has_keys = has_keys
         self.fields = read_fields(self)
+        self.must_exist: bool = any(field.must_exist for field in self.fields)
+
+    def holds(self, value: object) -> bool:
+        return isinstance(value, self.cls)
+
+    def enclosing_classes(self) -> list[type]:
+        """Return its class, and that of each group around it."""
+        return [self.cls, *(self.parent.enclosing_classes() if isinstance(self, Section) else ())]
+
+    def commands(self) -> list[Command]:
+        """Return the members of its command field."""
+        return [field for field in self.fields if isinstance(field, Command)]
 
     def walk(self) -> Iterator[Setting | Section]:
         """Yield every field at any depth. A section comes before its own fields."""
@@ -88,6 +116,12 @@ class Group:
         }
         return replaced(default, values)
 
+    def paths_in(self, instance: Any) -> Iterator[Any]:
+        """Yield the paths in an instance that must exist."""
+        for field in self.fields if self.must_exist and self.holds(instance) else ():
+            part = field.kind if isinstance(field, Setting) else field
+            yield from part.paths_in(getattr(instance, field.attribute.name))
+
 
 class Field:
     """A setting or a section.
@@ -98,6 +132,8 @@ class Field:
         optional: It is declared as `X | None`.
         private: Its value is never shown.
         in_exclusive_group: It, or a section around it, is exclusive.
+        command: The innermost command that it belongs to, if any.
+        variable: Its variable, or the first of them.
     """
 
     def __init__(self, parent: Group, attribute: Attribute, options: Flag, optional: bool) -> None:
@@ -112,16 +148,18 @@ class Field:
         self.hidden: bool = parent.hidden or options.hidden
         self.in_exclusive_group: bool = parent.in_exclusive_group or bool(options.exclusive)
         self.deprecated: str | None = options.deprecated or parent.deprecated
+        self.command: Command | None = parent.command
 
         self.key: str | None = None
         self.flag: str | None = None
         self.variable: str | None = None
         if parent.has_keys and options.key is not False:
-            self.key = options.key or key_word(name, parent.key_style)
+            self.key = options.key or key_word(name, parent.naming.key_style)
         if parent.flag_stem is not None and options.flag is not False:
             self.flag = options.flag or parent.flag_stem + flag_word(name)
         if parent.variable_stem is not None and options.env is not False:
-            self.variable = options.env or parent.variable_stem + variable_word(name)
+            exact = next(iter(options.env), None) if isinstance(options.env, tuple) else options.env
+            self.variable = exact or parent.variable_stem + variable_word(name)
 
     def lineage(self) -> Iterator[Field]:
         """Yield this field, and then each section around it, from the inside out."""
@@ -146,7 +184,7 @@ class Field:
 
     @property
     def words(self) -> tuple[str, ...]:
-        """The names from which its flag and its variable are made."""
+        """The names from which its variable is made. Its flag lacks those of the commands."""
         return tuple(field.name for field in self.lineage() if field.options.prefix)[::-1]
 
     @property
@@ -175,6 +213,7 @@ class Setting(Field):
         self.merges = options.merge or kind.always_merges
         self.is_switch = kind.is_switch
         self.has_file = kind.secret and kind.flat
+        self.must_exist = kind.must_exist
         if kind.secret:
             self.private = True
 
@@ -193,7 +232,7 @@ class Setting(Field):
         """The key that names the secret's file."""
         if not (self.key and self.has_file):
             return None
-        return self.key + key_word("_file", self.parent.key_style)
+        return self.key + key_word("_file", self.parent.naming.key_style)
 
     @property
     def usable_flag(self) -> str | None:
@@ -202,13 +241,21 @@ class Setting(Field):
         return self.flag if self.flag and not self.has_secret else None
 
     @property
+    def variables(self) -> Sequence[str]:
+        """Its variables, of which the first that is set wins."""
+        if self.variable is None:
+            return ()
+        return self.options.env if isinstance(self.options.env, tuple) else (self.variable,)
+
+    @property
     def usable_variables(self) -> list[str]:
         suffixes = ["", "_FILE"] if self.has_file else [""]
-        return [self.variable + suffix for suffix in suffixes if self.variable]
+        return [variable + suffix for variable in self.variables for suffix in suffixes]
 
     @property
     def usable_keys(self) -> list[str]:
-        return [self.key_from_root(key) for key in (self.key, self.file_key) if key]
+        keys = (self.key, self.file_key) if self.parent.naming.reads_files else ()
+        return [self.key_from_root(key) for key in keys if key]
 
 
 class Section(Field, Group):
@@ -224,16 +271,58 @@ class Section(Field, Group):
         read_fields: Callable[[Group], list[Setting | Section]],
     ) -> None:
         Field.__init__(self, parent, attribute, options, optional)
-        flag_stem = variable_stem = None
-        if self.flag:
-            flag_stem = f"{self.flag}-" if options.prefix else parent.flag_stem
-        if self.variable:
-            variable_stem = f"{self.variable}_" if options.prefix else parent.variable_stem
+        variable_stem = None
+        if self.variable and options.prefix:
+            variable_stem = self.variable + parent.naming.env_delimiter
+        elif self.variable:
+            variable_stem = parent.variable_stem
+        flag_stem = self._flag_stem()
         Group.__init__(
-            self, cls, read_fields, parent.key_style, flag_stem, variable_stem, bool(self.key)
+            self, cls, read_fields, parent.naming, flag_stem, variable_stem, bool(self.key)
         )
+
+    def _flag_stem(self) -> str | None:
+        if self.flag is None:
+            return None
+        return f"{self.flag}-" if self.options.prefix else self.parent.flag_stem
 
     @property
     def has_default_instance(self) -> bool:
         """Its default is more than its class with that class's own defaults."""
         return self.attribute.has_default and self.attribute.factory is not self.cls
+
+
+class Command(Section):
+    """One member of a command field. It is a section whose flags have no stem.
+
+    All the members are fields of the same group, and they share one attribute. `name` is the word
+    that the operator types.
+    """
+
+    def __init__(
+        self,
+        parent: Group,
+        attribute: Attribute,
+        options: Flag,
+        optional: bool,
+        cls: type,
+        read_fields: Callable[[Group], list[Setting | Section]],
+    ) -> None:
+        def read_own_fields(group: Group) -> list[Setting | Section]:
+            # A deprecated command warns once, at its word, and not again at each of its settings.
+            self.command, self.deprecated = self, None
+            return read_fields(group)
+
+        Section.__init__(self, parent, attribute, options, optional, cls, read_own_fields)
+
+    def _flag_stem(self) -> str | None:
+        return "--"
+
+    def holds(self, value: object) -> bool:
+        """One member's class may inherit from another's, so the nearest class counts."""
+        by_class = {command.cls: command for command in self.parent.commands()}
+        return next((by_class[cls] for cls in type(value).__mro__ if cls in by_class), None) is self
+
+    @property
+    def has_default_instance(self) -> bool:
+        return self.attribute.has_default and not isinstance(self.attribute.factory, type)

@@ -12,7 +12,8 @@ class Flag:
         help: Replaces the docstring under the field.
         name: Replaces the attribute's name in the flag, the variable and the key.
         flag: The exact flag, or False for none.
-        env: The exact variable, with no prefix added, or False for none.
+        env: The exact variable, with no prefix added, or False for none. Of several names, the
+            first that is set wins.
         key: The exact file key, or False for none.
         short: One letter, for a flag such as `-c`.
         min: The lowest value allowed.
@@ -21,8 +22,12 @@ class Flag:
         max_length: The most characters or items.
         pattern: A regular expression that is searched for in text. Anchor it with ^ and $.
         verbatim: The text may hold anything, such as `<no value>`, `${VAR}` or a final newline.
+        split: False makes each flag one item of a list or map, with its commas and quotes.
+        unit: The unit of a duration that is given as a plain number.
+        exists: The path must exist when the program starts.
+        command: This field is a union of attrs classes, and the command line names one of them.
         prefix: False leaves a section's name out of its flags and variables.
-        exclusive: A group of sibling fields, of which at most one may be set.
+        exclusive: The name of an exclusive group: sibling fields of which at most one may be set.
         merge: Each source patches this map, instead of replacing it.
         allow_empty: An empty variable or secret file is a value.
         deprecated: The warning to give when it is set.
@@ -33,7 +38,7 @@ class Flag:
     __slots__ = (
         *("help", "name", "flag", "env", "key", "short", "min", "max", "prefix", "exclusive"),
         *("merge", "allow_empty", "deprecated", "hidden", "skip"),
-        *("min_length", "max_length", "pattern", "verbatim"),
+        *("min_length", "max_length", "pattern", "verbatim", "split", "unit", "exists", "command"),
     )
 
     def __init__(
@@ -42,7 +47,7 @@ class Flag:
         *,
         name: str | None = None,
         flag: str | Literal[False] | None = None,
-        env: str | Literal[False] | None = None,
+        env: str | tuple[str, ...] | Literal[False] | None = None,
         key: str | Literal[False] | None = None,
         short: str | None = None,
         min: Any = None,
@@ -51,6 +56,10 @@ class Flag:
         max_length: int | None = None,
         pattern: str | None = None,
         verbatim: bool = False,
+        split: bool = True,
+        unit: Literal["ns", "us", "ms", "s", "m", "h"] | None = None,
+        exists: bool = False,
+        command: bool = False,
         prefix: bool = True,
         exclusive: str | None = None,
         merge: bool = False,
@@ -71,6 +80,10 @@ class Flag:
         self.max_length = max_length
         self.pattern = pattern
         self.verbatim = verbatim
+        self.split = split
+        self.unit = unit
+        self.exists = exists
+        self.command = command
         self.prefix = prefix
         self.exclusive = exclusive
         self.merge = merge

@@ -19,7 +19,7 @@ from flagkit.load.write import holds_password
 from flagkit.model import Program
 from flagkit.model.attributes import Arguments, Attribute, same
 from flagkit.model.defaults import arguments_of, default_of
-from flagkit.model.fields import Field, Group, Section, Setting
+from flagkit.model.fields import Command, Field, Group, Section, Setting
 from flagkit.render.constants import is_constant
 from flagkit.render.docstrings import Docstrings
 
@@ -55,6 +55,7 @@ class Describer:
         self._types: dict[Kind, TypeInfo] = {}
         self._home = os.path.expanduser("~").rstrip("/")
 
+        self._tables = {table.command: table for table in program.flags.walk()}
         self._objects = _objects_in(program.settings)
         groups = [program.root, *(kind.group for kind in self._objects.values())]
         sections = (field for group in groups for field in group.walk())
@@ -72,7 +73,7 @@ class Describer:
         return {
             "prog": options.prog,
             "version": options.version or "",
-            "help": _class_help(program.root),
+            "help": self.class_help(program.root),
             "settings": group["settings"],
             "sections": group["sections"],
             "objects": {n: self._object(kind, n not in shown) for n, kind in self._objects.items()},
@@ -80,6 +81,7 @@ class Describer:
             "config_variable": options.config_variable or "",
             "optional_files": self.optional_files(),
             "allow_positionals": options.allow_positionals,
+            "sources": list(options.sources),
             "renamed": self._renamed(),
             "removed": self._removed(),
         }
@@ -94,7 +96,7 @@ class Describer:
 
     def _object(self, kind: Object, hidden: bool) -> ObjectInfo:
         group = self._group(kind.group)
-        return {"name": kind.name, "help": _class_help(kind.group), "hidden": hidden, **group}
+        return {"name": kind.name, "help": self.class_help(kind.group), "hidden": hidden, **group}
 
     def _section(self, section: Section) -> SectionInfo:
         value = self._defaults[section]
@@ -104,12 +106,21 @@ class Describer:
         group = self._group(section)
         info: SectionInfo = {
             "path": section.path,
-            "help": self.help(section) or _class_help(section),
+            "help": self.help(section),
             "default": default,
             "settings": group["settings"],
             "sections": group["sections"],
         }
-        if section.optional:
+        if isinstance(section, Command):
+            table = self._tables[section.parent.command]
+            is_default = self._is_default_command(section)
+            info["command"] = section.name
+            default["state"] = (
+                "value" if is_default else "required" if table.needs_command else "none"
+            )
+            if section.options.deprecated:
+                info["deprecated"] = section.options.deprecated
+        elif section.optional:
             info["optional"] = True
         _add_common(info, section)
         return info
@@ -129,7 +140,7 @@ class Describer:
             info["negation"] = "--no-" + flag[2:]
         if setting.has_file:
             info["has_file"] = True
-        if file_key := setting.file_key:
+        if (file_key := setting.file_key) and info["keys"]:
             info["file_key"] = file_key
         if setting.private:
             info["private"] = True
@@ -152,7 +163,15 @@ class Describer:
             info["gates"] = [{**g, "default": getattr(value, g["name"])} for g in info["gates"]]
         return info
 
+    def class_help(self, group: Group) -> str:
+        return inspect.cleandoc(group.cls.__doc__ or "")
+
     def help(self, field: Field) -> str:
+        # The docstring under a command field is about all its commands, and so about no single one.
+        own = field.options.help if isinstance(field, Command) else self._own_help(field)
+        return own or (self.class_help(field) if isinstance(field, Section) else "")
+
+    def _own_help(self, field: Field) -> str:
         if field.options.help is not None:
             return field.options.help
         docstrings = self._docstrings.of(field.attribute.owner)
@@ -175,6 +194,8 @@ class Describer:
                 value = self._default_value(field, outer, base) if outer else _COMPUTED
             except Exception:  # Help has to work even where the program's own start would not.
                 value = _COMPUTED
+            if isinstance(field, Command) and value is not _COMPUTED and not field.holds(value):
+                value = NOTHING  # The default is another command.
             self._defaults[field] = value
             if isinstance(field, Section):
                 self._find_defaults(field, NOTHING if value is None else value)
@@ -185,7 +206,8 @@ class Describer:
         if not (is_kept or attribute.has_default):
             return field.kind.implied_default() if isinstance(field, Setting) else NOTHING
         if (attribute.takes_self and not is_kept) or not self._is_constant(attribute):
-            return _COMPUTED
+            is_other_command = isinstance(field, Command) and not self._is_default_command(field)
+            return NOTHING if is_other_command else _COMPUTED
         value = default_of(field, outer)
         is_left_to_class = base is not NOTHING and not is_kept and not attribute.converter
         if (
@@ -202,6 +224,9 @@ class Describer:
         objects = _objects_in([field]).values() if value and not field.kind.flat else ()
         inner = (f.attribute for kind in objects for f in kind.group.walk())
         return value if all(self._is_constant(attribute) for attribute in inner) else _COMPUTED
+
+    def _is_default_command(self, command: Command) -> bool:
+        return self._tables[command.parent.command].default is self._tables[command]
 
     def _is_constant(self, attribute: Attribute) -> bool:
         code = (attribute.factory, attribute.converter)
@@ -277,7 +302,8 @@ class Describer:
             old: {"path": old, "names": [], "note": new}
             for old, new in program.options.renamed.items()
         }
-        for name, binding in (*program.flags.bindings.items(), *program.variables.bindings.items()):
+        tables = (*self._tables.values(), program.variables)
+        for name, binding in (item for table in tables for item in table.bindings.items()):
             if binding.old and binding.field and binding.role in ("value", "file"):
                 row: OldNameInfo = {"path": binding.old, "names": [], "note": binding.field.path}
                 rows.setdefault(binding.old, row)["names"].append(name)
@@ -285,7 +311,7 @@ class Describer:
         return [row for row in rows.values() if row["note"] not in hidden]
 
     def _removed(self) -> list[OldNameInfo]:
-        flag_stems = self.program.flags.old_stems
+        flag_stems = {s: b for table in self._tables.values() for s, b in table.old_stems.items()}
         names: dict[str | None, list[str]] = {}
         for stem, binding in (*flag_stems.items(), *self.program.variables.old_stems.items()):
             is_negation = stem.startswith("--no-") and "--" + stem[5:] in flag_stems
@@ -296,7 +322,7 @@ class Describer:
 
 
 def _add_common(info: FieldInfo, field: Field) -> None:
-    if field.key:
+    if field.key and field.parent.naming.reads_files:
         info["key"] = field.key
     if field.hidden:
         info["hidden"] = True
@@ -305,10 +331,6 @@ def _add_common(info: FieldInfo, field: Field) -> None:
     if field.options.exclusive:
         info["exclusive"] = field.options.exclusive
         info["rivals"] = [rival.path for rival in field.rivals() if not rival.hidden]
-
-
-def _class_help(group: Group) -> str:
-    return inspect.cleandoc(group.cls.__doc__ or "")
 
 
 def _objects_in(settings: list[Setting]) -> dict[str, Object]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from flagkit.base.problems import DeclarationError
 from flagkit.base.text import listing
 from flagkit.model import Program
 from flagkit.render import man, markdown, sample, schema
@@ -25,7 +26,17 @@ def describe(program: Program) -> ProgramInfo:
     return Describer(program, needs_source=True).describe()
 
 
+def require_files(program: Program) -> None:
+    if "file" not in program.options.sources:
+        raise DeclarationError(
+            f"{program.root.cls.__name__}: this format describes a config file, "
+            'and "file" is not among the sources'
+        )
+
+
 def render(program: Program, format: str) -> str:
     if format not in FORMATS:
         raise ValueError(f"{format!r} is not a format; write {listing(FORMATS)}")
+    if format in ("schema", "toml", "yaml"):
+        require_files(program)
     return sign(FORMATS[format][0](describe(program)))

@@ -37,8 +37,14 @@ class Dump:
             raise ValueError(f"{format!r} is not a format; write {listing(DUMP_FORMATS)}")
         return (self._table(), []) if format == "table" else self._loadable(format)
 
+    def explain(self) -> dict[str, dict[str, str]]:
+        settings = (setting for setting in self.program.settings if setting.path in self.origins)
+        return {
+            s.path: {"value": self._cell(s), "origin": str(self.origins[s.path])} for s in settings
+        }
+
     def _table(self) -> str:
-        rows = [(s.path, self._cell(s), self.origins[s.path]) for s in self.program.settings]
+        rows = [(path, row["value"], row["origin"]) for path, row in self.explain().items()]
         paths = max((len(path) for path, _, _ in rows), default=0)
         values = max((len(value) for _, value, _ in rows if len(value) <= _WIDEST), default=0)
         lines = [f"{path:{paths}}  {value:{values}}  {origin}" for path, value, origin in rows]
@@ -46,7 +52,9 @@ class Dump:
             f"read {shorten(path, 1000)}" if was_read else f"skipped {escape(path)} (not found)"
             for path, was_read in self.context.files.items()
         ]
-        return "\n".join([*lines, "", *(notes or ["no config file was read"]), ""])
+        if "file" in self.program.options.sources:
+            lines += ["", *(notes or ["no config file was read"])]
+        return "\n".join([*lines, ""])
 
     @functools.cached_property
     def _secrets(self) -> list[str]:

@@ -10,33 +10,62 @@ from flagkit.base.text import escape, listing
 from flagkit.model import Binding, Program
 from flagkit.render import phrases
 from flagkit.render.description import Describer
-from flagkit.render.info import shown_settings
+from flagkit.render.info import all_sections, shown_commands, shown_settings
 from flagkit.render.phrases import flatten, wrap
 
 if TYPE_CHECKING:
-    from flagkit.render.info import ProgramInfo, SectionInfo, SettingInfo
+    from flagkit.render.info import GroupInfo, ProgramInfo, SectionInfo, SettingInfo
 
 
-def help_text(program: Program) -> str:
+def help_text(program: Program, command_path: str = "") -> str:
+    """Return the help of the program, or of the command at this path."""
     info = Describer(program).describe()
     width = _width()
-    lines = [f"Usage: {info['prog']} {usage(info)}"]
-    for paragraph in filter(None, info["help"].split("\n\n")):
+    named = [s for s in all_sections(info) if f"{command_path}.".startswith(s["path"] + ".")]
+    group: ProgramInfo | SectionInfo = named[-1] if named else info
+    words = " ".join([info["prog"], *(command["command"] for command in named)])
+    lines = [f"Usage: {words} {usage(info, group)}"]
+    for paragraph in filter(None, group["help"].split("\n\n")):
         lines += ["", *wrap(paragraph, width)]
 
-    for section, settings in shown_settings(info):
-        lines += ["", *wrap(_title(section), width)]
-        for setting in settings:
-            lines.append("  " + escape(synopsis(setting)))
-            lines += wrap(setting["help"], width, 6) + wrap(details(setting), width, 6)
-            for line in phrases.gate_lines(setting):
-                lines += wrap(line, width, 8)
+    if commands := shown_commands(group):
+        lines += ["", "Commands:"]
+    for command in commands:
+        notes = "".join(f" ({note})" for note in phrases.command_notes(command))
+        lines += [
+            "  " + command["command"],
+            *wrap(command["help"].partition("\n\n")[0] + notes, width, 6),
+        ]
+
+    lines += _settings(group, "Settings:", width)
+    default = group
+    while found := [c for c in shown_commands(default) if c["default"]["state"] == "value"]:
+        default = found[0]
+        lines += _settings(
+            default, f"Settings of {found[0]['command']}, the default command:", width
+        )
+    for outer in reversed(named[:-1]):
+        lines += _settings(outer, f"Settings of {outer['command']}:", width)
+    if named:
+        lines += _settings(info, f"Settings of {info['prog']}:", width)
 
     lines += ["", "General:"]
     for flag in info["builtin_flags"]:
         text = builtin_help(flag["role"], info["optional_files"], info["config_variable"])
         lines += ["  " + phrases.builtin_synopsis(flag), *wrap(text, width, 6)]
-    return "\n".join([*lines, "", *wrap(phrases.PRECEDENCE, width), ""])
+    return "\n".join([*lines, "", *wrap(phrases.precedence(info), width), ""])
+
+
+def _settings(group: GroupInfo, title: str, width: int) -> list[str]:
+    lines = []
+    for section, settings in shown_settings(group):
+        lines += ["", *wrap(_title(section) if section else title, width)]
+        for setting in settings:
+            lines.append("  " + escape(synopsis(setting)))
+            lines += wrap(setting["help"], width, 6) + wrap(details(setting), width, 6)
+            for line in phrases.gate_lines(setting):
+                lines += wrap(line, width, 8)
+    return lines
 
 
 def _width() -> int:
@@ -46,21 +75,22 @@ def _width() -> int:
     return min(max(int(columns), 40), 100) if columns.isdigit() and int(columns) else 80
 
 
-def usage(info: ProgramInfo) -> str:
-    return "[flags] [arguments]" if info["allow_positionals"] else "[flags]"
+def usage(program: ProgramInfo, group: GroupInfo) -> str:
+    words = ["[flags]"] if "flag" in program["sources"] else []
+    for command in [section for section in group["sections"] if "command" in section][:1]:
+        words.append("<command>" if command["default"]["state"] == "required" else "[command]")
+    return " ".join(words + ["[arguments]"] * program["allow_positionals"])
 
 
-def _title(section: SectionInfo | None) -> str:
-    if section is None:
-        return "Settings:"
+def _title(section: SectionInfo) -> str:
     rules = "".join(f" ({rule})" for rule in phrases.rules(section))
     return f"{section['path']}: {section['help']}{rules}"
 
 
-def synopsis(setting: SettingInfo) -> str:
+def synopsis(setting: SettingInfo, has_flags: bool = True) -> str:
     flags, name = ", ".join(setting["flags"]), setting["type"]["name"]
     if not flags:
-        return f"{setting['path']} <{name}> (no flag)"
+        return f"{setting['path']} <{name}>" + " (no flag)" * has_flags
     if "negation" in setting:
         return f"{flags}[=<bool>], {setting['negation']}"
     return f"{flags} <{'path' if setting.get('has_file') else name}>"
@@ -82,8 +112,9 @@ def builtin_help(role: str, optional_files: list[str], config_variable: str | No
     text = phrases.BUILTIN_FLAGS[role][1]
     if role != "config":
         return text
-    default = f"default: {', '.join(optional_files)}; " if optional_files else ""
-    return f"{text} ({default}env: {config_variable})"
+    notes = [f"default: {', '.join(optional_files)}"] * bool(optional_files)
+    notes += [f"env: {config_variable}"] * bool(config_variable)
+    return f"{text} ({'; '.join(notes)})" if notes else text
 
 
 def flag_help(describer: Describer, binding: Binding, brief: bool) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Literal, TypedDict
 
 from flagkit.kinds.description import TypeInfo
@@ -60,6 +60,9 @@ class _EverySection(FieldInfo, GroupInfo):
 
 class SectionInfo(_EverySection, total=False):
     optional: bool
+    # A command's word. Its default is "value" if it runs when no command is named, "required" if
+    # one must be named, and otherwise "none".
+    command: str
 
 
 class ObjectInfo(GroupInfo):
@@ -88,23 +91,44 @@ class ProgramInfo(GroupInfo):
     config_variable: str
     optional_files: list[str]
     allow_positionals: bool
+    sources: list[str]
     renamed: list[OldNameInfo]
     removed: list[OldNameInfo]
 
 
-def all_sections(group: GroupInfo) -> Iterator[SectionInfo]:
-    """Yield the sections at any depth. Each comes before its own."""
-    for section in group["sections"]:
+def all_sections(
+    group: GroupInfo, enters: Callable[[SectionInfo], bool] = lambda section: True
+) -> Iterator[SectionInfo]:
+    """Yield the sections and commands at any depth. Each comes before its own."""
+    for section in filter(enters, group["sections"]):
         yield section
-        yield from all_sections(section)
+        yield from all_sections(section, enters)
+
+
+def is_plain_section(section: SectionInfo) -> bool:
+    return "command" not in section
+
+
+def shown_commands(group: GroupInfo) -> list[SectionInfo]:
+    return [s for s in group["sections"] if "command" in s and not s.get("hidden")]
 
 
 def shown_settings(group: GroupInfo) -> list[tuple[SectionInfo | None, list[SettingInfo]]]:
-    """Return each section that has settings to show, with those. The root's come first."""
+    """Return each section that has settings to show, with those, but not those of commands.
+
+    The group's own settings come first, with no section.
+    """
     groups: list[tuple[SectionInfo | None, GroupInfo]] = [(None, group)]
-    groups += [(section, section) for section in all_sections(group)]
+    groups += [(section, section) for section in all_sections(group, is_plain_section)]
     shown = ((s, [x for x in g["settings"] if not x.get("hidden")]) for s, g in groups)
     return [(section, settings) for section, settings in shown if settings]
+
+
+def all_commands(group: GroupInfo) -> Iterator[SectionInfo]:
+    """Yield the commands to show, at any depth."""
+    for command in shown_commands(group):
+        yield command
+        yield from all_commands(command)
 
 
 def shown_objects(program: ProgramInfo) -> list[tuple[ObjectInfo, list[SettingInfo]]]:

@@ -4,24 +4,32 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import compress
 
 from flagkit.base.text import escape
 from flagkit.render import phrases
-from flagkit.render.info import ProgramInfo, SettingInfo, shown_objects, shown_settings
+from flagkit.render.info import (
+    GroupInfo,
+    ProgramInfo,
+    SettingInfo,
+    all_commands,
+    shown_objects,
+    shown_settings,
+)
 from flagkit.render.phrases import flatten
 
 _COLUMNS = ["Key", "Type", "Default", "Allowed", "Help"]
 
 
 def render(program: ProgramInfo) -> str:
-    blocks = [f"## {_text(program['prog'])}", *_about(program["help"]), phrases.PRECEDENCE]
-    shown = shown_settings(program)
-    for section, settings in shown:
-        if section:
-            about = _about(section["help"], *phrases.rules(section))
-            blocks += [f"### {_text(section['path'])}", *about]
-        rows = ([_codes(s["flags"]), _codes(s["variables"]), *_row(s)] for s in settings)
-        blocks.append(_table(["Flag", "Variable", *_COLUMNS], rows))
+    blocks = [f"## {_text(program['prog'])}", *_about(program["help"]), phrases.precedence(program)]
+    blocks += _settings(program, program["sources"])
+    for command in all_commands(program):
+        words = _text(f"{program['prog']} {command['path'].replace('.', ' ')}")
+        blocks += [f"### {words}", *_about(command["help"], *phrases.command_notes(command))]
+        blocks += _settings(command, program["sources"])
+    groups: list[GroupInfo] = [program, *all_commands(program)]
+    shown = [pair for group in groups for pair in shown_settings(group)]
 
     for shape, settings in shown_objects(program):
         blocks += [f"### Fields of {_text(shape['name'])}", *_about(shape["help"])]
@@ -52,11 +60,26 @@ def render(program: ProgramInfo) -> str:
     if files := _codes(program["optional_files"]):
         blocks.append(f"If no config file is named, these are read where they exist: {files}.")
 
-    old = ["Old path", "Old flag and variable"]
+    old = ["Old path", "Old names"]
     renamed = [[_code(r["path"]), _codes(r["names"]), _code(r["note"])] for r in program["renamed"]]
     removed = [[_code(r["path"]), _codes(r["names"]), _text(r["note"])] for r in program["removed"]]
     blocks += _part("Renamed", [*old, "Now"], renamed) + _part("Removed", [*old, "Reason"], removed)
     return "\n\n".join(blocks) + "\n"
+
+
+def _settings(group: GroupInfo, sources: list[str]) -> list[str]:
+    blocks = []
+    columns = ["flag" in sources, "env" in sources, "file" in sources, *[True] * 4]
+    for section, settings in shown_settings(group):
+        if section:
+            about = _about(section["help"], *phrases.rules(section))
+            blocks += [f"### {_text(section['path'])}", *about]
+        rows = [[_codes(s["flags"]), _codes(s["variables"]), *_row(s)] for s in settings]
+        header, *rows = (
+            list(compress(row, columns)) for row in [["Flag", "Variable", *_COLUMNS], *rows]
+        )
+        blocks.append(_table(header, rows))
+    return blocks
 
 
 def _about(help: str, *rules: str) -> list[str]:

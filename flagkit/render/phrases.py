@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -11,9 +12,23 @@ from flagkit.kinds import data_as_text
 
 if TYPE_CHECKING:
     from flagkit.kinds.description import GateInfo, TypeInfo
-    from flagkit.render.info import BuiltinFlagInfo, FieldInfo, SettingInfo
+    from flagkit.render.info import (
+        BuiltinFlagInfo,
+        FieldInfo,
+        ProgramInfo,
+        SectionInfo,
+        SettingInfo,
+    )
 
-PRECEDENCE = "A flag outranks a variable, which outranks a config file, which outranks the default."
+_SOURCE_NAMES = {"flag": "a flag", "env": "a variable", "file": "a config file"}
+_UNITS = {
+    "ns": "nanoseconds",
+    "us": "microseconds",
+    "ms": "milliseconds",
+    "s": "seconds",
+    "m": "minutes",
+    "h": "hours",
+}
 
 # For each of flagkit's own flags: what it takes, and its help.
 BUILTIN_FLAGS = {
@@ -23,6 +38,25 @@ BUILTIN_FLAGS = {
     "version": ("", "Print the version, and exit."),
     "help": ("", "Print this help, and exit."),
 }
+
+
+def precedence(program: ProgramInfo) -> str:
+    first, *others = (*(_SOURCE_NAMES[source] for source in program["sources"]), "the default")
+    return f"{first.capitalize()} outranks {', which outranks '.join(others)}."
+
+
+def command_notes(command: SectionInfo) -> list[str]:
+    return ["the default"] * (command["default"]["state"] == "value") + rules(command)
+
+
+def metavar(info: TypeInfo) -> str:
+    """Return a word for a flag's value, in the manner of argparse."""
+    if info["form"] == "single":
+        return "CHOICE" if "choices" in info else re.sub(r"[^\w:]+", "_", info["name"]).upper()
+    if info["form"] in ("list", "map") and info["items"][-1]["form"] in ("single", "union", "any"):
+        item = "KEY=VALUE" if info["form"] == "map" else metavar(info["items"][0])
+        return item if info.get("unsplit") else f"{item},..."
+    return {"gates": "GATE=BOOL,...", "union": "VALUE", "any": "VALUE"}.get(info["form"], "JSON")
 
 
 def builtin_synopsis(flag: BuiltinFlagInfo) -> str:
@@ -63,15 +97,28 @@ def setting_rules(setting: SettingInfo) -> list[str]:
 
 def constraints(info: TypeInfo) -> str:
     """Return the constraints on a value and on its parts, as in `1 to 9`."""
-    if "constraints" not in info and "items" not in info:
-        return ""
-    own = ", ".join(_own_constraints(info))
+    own = ", ".join([*_own_constraints(info), *_how_it_is_read(info)])
+    if "items" not in info:
+        return own
     parts = [constraints(item) for item in info.get("items", ())]
     labels = ["each key ", "each "] if info["form"] == "map" else ["each "] * len(parts)
-    if info["form"] == "tuple":
+    if info["form"] == "union":
+        labels = [""] * len(parts)
+    elif info["form"] == "tuple":
         labels = [f"item {number} " for number in range(1, len(parts) + 1)]
     labelled = (label + part for label, part in zip(labels, parts, strict=True) if part)
     return "; ".join(filter(None, [own, *labelled]))
+
+
+def _how_it_is_read(info: TypeInfo) -> Iterator[str]:
+    if "unit" in info:
+        yield f"a plain number is in {_UNITS[info['unit']]}"
+    if info.get("exists"):
+        yield "must exist"
+    if info.get("unsplit"):
+        yield "not split at commas"
+    if "tag" in info:
+        yield f"{info['tag']} is {listing(data_as_text(tags[0]) for tags in info['tags'])}"
 
 
 def _own_constraints(info: TypeInfo) -> Iterator[str]:

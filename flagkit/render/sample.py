@@ -22,7 +22,7 @@ def render_yaml(program: ProgramInfo) -> str:
 def _render(program: ProgramInfo, format: str) -> str:
     head = (
         f"The settings of {program['prog']}, at their defaults. To change one, uncomment it, "
-        f"and the line that opens each section that it is in. {phrases.PRECEDENCE}"
+        f"and the line that opens each section that it is in. {phrases.precedence(program)}"
     )
     lines = [f"## {UNSIGNED}", *_prose(head, ""), *_group(program, format, [], is_off=False)]
     return "\n".join(lines) + "\n"
@@ -49,7 +49,8 @@ def _group(group: GroupInfo, format: str, keys: list[str], is_off: bool) -> Iter
             yield f"# [{'.'.join(map(toml_key, inner))}]"
         else:
             yield f"{indent}# {to_yaml(section['key'], inline=True)}:"
-        yield from _group(section, format, inner, is_off or section["default"]["state"] == "none")
+        is_none = section["default"]["state"] == "none" and "command" not in section
+        yield from _group(section, format, inner, is_off or is_none)
 
 
 def _setting(setting: SettingInfo, format: str, indent: str, is_off: bool) -> Iterator[str]:

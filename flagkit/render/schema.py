@@ -20,7 +20,6 @@ DIALECT = "http://json-schema.org/draft-07/schema#"
 
 def render(program: ProgramInfo) -> str:
     schema = settings_schema(program)
-    schema["patternProperties"] = {r"^\$schema$": {"type": "string"}}
     return to_json({"$schema": DIALECT, "$comment": UNSIGNED, "title": program["prog"], **schema})
 
 
@@ -31,6 +30,8 @@ def settings_schema(program: ProgramInfo, under: Sequence[str] = ()) -> Schema:
     steps = (quote(key.replace("~", "~0").replace("/", "~1")) for key in under)
     writer = _Writer(program, "#" + "".join(f"/properties/{step}" for step in steps))
     schema = _about(program["help"], []) | writer.group(program, is_object=False, patch=False)
+    anything = {"description": "flagkit ignores this key."}
+    schema["patternProperties"] = {r"^\$schema$": anything, "^x-": anything}
     return schema | ({"definitions": writer.definitions} if writer.definitions else {})
 
 
@@ -43,7 +44,9 @@ class _Writer:
         self.definitions: dict[str, Schema] = {}  # The objects that contain themselves.
         self._open: set[str] = set()
         self._forms: dict[str, Callable[[TypeInfo, bool], Schema]] = {
-            "single": lambda info, patch: dict(info["schema"]),
+            "single": self._single,
+            "union": lambda info, patch: {"anyOf": [self.type(item) for item in info["items"]]},
+            "tagged": self._tagged,
             "list": lambda info, patch: {"type": "array", "items": self.type(info["items"][0])},
             "tuple": self._tuple,
             "map": self._map,
@@ -95,6 +98,31 @@ class _Writer:
             elif constraint.aspect != "order" or _is_number(info):
                 schema[constraint.keyword] = limit
         return _or_null(schema) if info.get("optional") else schema
+
+    def _single(self, info: TypeInfo, patch: bool) -> Schema:
+        return (
+            {"anyOf": [info["schema"], info["table"]]} if "table" in info else dict(info["schema"])
+        )
+
+    def _tagged(self, info: TypeInfo, patch: bool) -> Schema:
+        """With `if`, a validator names the mistake inside a member, and not every other member."""
+        tag, members = info["tag"], zip(info["items"], info["tags"], strict=True)
+        return {
+            "type": "object",
+            "properties": {tag: {"enum": [value for tags in info["tags"] for value in tags]}},
+            **({} if patch else {"required": [tag]}),
+            "allOf": [
+                {
+                    "if": {
+                        "type": "object",
+                        "properties": {tag: {"enum": tags}},
+                        "required": [tag],
+                    },
+                    "then": self.type(member, patch),
+                }
+                for member, tags in members
+            ],
+        }
 
     def _tuple(self, info: TypeInfo, patch: bool) -> Schema:
         items = [self.type(item) for item in info["items"]]
@@ -151,4 +179,6 @@ def _or_null(schema: Schema) -> Schema:
     if "type" in schema:
         types = schema["type"] if isinstance(schema["type"], list) else [schema["type"]]
         return schema | {"type": list(dict.fromkeys([*types, "null"]))}
+    if "anyOf" in schema:
+        return schema | {"anyOf": [*schema["anyOf"], {"type": "null"}]}
     return {"anyOf": [schema, {"type": "null"}]} if "allOf" in schema else schema

@@ -5,8 +5,7 @@ This module has what every source yields, and the marks that a flag's or variabl
 
 from __future__ import annotations
 
-from flagkit.base.location import LoadContext, Location
-from flagkit.base.problems import OriginKind
+from flagkit.base.location import Location
 from flagkit.formats import Node
 from flagkit.model import Binding
 from flagkit.model.fields import Setting
@@ -46,14 +45,18 @@ def part_of(text: str, part: str) -> str:
 
 
 class Given:
-    """One flag, variable or key, with its value as it was written."""
+    """One flag, variable or key, with its value as it was written.
 
-    __slots__ = ("binding", "location", "node")
+    `keeps_quotes` says that no parser has read the text, so any quotes around it are still there.
+    """
+
+    __slots__ = ("binding", "keeps_quotes", "location", "node")
 
     def __init__(self, binding: Binding, node: Node, location: Location) -> None:
         self.binding = binding
         self.node = node
         self.location = location
+        self.keeps_quotes = False
 
 
 class Source:
@@ -61,19 +64,22 @@ class Source:
 
     `may_set` has the settings that a part of the source might set, which cannot be seen into. A
     file that does not parse is such a part. Those settings are not reported as missing.
+    `unused` has what is checked and then not used.
     """
 
     def __init__(self, given: list[Given] | None = None, may_set: list[Setting] | None = None):
         self.given = given or []
         self.may_set = may_set or []
+        self.unused: list[Given] = []
 
 
-def given_text(
-    binding: Binding, text: str, context: LoadContext, kind: OriginKind, name: str
-) -> Given:
-    """Return what a flag or a variable gives."""
+def given_text(binding: Binding, text: str, location: Location) -> Given:
+    """Return what a flag or a variable gives. `location` has only its origin so far."""
     field = binding.field
     private = isinstance(text, Private) or bool(field and field.private)
     verbatim = bool(field and field.options.verbatim)
-    location = Location(context, kind, name, binding.path, "", None, private, verbatim)
-    return Given(binding, Node(text), location)
+    given = Given(
+        binding, Node(text), location.at(binding.path, location.key, None, private, verbatim)
+    )
+    given.keeps_quotes = True
+    return given

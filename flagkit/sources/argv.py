@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from flagkit.base.location import LoadContext, Location
+from flagkit.base.location import Failed, LoadContext, Location
 from flagkit.base.redaction import MASK
 from flagkit.base.text import listing, name_only, shorten
-from flagkit.model import DUMP_FORMATS, Binding, NameTable, Program, fold_flag
+from flagkit.model import DUMP_FORMATS, Binding, FlagTable, NameTable, Program, fold_flag
+from flagkit.model.fields import Command
 from flagkit.sources import Private, Source, Unknown, given_text, part_of
 from flagkit.values.numbers import BOOL_WORDS
+
+if TYPE_CHECKING:
+    from flagkit.sources.commands import CommandWalk
 
 _GO_BOOLS = ("1", "t", "T", "true", "True", "TRUE", "0", "f", "F", "false", "False", "FALSE")
 
@@ -35,12 +40,16 @@ class CommandLine:
         self.uses = list(uses)
         self.positionals: list[str] = []
         self.is_whole = True
+        self.commands: list[Command | Failed] = []  # FAILED is a command that is not known.
+        self.named_command = ""  # The path of the last command that the line names.
 
 
 def read_argv(program: Program, argv: Sequence[str], context: LoadContext) -> CommandLine:
+    if "flag" not in program.options.sources:
+        return CommandLine()  # The arguments are the host's.
     scanner = Scanner(program.flags, argv, context, program.options.allow_positionals)
     scanner.scan()
-    return scanner.line
+    return scanner.finish()
 
 
 def is_flag(word: str) -> bool:
@@ -75,9 +84,15 @@ class Scanner:
     """Reads a command line from left to right. `at` is the position of the next word."""
 
     def __init__(
-        self, flags: NameTable, argv: Sequence[str], context: LoadContext, allow_positionals: bool
+        self, flags: FlagTable, argv: Sequence[str], context: LoadContext, allow_positionals: bool
     ) -> None:
-        self.flags = flags
+        self.flags: NameTable = flags  # The flags that may be used at this point of the line.
+        self.walk: CommandWalk | None = None
+        if flags.commands:
+            from flagkit.sources.commands import CommandWalk
+
+            self.walk = CommandWalk(flags, context)
+            self.flags = self.walk.flags_in_scope()
         self.argv = list(argv)
         self.context = context
         self.allow_positionals = allow_positionals
@@ -92,16 +107,36 @@ class Scanner:
                 self.at += 1
                 self.line.is_whole = False
                 Location(self.context).leave_unchecked(f"the text of an argument {word.reason}")
+                if self.walk and self.walk.expects_word() and not is_flag(word):
+                    self.walk.is_lost = True
+                    self.flags = self.walk.flags_in_scope()
             elif word == "--" and not flags_have_ended:
                 self.at += 1
                 flags_have_ended = True
             elif flags_have_ended or not is_flag(word):
                 self.at += 1
-                self.take_positional(word, self.at)
+                if flags_have_ended or not self.take_command(word, self.at):
+                    self.take_positional(word, self.at)
             elif not (self.take_flag() or self.take_removed_flag()):
                 self.refuse_flag()
 
-    # A scanner that shares the command line with a host overrides these three.
+    def finish(self) -> CommandLine:
+        """Settle which commands run, and return the result."""
+        line = self.line
+        if self.walk:
+            last = self.walk.named[-1].command
+            line.named_command = last.path if last else ""
+            line.commands = self.walk.finish()
+            # A flag of the default command may have come before the word of another command.
+            for use in () if self.walk.is_lost else line.uses:
+                field = use.binding.field
+                if field and field.command not in (None, *line.commands) and not use.binding.old:
+                    self._fail(
+                        use.binding, use.typed, self.walk.owner_of(use.typed) or "unknown flag"
+                    )
+        return line
+
+    # A scanner that shares the command line with a host overrides these four.
 
     def expects_arguments(self) -> bool:
         """Say whether a word that is not a flag could have a meaning here."""
@@ -110,8 +145,20 @@ class Scanner:
     def is_known_flag(self, flag: str) -> bool:
         return flag in self.flags.bindings
 
+    def takes_value(self, flag: str) -> bool:
+        return not stands_alone(self.flags.bindings[flag])
+
     def is_command(self, word: str) -> bool:
-        return False
+        return bool(self.walk and self.walk.is_command(word))
+
+    def take_command(self, word: str, number: int | None) -> bool:
+        """Take a word that is not a flag, if it stands where a command's name belongs."""
+        if self.walk and self.walk.expects_word():
+            self.walk.take(word, number)
+            self.flags = self.walk.flags_in_scope()
+            return True
+        # After a word that is not a command, this one may be meant as that command's own command.
+        return bool(self.walk and self.walk.is_lost)
 
     def take_positional(self, word: str, number: int | None) -> None:
         self.line.positionals.append(word)
@@ -132,15 +179,19 @@ class Scanner:
         from flagkit.sources.unknown import find_removed
 
         typed = self.argv[self.at].partition("=")[0]
-        is_name = typed.startswith("--") and name_only(typed) == typed
-        return is_name and self._take_long_flag(find_removed(fold_flag(typed), self.flags))
+        flag = fold_flag(typed if typed.startswith("--") else "-" + typed)
+        return name_only(typed) == typed and self._take_long_flag(find_removed(flag, self.flags))
 
     def refuse_flag(self) -> None:
         """Report the next word as an unknown flag, and move past what may be its value."""
         from flagkit.sources.unknown import refuse_flag
 
         word = self.argv[self.at]
-        refuse_flag(word, self.flags, self.context)
+        typed = shown(word.partition("=")[0], word)
+        if owner := self.walk and self.walk.owner_of(typed):
+            Location(self.context, "flag", typed).fail(owner)
+        else:
+            refuse_flag(word, self.flags, self.context)
         self.at += 1
         if "=" not in word:
             self._skip_value()
@@ -155,15 +206,17 @@ class Scanner:
         return True
 
     def _take_short_flags(self, word: str) -> bool:
-        """Read `-a`, `-abc`, `-nvalue` or `-n=value`."""
+        """Read `-a`, `-abc`, `-nvalue` or `-n=value`, or else Go's `-name=value`."""
         bindings = self.flags.bindings
         typed = word.partition("=")[0]
-        if len(typed) > 2 and (binding := bindings.get("-" + fold_flag(typed))):
+        if typed not in bindings and (binding := self.long_flag_with_one_dash(word)):
+            if not self._could_be_short_flags(typed):
+                return self._take_long_flag(binding)
             self.at += 1
             if typed == word and not stands_alone(binding):
                 self._skip_value()
             typed = shown(typed, word)
-            self._fail(binding, typed, f"a long flag takes two dashes; write -{typed}")
+            self._fail(binding, typed, f"could also be read as short flags; write -{typed}")
             return True
 
         switches = []
@@ -185,6 +238,17 @@ class Scanner:
             return True
         return False
 
+    def long_flag_with_one_dash(self, word: str) -> Binding | None:
+        return self.flags.bindings.get("-" + fold_flag(word.partition("=")[0]))
+
+    def _could_be_short_flags(self, typed: str) -> bool:
+        for letter in typed[1:]:
+            if not self.is_known_flag("-" + letter):
+                return False
+            if self.takes_value("-" + letter):
+                break
+        return True
+
     def _use(self, binding: Binding, typed: str, value: str | None) -> None:
         """Record a flag. If it needs a value and has none, take the next word."""
         following = self.argv[self.at] if self.at < len(self.argv) else None
@@ -203,7 +267,7 @@ class Scanner:
                 return None
         elif following is None:
             return self._fail(binding, typed, f"needs a value; write {typed}=VALUE")
-        elif following.startswith("--") or self._is_short_flags(following):
+        elif following.startswith("--") or self._is_one_dash_flag(following):
             other = shorten(shown(name_only(following), following))
             return self._fail(
                 binding,
@@ -235,16 +299,18 @@ class Scanner:
         self._fail(binding, typed, f'a value must follow "="; write {right}')
         return True
 
-    def _is_short_flags(self, word: str) -> bool:
+    def _is_one_dash_flag(self, word: str) -> bool:
+        """Say whether a word with one dash is certainly a flag, and not a value."""
         letters = word.partition("=")[0][1:] if word.startswith("-") else ""
-        return bool(letters) and all(self.is_known_flag("-" + letter) for letter in letters)
+        are_known = all(self.is_known_flag("-" + letter) for letter in letters)
+        return bool(letters and (are_known or self.long_flag_with_one_dash(word)))
 
     def _skip_value(self, even_if_dashed: bool = False) -> bool:
         """Move past the next word, which may be a secret, unless it plainly has another meaning."""
         if self.at == len(self.argv):
             return False
         word = self.argv[self.at]
-        is_known = self.is_known_flag(fold_flag(word.partition("=")[0])) or self._is_short_flags(
+        is_known = self.is_known_flag(fold_flag(word.partition("=")[0])) or self._is_one_dash_flag(
             word
         )
         is_dashed = word == "--" or (word.startswith("--") and not even_if_dashed)
@@ -266,12 +332,14 @@ def flag_source(program: Program, line: CommandLine, context: LoadContext) -> So
         binding, text = use.binding, use.value
         if text is None:
             text = "false" if binding.role == "negation" else "true"
-        given = given_text(binding, text, context, "flag", use.typed)
+        given = given_text(binding, text, Location(context, "flag", use.typed))
         if binding.role == "refused" and binding.setting:
-            ways = [binding.setting.usable_flag, *binding.setting.usable_variables, "a config file"]
+            setting = binding.setting
+            in_file = "a config file" if setting.usable_keys else None
+            ways = [way for way in (setting.usable_flag, *setting.usable_variables, in_file) if way]
             given.location.fail(
-                "a secret cannot be a flag, since any process can read those; "
-                f"use {listing(filter(None, ways))}"
+                "a secret cannot be a flag, since any process can read those"
+                + (f"; use {listing(ways)}" if ways else "")
             )
         elif binding.field or binding.role in ("removed", "config"):
             source.given.append(given)

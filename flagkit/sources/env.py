@@ -2,54 +2,113 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from flagkit.base.location import LoadContext, Location
 from flagkit.base.text import without_line_ending
-from flagkit.kinds.scalars import PatternText, Text
+from flagkit.kinds.scalars import Text
 from flagkit.model import Binding, Program, UnknownEnv
-from flagkit.sources import Source, Unknown, given_text, part_of
+from flagkit.model.fields import Setting
+from flagkit.sources import Given, Source, Unknown, given_text, part_of
 
 
-def env_source(
-    program: Program, env: Mapping[str, str], context: LoadContext, unknown_env: UnknownEnv
-) -> Source:
-    source = Source()
-    prefix, bindings = program.options.env_prefix, program.variables.bindings
+def env_source(variables: VariableReader, env: Mapping[str, str], context: LoadContext) -> Source:
+    """Return what the process's variables give."""
+    entries = []
     links: set[str] | None = None
-    for variable, text in env.items():
-        binding = bindings.get(variable)
-        if binding is None and not variable.startswith(prefix):
+    for name, text in env.items():
+        if not variables.may_be_ours(name):
             continue
-        if isinstance(text, Unknown) and not text.is_certain:
-            source.may_set += [binding.setting] if binding and binding.setting else []
-            continue
-        if is_blank(text, binding):
-            continue
-
+        location = Location(context, "env", name)
         # Look for service links only once a variable might be one.
-        if links is None and ("_PORT" in variable or "_SERVICE_HOST" in variable):
+        if links is None and ("_PORT" in name or "_SERVICE_HOST" in name):
             from flagkit.sources.links import service_links
 
             links = service_links(env)
-        if links and variable in links and not _asks_for_link(binding):
-            if binding and binding.role != "removed":
-                Location(context, "env", variable, binding.path).warn(
-                    "ignored, because Kubernetes set it for a Service; "
-                    "set enableServiceLinks: false in the pod's spec"
-                )
-            continue
+        binding = variables.binding_of(name) if links and name in links else None
+        if not (links and name in links) or _asks_for_link(name, binding):
+            entries.append((name, text, location))
+        elif binding and binding.role != "removed":
+            location.at(binding.path, "").warn(
+                "ignored, because Kubernetes set it for a Service; "
+                "set enableServiceLinks: false in the pod's spec"
+            )
+    return variables.read(entries)
 
-        if binding is None:
-            from flagkit.sources.unknown import find_removed, report_variable
 
-            binding = find_removed(variable, program.variables)
-            if binding is None and prefix:
-                report_variable(program.variables, Location(context, "env", variable), unknown_env)
-        if binding:
-            text = variable_text(text, binding)
-            source.given.append(given_text(binding, text, context, "env", variable))
-    return source
+class VariableReader:
+    """Matches variables to settings. They come from the process, or from a .env file."""
+
+    def __init__(
+        self, program: Program, commands: Sequence[object], unknown_env: UnknownEnv
+    ) -> None:
+        self.table = program.variables
+        self.prefix = program.options.env_prefix
+        self.is_on = "env" in program.options.sources
+        self.commands = commands
+        self.unknown_env: UnknownEnv = unknown_env
+
+    def may_be_ours(self, name: str) -> bool:
+        return name in self.table.bindings or (self.is_on and name.startswith(self.prefix))
+
+    def binding_of(self, name: str) -> Binding | None:
+        """If several commands read the variable, return its binding for the one that runs."""
+        binding = first = self.table.bindings.get(name)
+        while (
+            binding
+            and binding.rival
+            and binding.field
+            and binding.field.command not in self.commands
+        ):
+            binding = binding.rival
+        return binding or first
+
+    def read(self, entries: Iterable[tuple[str, str, Location]]) -> Source:
+        """Each entry is a variable's name, its text and its location."""
+        source = Source()
+        with_several_names: dict[Setting, list[tuple[int, Given]]] = {}
+        for name, text, location in entries:
+            binding = self.binding_of(name)
+            if isinstance(text, Unknown) and not text.is_certain:
+                source.may_set += [binding.setting] if binding and binding.setting else []
+                continue
+            if is_blank(text, binding):
+                continue
+            binding = binding or self._unknown(name, location)
+            if binding is None:
+                continue
+            given, setting = (
+                given_text(binding, variable_text(text, binding), location),
+                binding.setting,
+            )
+            if setting and isinstance(setting.options.env, tuple):
+                with_several_names.setdefault(setting, []).append((_rank(name, setting), given))
+            else:
+                source.given.append(given)
+
+        for ranked in with_several_names.values():
+            first = min(rank for rank, _ in ranked)
+            for rank, given in ranked:
+                (source.given if rank == first else source.unused).append(given)
+        return source
+
+    def _unknown(self, name: str, location: Location) -> Binding | None:
+        from flagkit.sources.unknown import find_removed, report_variable
+
+        removed = find_removed(name, self.table)
+        if removed is None and self.prefix:
+            report_variable(name, self.table, location, self.unknown_env)
+        return removed
+
+
+def _rank(name: str, setting: Setting) -> int:
+    """Return the place of a name among a setting's variables.
+
+    An old name is as good as the first.
+    """
+    variables = setting.variables
+    name = name if name in variables else name.removesuffix("_FILE")
+    return variables.index(name) if name in variables else 0
 
 
 def is_blank(text: str, binding: Binding | None) -> bool:
@@ -57,7 +116,7 @@ def is_blank(text: str, binding: Binding | None) -> bool:
     setting = binding.setting if binding and binding.role == "value" else None
     if isinstance(text, Unknown) or (setting and setting.options.allow_empty):
         return False
-    spaces_count = setting and isinstance(setting.kind, (Text, PatternText))
+    spaces_count = setting and (isinstance(setting.kind, Text) or setting.kind.keeps_spaces)
     return not (text if spaces_count else text.strip())
 
 
@@ -68,6 +127,6 @@ def variable_text(text: str, binding: Binding) -> str:
     return part_of(text, without_line_ending(text))
 
 
-def _asks_for_link(binding: Binding | None) -> bool:
+def _asks_for_link(name: str, binding: Binding | None) -> bool:
     """An author who writes `Flag(env="KUBERNETES_SERVICE_HOST")` wants the service link."""
-    return bool(binding and binding.field and "_SERVICE_" in (binding.field.options.env or ""))
+    return bool(binding and binding.field and binding.field.options.env and "_SERVICE_" in name)

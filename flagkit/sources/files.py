@@ -13,30 +13,34 @@ from flagkit.formats import Malformed, Node
 from flagkit.kinds.table import STRING
 from flagkit.model import Program
 from flagkit.sources import Given, Private, Source, Unknown, part_of
+from flagkit.sources.env import VariableReader
 from flagkit.sources.keys import read_keys
 
 EXTENSIONS = (".toml", ".yaml", ".yml", ".json")
 
 
 def file_sources(
-    program: Program, flags: Source, variables: Source, context: LoadContext
+    program: Program, flags: Source, variables: Source, reader: VariableReader, context: LoadContext
 ) -> list[Source]:
     """Return one source for each file, from the lowest rank to the highest."""
     assert context.disk
-    reader = _Reader(program, context, context.disk)
+    files = _Reader(program, reader, context, context.disk)
     named = [given for given in flags.given if given.binding.role == "config"]
     named = named or [given for given in variables.given if given.binding.role == "config"]
     if named:
-        return [source for given in named for source in reader.named_by(given)]
-    sources = [s for path in program.options.optional_files for s in reader.at(path, True)]
+        return [source for given in named for source in files.named_by(given)]
+    sources = [s for path in program.options.optional_files for s in files.at(path, True)]
     if isinstance(context.env.get(program.options.config_variable or ""), Unknown):
-        sources.append(reader.unreadable())  # The variable may be set, and name any file.
+        sources.append(files.unreadable())  # The variable may be set, and name any file.
     return sources
 
 
 class _Reader:
-    def __init__(self, program: Program, context: LoadContext, disk: Disk) -> None:
+    def __init__(
+        self, program: Program, variables: VariableReader, context: LoadContext, disk: Disk
+    ) -> None:
         self.program = program
+        self.variables = variables
         self.context = context
         self.disk = disk
 
@@ -67,22 +71,76 @@ class _Reader:
         if isinstance(content, Unseen):
             location.leave_unchecked(f"its content {content.reason}")
             yield self.unreadable()
-            content, optional = list(content.names), True
+            content, optional = list(filter(_is_config_file, content.names)), True
 
         if optional and isinstance(content, (FileNotFoundError, NotADirectoryError)):
             self.context.files[name] = False
         elif not isinstance(content, list):
             self.context.files[name] = True
-            yield self._file(path, name, content)
+            is_dotenv = path.lower().endswith(".env")
+            yield self._dotenv(name, content) if is_dotenv else self._file(path, name, content)
         else:
             # A mounted ConfigMap keeps entries of its own, such as ..data, beside its files.
-            files = [n for n in content if n.lower().endswith(EXTENSIONS) and n[0] != "."]
-            if not files and optional:
-                self.context.files[name] = False
-            elif not files:
-                location.fail("this directory holds no .toml, .yaml, .yml or .json file")
-            for file in files:
-                yield from self.at(part_of(path, os.path.join(path, file)), optional=False)
+            names = [file for file in content if not file.startswith(".")]
+            yield from self._folder(path, names, optional, location)
+
+    def _folder(
+        self, path: str, names: list[str], optional: bool, location: Location
+    ) -> Iterator[Source]:
+        if not names and optional:
+            self.context.files[location.name] = False
+        elif not names:
+            location.fail("this directory holds no file")
+        config_files = list(filter(_is_config_file, names))
+        for name in config_files:
+            yield from self.at(part_of(path, os.path.join(path, name)), optional=False)
+        if len(config_files) == len(names):
+            return
+
+        from flagkit.sources.folders import find_key, folder_source
+
+        keys = self.program.keys
+        if not config_files:
+            self.context.files[location.name.rstrip("/") or "/"] = True
+            yield folder_source(path, names, keys, optional, self.context, self.disk)
+            return
+        for name in names:
+            binding = None if _is_config_file(name) else find_key(name, keys)
+            if binding and binding.field:
+                shown = Location(
+                    self.context, "file", os.path.join(location.name, name), binding.path
+                )
+                self.context.passed_over.append((os.path.join(path, name), shown))
+
+    def _dotenv(self, name: str, content: Content) -> Source:
+        from flagkit.formats.dotenv import parse_dotenv
+
+        location = Location(self.context, "file", name, private=isinstance(content, PrivateBytes))
+        if not self.variables.is_on:
+            location.fail("a .env file holds variables, and this program reads none")
+            return Source()
+        faults: list[Malformed] = []
+        entries: dict[str, tuple[str, str, Location]] = {}
+        try:
+            for variable, text, line in parse_dotenv(decode(content, limits.DOTENV_BYTES), faults):
+                self.context.env_names.add(variable)
+                where = location.at("", variable, line)
+                if variable == self.program.options.config_variable:
+                    where.fail(
+                        "a config file cannot name another; name both where this one is named"
+                    )
+                elif variable in entries and self.variables.binding_of(variable):
+                    where.fail(f"is also set on line {entries[variable][2].line}; keep one")
+                elif self.variables.may_be_ours(variable):
+                    entries[variable] = variable, text, where
+        except ValueError as error:
+            faults.append(Malformed(str(error)))
+        for fault in faults:
+            location.at("", "", fault.line).fail(str(fault))
+        source = self.variables.read(entries.values())
+        if faults and not isinstance(content, FileNotFoundError):
+            source.may_set = [setting for setting in self.program.settings if setting.variable]
+        return source
 
     def _file(self, path: str, name: str, content: Content) -> Source:
         private = isinstance(content, PrivateBytes)
@@ -101,6 +159,11 @@ class _Reader:
             return Source() if isinstance(content, FileNotFoundError) else self.unreadable()
         if isinstance(root.value, dict):
             root.value.pop("$schema", None)  # This key tells an editor where the schema is.
+            for key in [key for key in root.value if key.startswith("x-")]:
+                from flagkit.sources.unknown import is_extension
+
+                if is_extension(key, self.program.keys):
+                    del root.value[key]
             return read_keys(self.program.keys, root.value, location)
         if root.value is not None:
             why = "" if path.lower().endswith(EXTENSIONS) else " (it is read as YAML, by its name)"
@@ -108,6 +171,10 @@ class _Reader:
                 f"expected keys with their values, but found {root.shape}{why}"
             )
         return Source()
+
+
+def _is_config_file(name: str) -> bool:
+    return name.lower().endswith(EXTENSIONS)
 
 
 def _parse(name: str, content: Content, repeats: list[Malformed], private: bool) -> Node:

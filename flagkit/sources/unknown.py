@@ -55,11 +55,40 @@ def refuse_argument(word: str, number: int | None, context: LoadContext) -> None
     Location(context).fail(f"{which} {what}; write --flag=value, or remove it")
 
 
-def report_variable(variables: NameTable, location: Location, unknown_env: UnknownEnv) -> None:
+def report_variable(
+    name: str, variables: NameTable, location: Location, unknown_env: UnknownEnv
+) -> None:
     if unknown_env != "ignore":
-        hint = location.context.suggest(location.name, offered(variables.bindings))
+        hint = location.context.suggest(name, offered(variables.bindings))
         report = location.fail if unknown_env == "error" else location.warn
         report(f"unknown variable{hint or '; no setting reads it'}")
+
+
+def is_near_miss(name: str, other: str) -> bool:
+    """Say whether one edit turns a name into the other, or two edits for ten characters or more.
+
+    An edit adds, drops or changes a character, or swaps two that are next to each other.
+    """
+
+    def within(first: str, second: str, edits: int) -> bool:
+        while first and first[0] == second[:1]:
+            first, second = first[1:], second[1:]
+        if first == second or not edits or abs(len(first) - len(second)) > edits:
+            return first == second
+        rests = [(first[1:], second), (first, second[1:]), (first[1:], second[1:])]
+        if first[:2] == second[1::-1]:
+            rests.append((first[2:], second[2:]))
+        return any(within(*rest, edits - 1) for rest in rests)
+
+    if abs(len(name) - len(other)) > 2:
+        return False
+    return within(name, other, 2 if max(len(name), len(other)) >= 10 else 1)
+
+
+def is_extension(key: str, keys: Bindings) -> bool:
+    """Say whether an `x-` key at the top of a file is only a place for YAML's anchors."""
+    folded = fold_key(key)
+    return not any(known.startswith("x") and is_near_miss(folded, known) for known in keys)
 
 
 def refuse_key(key: str, keys: Bindings, location: Location) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import attrs
@@ -89,6 +89,16 @@ def _term(tokens: list[str]) -> _Term:
             term = _Term(key, operator, tuple(sorted(values)))
         case _:
             raise ValueError(_FORMS)
+    return _checked(term)
+
+
+def selector_of(terms: Iterable[tuple[str, str, Iterable[str]]]) -> Selector:
+    """Make a selector of each term's key, operator and values. Raises ValueError."""
+    made = (_checked(_Term(key, op, tuple(sorted(set(values))))) for key, op, values in terms)
+    return Selector(terms=tuple(sorted(made, key=lambda term: term.key)))
+
+
+def _checked(term: _Term) -> _Term:
     if not re.fullmatch(_KEY, term.key):
         raise ValueError(f"{quote(term.key)} is not a label's key, such as example.com/name")
     for text in term.values:

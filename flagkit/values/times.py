@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from flagkit.base.text import quote, shorten
-from flagkit.values.numbers import INT64, check_length
+from flagkit.values.numbers import INT64, NUMBER_PATTERN, check_length, parse_int
 
 if TYPE_CHECKING:
-    from datetime import date, timedelta
+    from datetime import timedelta
 
 _NANOSECONDS = {
     "ns": 1,
@@ -27,9 +28,16 @@ _WITH_DAYS = {**_NANOSECONDS, "d": 24 * _NANOSECONDS["h"], "w": 7 * 24 * _NANOSE
 DURATION_PATTERN = rf"^[+-]?(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)({'|'.join(_NANOSECONDS)}))+)$"
 
 
-def parse_duration(cls: type[timedelta], text: str) -> timedelta:
+def parse_duration(cls: type[timedelta], text: str, unit: str | None = None) -> timedelta:
+    """`unit` is that of a plain number. Without it, only 0 needs no unit."""
     check_length(text)
     nanoseconds = _add_up(text, _NANOSECONDS)
+    if nanoseconds is None and unit and re.fullmatch(NUMBER_PATTERN, text):
+        from fractions import Fraction
+
+        if re.fullmatch("[+-]?0[0-9]+", text):
+            parse_int(text)  # This raises, since a leading zero may mean octal.
+        nanoseconds = int(Fraction(text) * _NANOSECONDS[unit])
     if nanoseconds is None:
         raise ValueError(f"{quote(text)} {_advice(text)}")
     if nanoseconds not in INT64:
@@ -97,14 +105,19 @@ def _decimal(number: int, places: int) -> str:
     return f"{whole}.{fraction:0{places}}".rstrip("0").rstrip(".")
 
 
-def parse_iso(cls: type[date], text: str) -> date:
+_ISO_EXAMPLES = {"date": "2030-01-31", "time": "09:00", "datetime": "2030-01-31T09:00:00Z"}
+
+
+def parse_iso(cls: Any, text: str) -> Any:
+    """`cls` is `date`, `time` or `datetime`."""
     # Python 3.10 reads neither Z nor a fraction of other than three or six digits.
     usual = re.sub(r"[zZ]$", "+00:00", text)
     usual = re.sub(r"(?<=:[0-9]{2}\.)[0-9]+", lambda digits: digits[0][:6].ljust(6, "0"), usual)
-    try:
-        return cls.fromisoformat(usual)
-    except ValueError:
-        example = "2030-01-31T09:00:00Z" if hasattr(cls, "hour") else "2030-01-31"
-        raise ValueError(
-            f"{quote(text)} is not an ISO 8601 {cls.__name__}; write one such as {example}"
-        ) from None
+    name = cls.__name__
+    # Python would read "09" or "0930" as a time too, and those may be meant as something else.
+    if name != "time" or text[2:3] == ":":
+        with contextlib.suppress(ValueError):
+            return cls.fromisoformat(usual)
+    raise ValueError(
+        f"{quote(text)} is not an ISO 8601 {name}; write one such as {_ISO_EXAMPLES[name]}"
+    )

@@ -1,0 +1,151 @@
+"""The argparse action of our flags, and the records that it leaves in a namespace."""
+
+from __future__ import annotations
+
+import argparse
+import functools
+import os
+import weakref
+from typing import TYPE_CHECKING, Any
+
+from flagkit.base.location import LoadContext
+from flagkit.model import Binding, FlagTable, Program, fold_flag
+from flagkit.sources.argv import CommandLine, FlagUse, Scanner, with_next_argument
+
+if TYPE_CHECKING:
+    from flagkit.render.description import Describer
+
+# One use of a flag: the path of its command, its name as typed, its value, and whether that value
+# might have been meant as one of the host's positional arguments.
+_Record = tuple[str, str, str | None, bool]
+
+
+class Descriptions:
+    """The help of a program's flags. It is worked out only if somebody asks for it."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+
+    @functools.cached_property
+    def describer(self) -> Describer:
+        from flagkit.render.description import Describer
+
+        return Describer(self.program)
+
+    def help(self, binding: Binding) -> str:
+        from flagkit.render.help import flag_help
+
+        return flag_help(self.describer, binding, brief="_ARGCOMPLETE" in os.environ)
+
+
+class FlagAction(argparse.Action):
+    """Notes what was typed in the namespace. The value is parsed later, by `resolve`."""
+
+    descriptions: Descriptions
+    table: FlagTable
+    binding: Binding
+    is_shown = False
+
+    @property
+    def help(self) -> str | None:
+        if not self.is_shown:
+            return argparse.SUPPRESS
+        return self.descriptions.help(self.binding).replace("%", "%%")
+
+    @help.setter
+    def help(self, text: str | None) -> None:
+        """argparse sets this, and the text is not needed."""
+
+    def completer(self, prefix: str, **others: object) -> dict[str, str]:
+        """argcomplete calls this."""
+        from flagkit.entrypoint.values import candidates
+
+        return candidates(self.binding, prefix)
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: Any,
+        option_string: str | None = None,
+    ) -> None:
+        typed, equals, spelled = (option_string or "").partition("=")
+        value = spelled if equals else None
+        if self.nargs != 0:
+            value = "--" if values == [] else values  # Before 3.13, argparse drops the `--`.
+        record: _Record = _path_of(self.table), typed, value, False
+        if self.binding.role in ("removed", "refused"):  # The value may be a secret.
+            record = (
+                record[0],
+                typed,
+                None,
+                value is not None and _could_be_positional(value, parser),
+            )
+        # A subparser's namespace overwrites its parent's, so each parser has a list of its own.
+        key = f"{key_prefix(self.descriptions.program)}{id(parser)}"
+        vars(namespace).setdefault(key, []).append(record)
+
+
+def is_ours(action: argparse.Action, program: Program) -> bool:
+    if isinstance(action, FlagAction):
+        return action.descriptions.program is program
+    return action.dest.startswith(key_prefix(program))
+
+
+def key_prefix(program: Program) -> str:
+    """Our keys in a namespace begin with this. It is the same in every process."""
+    return f"_flagkit_{program.options.prog}_{program.root.cls.__qualname__}_"
+
+
+def command_key(program: Program, depth: int) -> str:
+    """Return the key under which argparse puts the word of a command."""
+    return f"{key_prefix(program)}command{depth}"
+
+
+def _path_of(table: FlagTable) -> str:
+    return table.command.path if table.command else ""
+
+
+def _could_be_positional(word: str, parser: argparse.ArgumentParser) -> bool:
+    positionals = (action for action in parser._actions if not action.option_strings)
+    return any(action.choices is None or word in action.choices for action in positionals)
+
+
+# What was taken out of each living namespace, so that it can be resolved again.
+_taken: dict[int, dict[str, Any]] = {}
+
+
+def take_recorded(
+    program: Program, namespace: argparse.Namespace, context: LoadContext
+) -> CommandLine:
+    """Return the command line that a namespace has recorded, and leave only the host's values."""
+    found = _take_keys(namespace, key_prefix(program))
+    scanner = Scanner(program.flags, (), context, allow_positionals=False)
+    depth = 0
+    while word := found.get(command_key(program, depth)):
+        scanner.take_command(word, None)
+        depth += 1
+
+    tables = {_path_of(table): table for table in program.flags.walk()}
+    for records in (value for value in found.values() if isinstance(value, list)):
+        for path, typed, value, may_be_positional in records:
+            binding = tables[path].bindings[fold_flag(typed)]
+            if may_be_positional and binding.role == "removed":
+                binding = with_next_argument(binding)
+            scanner.line.uses.append(FlagUse(binding, typed, value))
+    scanner.line.positionals = list(found.get(key_prefix(program) + "arguments", ()))
+    return scanner.finish()
+
+
+def _take_keys(namespace: argparse.Namespace, prefix: str) -> dict[str, Any]:
+    found = {key: value for key, value in vars(namespace).items() if key.startswith(prefix)}
+    if not hasattr(namespace, "__weakref__"):
+        return found
+    if id(namespace) not in _taken:
+        _taken[id(namespace)] = {}
+        weakref.finalize(namespace, _taken.pop, id(namespace))
+    taken = _taken[id(namespace)]
+    for key, value in found.items():
+        taken[key] = taken.get(key, []) + value if isinstance(value, list) else value
+        delattr(namespace, key)
+    return {key: value for key, value in taken.items() if key.startswith(prefix)}

@@ -1,0 +1,35 @@
+""".env files, through python-dotenv's parser. Nothing in them is expanded."""
+
+from __future__ import annotations
+
+import io
+import re
+from collections.abc import Iterator
+
+from dotenv.parser import parse_stream
+
+from flagkit.base import limits
+from flagkit.formats import Malformed
+
+
+def parse_dotenv(text: str, faults: list[Malformed]) -> Iterator[tuple[str, str, int]]:
+    """Yield each variable's name, value and line. A bad line is added to `faults`."""
+    text = re.sub(r"\r\n?", "\n", text)
+    if text.count("\n") > limits.DOTENV_LINES:
+        raise Malformed(f"has more than the limit of {limits.DOTENV_LINES:,} lines")
+    for entry in parse_stream(io.StringIO(text)):
+        written = entry.original.string
+        # The parser counts the blank lines before an entry as a part of it.
+        line = entry.original.line + written[: len(written) - len(written.lstrip())].count("\n")
+        if entry.key is not None and entry.value is not None:
+            yield entry.key, entry.value, line
+        elif entry.error or entry.key is not None:
+            faults.append(Malformed(f"this line is not NAME=value{_cause(written.strip())}", line))
+
+
+def _cause(line: str) -> str:
+    if line.startswith("```"):
+        return "; remove the Markdown fence (```)"
+    if re.match(r"""[^=]+=\s*["']""", line):
+        return "; a quote is not closed, or has text after it"
+    return "; it has a colon in place of =" if re.match(r"\w+\s*:", line) else ""

@@ -1,0 +1,149 @@
+"""The single-value types that few programs use. Each public function is a row of the table."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from flagkit.base.location import Failed, Location
+from flagkit.base.text import quote, without_line_ending
+from flagkit.formats import BLOCK, Node
+from flagkit.kinds import Kind
+from flagkit.kinds.scalars import Scalar
+from flagkit.values.numbers import NUMBER_PATTERN, check_length
+
+
+def decimal(cls: Any) -> Kind:
+    def parse(text: str) -> Any:
+        check_length(text)
+        if not re.fullmatch(NUMBER_PATTERN, text):
+            raise ValueError(
+                f"{quote(text)} is not a finite decimal number; write one such as 0.25"
+            )
+        return cls(text)
+
+    schema = {"type": ["string", "number"], "pattern": NUMBER_PATTERN}
+    return Scalar("decimal", cls, parse, str, schema, ("order",))
+
+
+class _CountOrPercent(Scalar):
+    """An IntOrPercent. A percentage bounds only percentages, and a count bounds only counts."""
+
+    def own_fault(self, value: Any) -> str | None:
+        alike = {n: b for n, b in self.constraints.items() if b.is_percent == value.is_percent}
+        return Kind.own_fault(self.but(constraints=alike), value)
+
+
+def int_or_percent(cls: Any) -> Kind:
+    def format(value: Any) -> object:
+        return str(value) if value.is_percent else value.value
+
+    schema = {"type": ["integer", "string"], "minimum": 0, "pattern": r"^\+?[0-9]+%?$"}
+    return _CountOrPercent("int or percent", cls, cls.parse, format, schema, ("order",))
+
+
+def quantity(cls: Any) -> Kind:
+    from flagkit.values.quantity import QUANTITY_PATTERN
+
+    schema = {"type": ["string", "number"], "pattern": QUANTITY_PATTERN}
+    return Scalar("quantity", cls, cls.parse, str, schema, ("order",))
+
+
+def ip_address(cls: Any) -> Kind:
+    name = f"{cls.__name__[:4]} {cls.__name__[4:].lower()}"
+
+    def parse(text: str) -> Any:
+        try:
+            return cls(text)
+        except ValueError as error:
+            raise ValueError(f"{quote(text)} is not an {name}: {error}") from None
+
+    return Scalar(name, cls, parse, aspects=("order",))
+
+
+def uuid(cls: Any) -> Kind:
+    digits = "-?".join(f"[0-9a-fA-F]{{{length}}}" for length in (8, 4, 4, 4, 12))
+    form = rf"^(urn:uuid:)?({digits}|\{{{digits}\}})$"
+
+    def parse(text: str) -> Any:
+        if not re.fullmatch(form, text):
+            example = "123e4567-e89b-12d3-a456-426614174000"
+            raise ValueError(f"{quote(text)} is not a UUID; write one such as {example}")
+        return cls(text)
+
+    return Scalar("uuid", cls, parse, str, {"type": "string", "pattern": form})
+
+
+def host_port(cls: Any) -> Kind:
+    schema = {"type": "string", "pattern": r"^(\[[^\]]+\]|[A-Za-z0-9_.-]*):[0-9]{1,5}$"}
+    return Scalar("host:port", cls, cls.parse, str, schema)
+
+
+def url(cls: Any) -> Kind:
+    schema = {"type": "string", "pattern": r"^[A-Za-z][A-Za-z0-9+.-]*://\S+$"}
+    return Scalar("url", cls, cls.parse, str, schema)
+
+
+def time_zone(cls: Any) -> Kind:
+    def parse(text: str) -> Any:
+        try:
+            return cls(text)
+        except (KeyError, ValueError, OSError, ImportError):
+            raise ValueError(
+                f"{quote(text)} is not a time zone that this machine knows; write one such as "
+                "Europe/Berlin, and check that the image has tzdata"
+            ) from None
+
+    return Scalar("time zone", cls, parse)
+
+
+def base64_bytes(cls: Any) -> Kind:
+    import base64
+
+    def parse(text: str) -> bytes:
+        try:
+            # As in Kubernetes, the text may be broken into lines.
+            return base64.b64decode(text.replace("\r", "").replace("\n", ""), validate=True)
+        except ValueError:
+            raise ValueError(f"{quote(text)} is not base64; encode it, as in aGk= for hi") from None
+
+    schema = {"type": "string", "pattern": r"^[A-Za-z0-9+/\r\n]*=?[\r\n]*=?$"}
+    kind = Scalar("base64", cls, parse, lambda data: base64.b64encode(data).decode(), schema)
+    return kind.but(can_be_empty=True)
+
+
+def selector(cls: Any) -> Kind:
+    from flagkit.kinds.selector import LabelSelector
+
+    return LabelSelector("selector", cls, cls.parse)
+
+
+class _PatternText(Scalar):
+    """A regular expression. Its spaces count, and its brackets may hold commas."""
+
+    keeps_spaces = True
+    has_brackets = True
+
+    def convert_text(self, text: str, node: Node, location: Location) -> Any | Failed:
+        if node.style is BLOCK and not location.verbatim:
+            text = without_line_ending(text)
+        return self.call_parser(text, location)
+
+
+def pattern(cls: Any) -> Kind:
+    def parse(text: str) -> re.Pattern[str]:
+        if re.search(r"\[:\^?[a-z]{4,6}:\]", text):  # Python would read this as a set of letters.
+            raise ValueError(
+                f"{quote(text)} has a POSIX class, which Python lacks; write [a-z] or \\d"
+            )
+        try:
+            return re.compile(text)
+        except (re.error, RecursionError, OverflowError) as error:
+            raise ValueError(f"{quote(text)} is not a regular expression: {error}") from None
+
+    def format(value: re.Pattern[str]) -> str:
+        added = value.flags & ~re.compile(value.pattern).flags
+        letters = "".join(letter for letter in "aimsx" if added & re.RegexFlag[letter.upper()])
+        return f"(?{letters}){value.pattern}" if letters else value.pattern
+
+    return _PatternText("regexp", cls, parse, format)

@@ -1,0 +1,108 @@
+"""The kind of a `Selector`. It is text, or a table as in a Kubernetes object."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from flagkit.base.location import FAILED, Failed, Location
+from flagkit.base.text import dotted, listing, name_only, quote
+from flagkit.formats import Node
+from flagkit.kinds import Kind, any_failed
+from flagkit.kinds.containers import Compound, List, Map
+from flagkit.kinds.scalars import OneOf, Scalar
+from flagkit.kinds.table import STRING
+from flagkit.values.selector import selector_of
+
+if TYPE_CHECKING:
+    from flagkit.kinds.description import TypeInfo
+
+# Each operator of a table, and how the text form writes it.
+OPERATORS = {"In": "in", "NotIn": "notin", "Exists": "", "DoesNotExist": "!"}
+
+
+class _Table(Compound):
+    """A table with these keys and no others. Its value is a dict of those that are given."""
+
+    def __init__(self, name: str, kinds: dict[str, Kind]) -> None:
+        self.name = name
+        self.kinds = kinds
+
+    def convert(self, node: Node, location: Location) -> Any | Failed:
+        table = self.unpack(node, location)
+        if table is FAILED:
+            return FAILED
+        by_spelling = {name.lower(): name for name in self.kinds}
+        values: dict[str, Any] = {}
+        for key, item in table.items():
+            name = by_spelling.get(key.lower().replace("_", "").replace("-", ""))
+            if name is None or name in values:
+                shown = "" if location.private else f" {quote(name_only(key))}"
+                values[key] = location.at(location.path, location.key, item.line).fail(
+                    f"{'repeated' if name else 'unknown'} key{shown}; "
+                    f"the keys here are {listing(self.kinds, 'and')}"
+                )
+            elif item.value is not None:
+                inside = location.at(location.path, dotted(location.key, key), item.line)
+                values[name] = self.kinds[name].read(item, inside)
+        return FAILED if any_failed(values.values()) else values
+
+
+_EXPRESSION = _Table(
+    "a table of key, operator and values",
+    {"key": STRING, "operator": OneOf.of_literal(tuple(OPERATORS)), "values": List(list, [STRING])},
+)
+_SELECTOR = _Table(
+    "selector", {"matchLabels": Map(STRING, STRING), "matchExpressions": List(list, [_EXPRESSION])}
+)
+
+
+class LabelSelector(Scalar):
+    has_brackets = True
+    has_commas = True
+
+    def convert(self, node: Node, location: Location) -> Any | Failed:
+        if isinstance(node.value, str) and not node.value.lstrip().startswith("{"):
+            return super().convert(node, location)
+        table = _SELECTOR.convert(node, location)
+        try:
+            return FAILED if table is FAILED else selector_of(_terms(table))
+        except ValueError as error:
+            return location.fail(
+                "the value is not a valid selector" if location.private else str(error)
+            )
+
+    def describe_form(self) -> TypeInfo:
+        text = {"type": "string"}
+        expression = {
+            "type": "object",
+            "properties": {
+                "key": text,
+                "operator": {"type": "string", "enum": list(OPERATORS)},
+                "values": {"type": "array", "items": text},
+            },
+            "required": ["key", "operator"],
+            "additionalProperties": False,
+        }
+        info = super().describe_form()
+        info["table"] = {
+            "type": "object",
+            "properties": {
+                "matchLabels": {"type": "object", "additionalProperties": text},
+                "matchExpressions": {"type": "array", "items": expression},
+            },
+            "additionalProperties": False,
+        }
+        return info
+
+
+def _terms(table: dict[str, Any]) -> Iterator[tuple[str, str, list[str]]]:
+    for key, value in table.get("matchLabels", {}).items():
+        yield key, "=", [value]
+    for expression in table.get("matchExpressions", ()):
+        if not {"key", "operator"} <= expression.keys():
+            raise ValueError("each of matchExpressions needs a key and an operator")
+        operator, values = expression["operator"], expression.get("values", [])
+        if bool(values) != operator.endswith("In"):
+            raise ValueError(f"the operator {operator} {'takes no' if values else 'needs'} values")
+        yield expression["key"], OPERATORS[operator], values

@@ -1,0 +1,185 @@
+"""A union of attrs classes. One `Literal` field that they share, the tag, says which one it is."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from attrs import NOTHING
+
+from flagkit.base.location import FAILED, Failed, Location
+from flagkit.base.problems import DeclarationError
+from flagkit.base.text import dotted, listing
+from flagkit.formats import Node
+from flagkit.kinds import Expand, Kind, Style
+from flagkit.kinds.containers import Compound
+from flagkit.kinds.scalars import OneOf
+from flagkit.load.objects import Object
+from flagkit.model import fold_key
+from flagkit.model.fields import Setting
+
+if TYPE_CHECKING:
+    from flagkit.kinds.description import TypeInfo
+
+
+class _Patch:
+    """What one source says of the object. A patch with no tag can be parsed only when applied."""
+
+    def __init__(self, member: Object | None, content: Any, location: Location) -> None:
+        self.member = member
+        self.content = content  # This is the member's own patch, or else the node.
+        self.location = location
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Patch) and self.content == other.content
+
+
+class Tagged(Compound):
+    is_table = True
+
+    def __init__(self, members: list[Object]) -> None:
+        self.members = sorted(members, key=lambda member: member.label)
+        self.name = " or ".join(member.name for member in self.members)
+        self.must_exist = any(member.must_exist for member in members)
+
+    @functools.cached_property
+    def tags(self) -> list[tuple[Setting, OneOf]]:
+        """The tag field of each member, and its kind.
+
+        This is found late, because a member may hold this very union.
+        """
+        by_member = [
+            {
+                fold_key(field.key): (field, field.kind)
+                for field in member.group.fields
+                if isinstance(field, Setting) and field.key and isinstance(field.kind, OneOf)
+            }
+            for member in self.members
+        ]
+        shared = set(by_member[0]).intersection(*by_member)
+        for key in sorted(shared, key=lambda key: (key != "kind", key != "type", key)):
+            tags = [fields[key] for fields in by_member]
+            words = [{word.lower() for word in kind.words} for _, kind in tags]
+            if not any(first & second for first, second in itertools.combinations(words, 2)):
+                return tags
+        raise DeclarationError(
+            f"nothing tells which class a value of {self.name} is; give each a field such as "
+            f'kind: Literal["{self.members[0].name}"], with values of its own'
+        )
+
+    @property
+    def key(self) -> str:
+        return self.tags[0][0].key or ""
+
+    def parts(self) -> Iterable[Kind]:
+        return self.members
+
+    def _member_holding(self, value: object) -> Object | None:
+        by_class = {member.cls: member for member in self.members}
+        return next((by_class[cls] for cls in type(value).__mro__ if cls in by_class), None)
+
+    def holds(self, value: object) -> bool:
+        return self._member_holding(value) is not None
+
+    @functools.cached_property
+    def _choices(self) -> OneOf:
+        """Reads a tag, and gives the member that has it."""
+        members = zip(self.members, self.tags, strict=True)
+        return OneOf([(word, member) for member, (_, kind) in members for word in kind.words])
+
+    def _choose(self, node: Node, location: Location) -> tuple[Object | None, Node] | Failed:
+        """Return the member that the node's tag names, or None if it has no tag, and the table."""
+        table = self.unpack(node, location)
+        if table is FAILED:
+            return FAILED
+        for key, item in table.items():
+            if fold_key(key) == fold_key(self.key) and item.value is not None:
+                member = self._choices.read(item, self._at_tag(location, key, item.line))
+                return FAILED if member is FAILED else (member, Node(table))
+        return None, Node(table)
+
+    def _at_tag(self, location: Location, key: str, line: int | None = None) -> Location:
+        path = dotted(location.path, self.tags[0][0].name)
+        return location.at(path, dotted(location.key or location.path, key), line)
+
+    def _refuse_missing_tag(self, location: Location) -> Failed:
+        choices = listing(self._choices.words)
+        return self._at_tag(location, self.key).fail(f"required, but not set; write {choices}")
+
+    def convert(self, node: Node, location: Location) -> Any | Failed:
+        chosen = self._choose(node, location)
+        if chosen is FAILED:
+            return FAILED
+        member, table = chosen
+        return member.convert(table, location) if member else self._refuse_missing_tag(location)
+
+    def read_patch(self, node: Node, location: Location) -> Any | Failed:
+        chosen = self._choose(node, location)
+        if chosen is FAILED:
+            return FAILED
+        member, table = chosen
+        content = member.read_patch(table, location) if member else table
+        return FAILED if content is FAILED else _Patch(member, content, location)
+
+    def apply(self, base: Any, patches: Sequence[Any], location: Location) -> Any | Failed:
+        member = self._member_holding(base)
+        contents: list[Any] = []
+        for patch in patches:
+            if patch.member and patch.member is not member:  # Another class starts from nothing.
+                member, base, contents = patch.member, NOTHING, []
+            if member is None:
+                return self._refuse_missing_tag(patch.location)
+            is_parsed = patch.member is not None
+            contents.append(
+                patch.content if is_parsed else member.read_patch(patch.content, patch.location)
+            )
+        assert member
+        return member.apply(base, contents, location)
+
+    def check_patchable(self, base: Any) -> None:
+        if member := self._member_holding(base):
+            member.check_patchable(base)
+
+    def fault(self, value: Any) -> str | None:
+        member = self._member_holding(value)
+        return member.fault(value) if member else None
+
+    def fresh(self, default: Any, expand: Expand) -> Any:
+        member = self._member_holding(default)
+        return member.fresh(default, expand) if member else super().fresh(default, expand)
+
+    def paths_in(self, value: Any) -> Iterator[Any]:
+        member = self._member_holding(value)
+        return member.paths_in(value) if member else iter(())
+
+    def unconvert(self, value: Any, style: Style) -> Any:
+        member = self._member_holding(value)
+        assert member
+        return self._with_tag(member, value, member.write(value, style), style)
+
+    def write_patch(self, base: Any, value: Any, style: Style) -> Any:
+        member = self._member_holding(value)
+        if member is None:
+            return self.write(value, style)
+        base = base if self._member_holding(base) is member else NOTHING
+        table = member.write_patch(base, value, style)
+        return (
+            table
+            if base is not NOTHING and not table
+            else self._with_tag(member, value, table, style)
+        )
+
+    def _with_tag(self, member: Object, value: Any, table: dict[str, Any], style: Style) -> Any:
+        field, kind = self.tags[self.members.index(member)]
+        return {field.key: kind.write(getattr(value, field.attribute.name), style)} | table
+
+    def describe_form(self) -> TypeInfo:
+        return {
+            "form": "tagged",
+            "name": self.name,
+            "items": [member.describe() for member in self.members],
+            "tag": self.key,
+            "tags": [kind.schema["enum"] for _, kind in self.tags],
+        }

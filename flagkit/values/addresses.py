@@ -1,0 +1,112 @@
+"""Network addresses: a host with a port, and a URL."""
+
+from __future__ import annotations
+
+import ipaddress
+import re
+from urllib.parse import urlsplit
+
+import attrs
+
+from flagkit.base.redaction import hide_passwords
+from flagkit.base.text import quote
+
+# A URL of one of these schemes is of no use without a host. Others, such as file:///a, have none.
+_NEED_A_HOST = ("http", "https", "ws", "wss", "ftp", "grpc", "grpcs", "tcp", "udp")
+
+
+@attrs.frozen(repr=False)
+class HostPort:
+    """An address to listen on or to connect to, such as `:8080`, `host:443` or `[::1]:443`.
+
+    Attributes:
+        host: The name or the address, without brackets. It is empty in `:8080`.
+        port: From 0 to 65535.
+    """
+
+    host: str
+    port: int = attrs.field(validator=[attrs.validators.ge(0), attrs.validators.le(65535)])
+
+    @classmethod
+    def parse(cls, text: str) -> HostPort:
+        """Read `host:port`, or raise ValueError."""
+        match = re.fullmatch(r"(?:\[([^\]]+)\]|([A-Za-z0-9_.-]{0,253})):([0-9]{1,20})", text)
+        if not match or (match[1] and not _is_ipv6(match[1])):
+            raise ValueError(f"{quote(text)} {_advice(text)}")
+        if int(match[3]) > 65535:
+            raise ValueError(f"{quote(text)} has a port above 65535")
+        return cls(match[1] or match[2], int(match[3]))
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+    def __repr__(self) -> str:
+        return f"HostPort.parse({str(self)!r})"
+
+
+def _is_ipv6(text: str) -> bool:
+    try:
+        ipaddress.IPv6Address(text)
+    except ValueError:
+        return False
+    return True
+
+
+def _advice(text: str) -> str:
+    if re.fullmatch("[0-9]{1,5}", text):
+        return f"is only a port; write :{text} for every address, or host:{text}"
+    if "://" in text:
+        return "is a URL; write only host:port"
+    return "is not a host and a port; write one such as :8080, host:443 or [::1]:443"
+
+
+@attrs.frozen(repr=False)
+class Url:
+    """An absolute URL. `str()` gives the text as it was given, and `repr()` masks a password."""
+
+    _text: str
+
+    def __attrs_post_init__(self) -> None:
+        text = self._text
+        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9+.-]*://\S+", text) or not text.isprintable():
+            raise ValueError(f"{quote(text)} is not a URL; write one such as https://example.com/a")
+        try:
+            host, _ = self.host, self.port
+        except ValueError:  # Python's message may hold a part of the password.
+            raise ValueError(
+                f"{quote(text)} has a host or a port that is not valid; a port is from 0 to 65535, "
+                "and any / ? # or @ in a password must be percent-encoded"
+            ) from None
+        if not host and (self.scheme in _NEED_A_HOST or not self.path):
+            raise ValueError(f"{quote(text)} has no host")
+
+    @classmethod
+    def parse(cls, text: str) -> Url:
+        """Read a URL, or raise ValueError."""
+        return cls(text)
+
+    @property
+    def scheme(self) -> str:
+        """The scheme, in lower case."""
+        return urlsplit(self._text).scheme
+
+    @property
+    def host(self) -> str:
+        """The host, in lower case and without brackets. It is empty in `file:///a`."""
+        return urlsplit(self._text).hostname or ""
+
+    @property
+    def port(self) -> int | None:
+        """The port, or None if the URL does not give one."""
+        return urlsplit(self._text).port
+
+    @property
+    def path(self) -> str:
+        """The path as it was written, without the query."""
+        return urlsplit(self._text).path
+
+    def __str__(self) -> str:
+        return self._text
+
+    def __repr__(self) -> str:
+        return f"Url.parse({hide_passwords(self._text)!r})"
