@@ -176,3 +176,22 @@ def test_a_dotenv_file_has_a_files_rank():
 def test_a_problem_in_a_dotenv_file(text, message):
     [problem] = problems(FLAGS, files={"a.env": text})
     assert problem.startswith(f"file a.env{message}") and "canary" not in problem
+
+
+def test_joined_dotenv_files_keep_their_marks():
+    files = {"a.env": b"\xef\xbb\xbf# a\n\xef\xbb\xbfAPP_X=3"}
+    assert load(app(x=(int, 1)), files=files).config.x == 3
+
+
+def test_what_a_folder_holds_is_not_passed_over_in_silence():
+    flags = app(x=(int, 1), leader=settings("Leader", lease=(int, 1)))
+    write("keys/x", "2")
+    write("keys/leader/lease", "3")
+    assert problems(flags, "--config=keys") == [
+        'file keys: "leader/lease" is not read; name the file leader.lease'
+    ]
+    write("files/c.yaml", "x: 2")
+    write("files/prod.env", "APP_X=3")
+    assert warnings(flags.load(["--config=files"])) == [
+        "file files/prod.env: is not read; a .env file is read only if it is named itself"
+    ]

@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import app, load, parse, problems, write
 
-from flagkit import ConfigError, Flag, FlagSet, Secret
+from flagkit import ConfigError, Flag, FlagSet, HostPort, Secret, Url
 
 MARKER = "c4n4ryZq"
 TOKEN = app(token=Secret)
@@ -281,3 +281,27 @@ def test_a_value_that_the_class_makes_of_a_secret():
     loaded = load(flags, env=env | {"APP_EACH": MARKER})
     assert "Bearer ***" in loaded.dump("table")
     assert MARKER not in loaded.dump("table") + loaded.dump("yaml")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "postgres://u:12/ter2@h/db",
+        "postgres://u:/ter2@h/db",
+        "https://u:7?ter2@h",
+        "postgres:/u:ter2@h/d",
+        "postgres://u:hun ter2@h/d",
+        "u:ter2@h:80",
+    ],
+)
+@pytest.mark.parametrize("hint", [Url, HostPort, int, int | Url, list[Url]])
+def test_a_url_with_a_slip_is_refused_and_its_password_is_not_shown(hint, text):
+    [problem] = problems(app(x=hint), f"--x={text}")
+    assert "ter2" not in problem
+
+
+@pytest.mark.parametrize(
+    "text", ["https://git:8443/org/repo@v1", "postgres://h:5432/db?user=me@server"]
+)
+def test_a_port_is_not_a_password(text):
+    assert app(x=Url).load([f"--x={text}"]).explain()["x"]["value"] == text

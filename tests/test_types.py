@@ -402,3 +402,9 @@ def test_null_as_a_flag_or_a_variable(hint, value):
     flags = app(x=hint | None)
     assert load(flags, "--x=null").config.x == load(flags, env={"APP_X": "null"}).config.x == value
     assert value or len(problems(app(x=hint), "--x=null")) == 1
+
+
+@pytest.mark.parametrize("table", ["matchLabels:\n    app:", "matchLabels:"])
+def test_a_blank_in_a_selectors_table_does_not_match_everything(table):
+    [problem] = problems(app(x=Selector), files={"c.yaml": f"x:\n  {table}\n"})
+    assert "would match too much" in problem

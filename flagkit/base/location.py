@@ -11,7 +11,7 @@ from typing import Any, Final
 from flagkit.base import limits
 from flagkit.base.disk import Disk
 from flagkit.base.problems import ConfigError, Origin, OriginKind, Problem
-from flagkit.base.redaction import MASK, Secrets, hide_passwords
+from flagkit.base.redaction import MASK, Secrets, hide_passwords, may_hold_password
 from flagkit.base.text import nearest, quote, reason_of, shorten
 
 # In a file, a path that begins with this is relative to the current folder and not to the file.
@@ -45,7 +45,7 @@ class LoadContext:
     ) -> None:
         self.disk = disk
         self.env = {} if env is None else env
-        self.env_names: set[str] = set()  # The variables that .env files set.
+        self.env_names: set[str] = set()  # The variables that are set, but are not in `env`.
         self.problems: list[Problem] = []
         self.warnings: list[Problem] = []
         self.unchecked: list[Problem] = []  # Input that is set, but whose value is not known here.
@@ -173,7 +173,9 @@ class Location:
 
     def show(self, text: object) -> str:
         """Return the subject of a message about what is written here."""
-        return quote(text) if isinstance(text, str) and not self.private else "the value"
+        if not isinstance(text, str) or self.private or may_hold_password(text):
+            return "the value"
+        return quote(text)
 
     def locate(self, path: str) -> str:
         """Return the path that is meant by one that is written here."""

@@ -6,17 +6,29 @@ a URL that turns out to hold a password, and a message that the program's own co
 
 from __future__ import annotations
 
+import itertools
 import re
 
 MASK = "***"
 
 # This pattern is matched against what follows "://". The first half finds `user:password@`, but
-# not a port and a path (`host:5000/image@v1`) or an image's digest. The password runs to the last
-# "@", because people do not escape theirs. The second half finds a password in the query.
+# not a port or an image's digest. The password runs to the last "@", because people do not escape
+# theirs. The second half finds a password in the query.
 _PASSWORD = (
-    r"""^[^\s:/?#\[]*:(?![0-9]+[/,"'])(\S+)(?=@(?!sha256:))"""
+    r"^[^\s:/?#\[]*:(?!PORT)(\S+)(?=@(?!sha256:))"
     r"|[?&;](?i:[a-z_]{0,12}password|passwd|pwd)=([^\s&;]+)"
 )
+# Under these schemes a path often holds an "@", so `host:5000/image@v1` has a port. Under the
+# others, `app:12/x@db` has a password.
+_AT_IN_PATHS = ("http", "https", "ws", "wss", "oci", "docker", "git", "ssh")
+
+
+def _pattern_after(start: str) -> str:
+    """`start` is the text before "://"."""
+    has_port = start[-6:].lower().endswith(_AT_IN_PATHS)
+    port = r"""[0-9]+[/,"']""" if has_port else r"""[0-9]+(?:[,"']|/[^@]*[?,"'])"""
+    return _PASSWORD.replace("PORT", port)
+
 
 # Any run of this many characters of a secret counts as the secret.
 _PIECE = 6
@@ -29,8 +41,18 @@ _LONGEST_ENCODED = 10_000
 
 def passwords_in(text: str) -> list[str]:
     """Return the password of each URL in the text."""
-    urls = text.split("://")[1:]
-    return [match[1] or match[2] for url in urls for match in re.finditer(_PASSWORD, url)]
+    pieces = itertools.pairwise(text.split("://"))
+    matches = (match for start, url in pieces for match in re.finditer(_pattern_after(start), url))
+    return [match[1] or match[2] for match in matches]
+
+
+def may_hold_password(text: str) -> bool:
+    """Say whether `user:password@` may be in the text even after `hide_passwords`.
+
+    That is so for a URL with a typo, which is just the text that a problem would show.
+    """
+    before = hide_passwords(text).replace(f":{MASK}@", "@").rpartition("@")[0]
+    return ":" in before.replace("://", "")
 
 
 def hide_passwords(text: str) -> str:
@@ -41,8 +63,9 @@ def hide_passwords(text: str) -> str:
     def hide(match: re.Match[str]) -> str:
         return match[0].removesuffix(match[1] or match[2]) + MASK
 
-    start, *urls = text.split("://")
-    return "://".join([start, *(re.sub(_PASSWORD, hide, url) for url in urls)])
+    pieces = text.split("://")
+    urls = (re.sub(_pattern_after(start), hide, url) for start, url in itertools.pairwise(pieces))
+    return "://".join([pieces[0], *urls])
 
 
 class Secrets:

@@ -8,7 +8,7 @@ import os
 import weakref
 from typing import TYPE_CHECKING, Any
 
-from flagkit.base.location import LoadContext
+from flagkit.base.location import LoadContext, Location
 from flagkit.model import Binding, FlagTable, Program, fold_flag
 from flagkit.sources.argv import CommandLine, FlagUse, Scanner, with_next_argument
 
@@ -74,13 +74,12 @@ class FlagAction(argparse.Action):
         if self.nargs != 0:
             value = "--" if values == [] else values  # Before 3.13, argparse drops the `--`.
         record: _Record = _path_of(self.table), typed, value, False
-        if self.binding.role in ("removed", "refused"):  # The value may be a secret.
-            record = (
-                record[0],
-                typed,
-                None,
-                value is not None and _could_be_positional(value, parser),
-            )
+        if self.binding.role in ("removed", "refused"):
+            # The value may be a secret, so it is kept only if it is the name of a command.
+            tables = self.descriptions.program.flags.walk()
+            is_command = any(value in table.commands for table in tables)
+            may_be_positional = value is not None and _could_be_positional(value, parser)
+            record = record[0], typed, value if is_command else None, may_be_positional
         # A subparser's namespace overwrites its parent's, so each parser has a list of its own.
         key = f"{key_prefix(self.descriptions.program)}{id(parser)}"
         vars(namespace).setdefault(key, []).append(record)
@@ -130,7 +129,11 @@ def take_recorded(
     for records in (value for value in found.values() if isinstance(value, list)):
         for path, typed, value, may_be_positional in records:
             binding = tables[path].bindings[fold_flag(typed)]
-            if may_be_positional and binding.role == "removed":
+            if may_be_positional and value and binding.role == "removed":
+                Location(context, "flag", typed, binding.path).fail(
+                    f"removed, and it took the command {value} as its value; leave the flag out"
+                )
+            elif may_be_positional and binding.role == "removed":
                 binding = with_next_argument(binding)
             scanner.line.uses.append(FlagUse(binding, typed, value))
     scanner.line.positionals = list(found.get(key_prefix(program) + "arguments", ()))

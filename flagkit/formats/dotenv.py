@@ -14,7 +14,8 @@ from flagkit.formats import Malformed
 
 def parse_dotenv(text: str, faults: list[Malformed]) -> Iterator[tuple[str, str, int]]:
     """Yield each variable's name, value and line. A bad line is added to `faults`."""
-    text = re.sub(r"\r\n?", "\n", text)
+    # Files that are joined with `cat` keep their byte-order marks.
+    text = re.sub(r"\r\n?", "\n", text).replace("\n\ufeff", "\n")
     if text.count("\n") > limits.DOTENV_LINES:
         raise Malformed(f"has more than the limit of {limits.DOTENV_LINES:,} lines")
     for entry in parse_stream(io.StringIO(text)):

@@ -24,6 +24,7 @@ class _EveryType(TypedDict):
 
 class TypeInfo(_EveryType, total=False):
     optional: bool
+    can_be_empty: bool  # Empty text is a value of this type, and does not mean None.
     constraints: dict[str, Any]  # Each constraint's limit, as a file would hold it.
 
     # For a single value:
@@ -31,10 +32,13 @@ class TypeInfo(_EveryType, total=False):
     choices: list[str]
     is_path: bool
     exists: bool  # The path must exist.
+    measure: Literal["duration", "quantity", "percent"]  # How its text stands for an amount.
+    own_parser: bool  # The program's own code reads it.
     unit: str  # The unit of a duration that is a plain number.
     table: dict[str, Any]  # The JSON Schema of the table that may stand for it.
 
     items: list[TypeInfo]  # A list's item, a tuple's items, a map's key and item, or the members.
+    unique: bool  # It is a set.
     unsplit: bool  # Each flag is one item.
     tag: str  # The key that chooses a member of a tagged union.
     tags: list[list[Any]]  # The values of that key, for each member.

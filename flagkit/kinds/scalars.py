@@ -7,10 +7,10 @@ import functools
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from flagkit.base.location import FAILED, WORKING_DIRECTORY, Failed, Location
-from flagkit.base.redaction import Secrets, hide_passwords, passwords_in
+from flagkit.base.redaction import Secrets, hide_passwords, may_hold_password, passwords_in
 from flagkit.base.text import listing, quote, reason_of, shorten
 from flagkit.formats import RESPELLED, SECRET_FILE, YAML_BOOLEANS, Node
 from flagkit.kinds import (
@@ -43,6 +43,8 @@ class Scalar(Kind):
     `parse` raises ValueError for bad text. `format` gives text, a number or a bool, and `schema`
     is the JSON Schema of that.
     """
+
+    measure: Literal["duration", "quantity", "percent"] | None = None
 
     def __init__(
         self,
@@ -92,6 +94,8 @@ class Scalar(Kind):
         if location.private:
             return f"the value, which is not shown, is not a valid {self.name}"
         text = given if isinstance(given, str) else ""
+        if may_hold_password(text):
+            return f"the value is not a valid {self.name}; it may hold a password, so is not shown"
         reason = reason_of(error)
         is_quoted = not text or text in reason or quote(text) in reason
         # The parser may have taken a URL apart, and named its password alone.
@@ -105,7 +109,10 @@ class Scalar(Kind):
         return self.format(value)
 
     def describe_form(self) -> TypeInfo:
-        return {"form": "single", "name": self.name, "schema": self.schema}
+        info: TypeInfo = {"form": "single", "name": self.name, "schema": self.schema}
+        if self.measure:
+            info["measure"] = self.measure
+        return info
 
 
 class Text(Scalar):
@@ -242,6 +249,8 @@ class OneOf(Scalar):
 class Duration(Scalar):
     """A `timedelta`. `unit` is that of a plain number, which is otherwise refused."""
 
+    measure = "duration"
+
     def __init__(self, cls: Any, unit: str | None = None) -> None:
         schema: dict[str, Any] = {"type": "string", "pattern": DURATION_PATTERN}
         if unit:
@@ -270,6 +279,11 @@ class OwnType(Scalar):
         if style.must_load_back and not self._reads_back(data, value):
             raise Unwritable(f"what is written for it would not load back; {self.advice}")
         return data
+
+    def describe_form(self) -> TypeInfo:
+        info = super().describe_form()
+        info["own_parser"] = True
+        return info
 
     def _reads_back(self, data: Any, value: Any) -> bool:
         try:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from flagkit.base.location import FAILED, Failed, Location
 from flagkit.base.text import dotted, listing, name_only, quote
-from flagkit.formats import Node
+from flagkit.formats import BLANK, Node
 from flagkit.kinds import Kind, any_failed
 from flagkit.kinds.containers import Compound, List, Map
 from flagkit.kinds.scalars import OneOf, Scalar
@@ -64,6 +64,11 @@ class LabelSelector(Scalar):
     def convert(self, node: Node, location: Location) -> Any | Failed:
         if isinstance(node.value, str) and not node.value.lstrip().startswith("{"):
             return super().convert(node, location)
+        if _has_blank(node):
+            return location.fail(
+                "has a key with nothing after it, so it would match too much; "
+                "fill that in, or write {} to match everything"
+            )
         table = _SELECTOR.convert(node, location)
         try:
             return FAILED if table is FAILED else selector_of(_terms(table))
@@ -94,6 +99,14 @@ class LabelSelector(Scalar):
             "additionalProperties": False,
         }
         return info
+
+
+def _has_blank(node: Node) -> bool:
+    """A chart renders a blank for a value that is missing. To drop a term would select more."""
+    parts = list(node.value.values()) if isinstance(node.value, dict) else []
+    labels = (label for p in parts if isinstance(p.value, dict) for label in p.value.values())
+    is_all_blank = bool(parts) and all(part.style is BLANK for part in parts)
+    return is_all_blank or any(label.style is BLANK for label in labels)
 
 
 def _terms(table: dict[str, Any]) -> Iterator[tuple[str, str, list[str]]]:

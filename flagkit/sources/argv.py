@@ -314,7 +314,8 @@ class Scanner:
             word
         )
         is_dashed = word == "--" or (word.startswith("--") and not even_if_dashed)
-        if is_known or is_dashed or self.is_command(word):
+        is_command = self.is_command(word) or (self.walk and self.walk.was_command(word))
+        if is_known or is_dashed or is_command:
             return False
         self.at += 1
         return True

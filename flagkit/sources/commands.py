@@ -38,6 +38,9 @@ class CommandWalk:
     def is_command(self, word: str) -> bool:
         return self.expects_word() and word in self.named[-1].commands
 
+    def was_command(self, word: str) -> bool:
+        return self.expects_word() and word in self.named[-1].removed_commands
+
     def take(self, word: str, number: int | None) -> None:
         """Take a word in the place of a command. If it is none, it may be a secret."""
         here, location = self.named[-1], Location(self.context)

@@ -94,23 +94,27 @@ class _Reader:
         config_files = list(filter(_is_config_file, names))
         for name in config_files:
             yield from self.at(part_of(path, os.path.join(path, name)), optional=False)
-        if len(config_files) == len(names):
+        if config_files and len(config_files) == len(names):
             return
 
-        from flagkit.sources.folders import find_key, folder_source
+        from flagkit.sources.folders import find_key, folder_source, refuse_subfolders
 
         keys = self.program.keys
         if not config_files:
+            refuse_subfolders(path, keys, location, self.disk)
+        if names and not config_files:
             self.context.files[location.name.rstrip("/") or "/"] = True
             yield folder_source(path, names, keys, optional, self.context, self.disk)
             return
         for name in names:
             binding = None if _is_config_file(name) else find_key(name, keys)
+            shown = Location(self.context, "file", os.path.join(location.name, name))
             if binding and binding.field:
-                shown = Location(
-                    self.context, "file", os.path.join(location.name, name), binding.path
+                self.context.passed_over.append(
+                    (os.path.join(path, name), shown.at(binding.path, ""))
                 )
-                self.context.passed_over.append((os.path.join(path, name), shown))
+            elif name.lower().endswith(".env"):
+                shown.warn("is not read; a .env file is read only if it is named itself")
 
     def _dotenv(self, name: str, content: Content) -> Source:
         from flagkit.formats.dotenv import parse_dotenv

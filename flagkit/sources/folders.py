@@ -62,6 +62,16 @@ def folder_source(
     return source
 
 
+def refuse_subfolders(folder: str, keys: Bindings, location: Location, disk: Disk) -> None:
+    """A folder that is named after a section was meant to be read, and it is not."""
+    for binding in keys.values():
+        key = binding.field.key if binding.field and binding.keys else None
+        names = disk.read(os.path.join(folder, key)) if key else None
+        for name in names if isinstance(names, list) else ():
+            if find_key(name, binding.keys or {}):
+                location.fail(f"{quote(f'{key}/{name}')} is not read; name the file {key}.{name}")
+
+
 def _text_of(disk: Disk, path: str) -> str:
     content = disk.read(path)
     if isinstance(content, Unseen):

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import attrs
 
-from flagkit.base.redaction import hide_passwords
+from flagkit.base.redaction import MASK, hide_passwords
 from flagkit.base.text import quote
 
 # A URL of one of these schemes is of no use without a host. Others, such as file:///a, have none.
@@ -72,6 +72,9 @@ class Url:
             raise ValueError(f"{quote(text)} is not a URL; write one such as https://example.com/a")
         try:
             host, _ = self.host, self.port
+            # In `app:12/x@db`, Python takes the user for the host and the password for a path.
+            if urlsplit(text).password is None and f":{MASK}@" in hide_passwords(text):
+                raise ValueError
         except ValueError:  # Python's message may hold a part of the password.
             raise ValueError(
                 f"{quote(text)} has a host or a port that is not valid; a port is from 0 to 65535, "
