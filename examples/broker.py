@@ -99,6 +99,9 @@ flags = FlagSet(
     },
 )
 
+# This is what the release would be without its migration. `flagkit diff` shows what that breaks.
+unmigrated = FlagSet(Config, "broker", env_prefix="APP")
+
 
 def create_runtime(broker: Broker) -> str:
     kim = broker.kim_config

@@ -220,8 +220,8 @@ class FlagSet(Generic[T]):
         line = take_recorded(self._program, namespace, context)
         return self._load_and_answer(line, context, namespace, warns=False)
 
-    def docs(self, format: Literal["markdown", "man", "schema", "toml", "yaml"]) -> str:
-        """Return a reference, a JSON Schema or a sample file, as `flagkit docs` writes it."""
+    def docs(self, format: Literal["markdown", "man", "schema", "toml", "yaml", "snapshot"]) -> str:
+        """Return a reference, a schema, a sample file or a snapshot, as `flagkit docs` does."""
         from flagkit.render.docs import render
 
         return render(self._program, format)

@@ -1,24 +1,26 @@
 """A real etcd and kube-apiserver, on loopback."""
 
 import contextlib
+import http.client
 import json
 import secrets
 import socket
 import ssl
 import subprocess
-import urllib.error
-import urllib.request
 from pathlib import Path
 
 from support import clean_env, program, run, wait_for, write
 
 LOOPBACK = "127.0.0.1"
+USER = "system:serviceaccount:default:pruner"  # It has only the rights that a test grants.
 
 
 @contextlib.contextmanager
-def process(log, *command, env=None):
+def process(log, *command, env=None, cwd=None):
     with open(log, "w") as output:
-        child = subprocess.Popen(command, env=clean_env(**env or {}), stdout=output, stderr=output)
+        child = subprocess.Popen(
+            command, env=clean_env(**env or {}), cwd=cwd, stdout=output, stderr=output
+        )
     try:
         yield child
     finally:
@@ -34,55 +36,60 @@ def free_ports(count):
 
 
 class Cluster:
-    def __init__(self, port, user):
+    def __init__(self, folder, port):
+        self.folder, self.port = folder, port
         self.server = f"https://{LOOPBACK}:{port}"
-        self.authority = str(Path("certs/apiserver.crt").resolve())
+        self.authority = folder / "certs/apiserver.crt"
         self.admin_token, self.user_token = secrets.token_hex(), secrets.token_hex()
-        tokens = f"{self.admin_token},admin,admin,system:masters\n{self.user_token},{user},user\n"
-        write("tokens.csv", tokens)
+        tokens = f"{self.admin_token},admin,admin,system:masters\n{self.user_token},{USER},user\n"
+        write(folder / "tokens.csv", tokens)
 
-    def call(self, method, path, body=None):
-        """As the administrator. None for 404."""
+    def request(self, method, path, body=None):
+        """Return the status and the answer, as the administrator gets them."""
         kind = "application/merge-patch+json" if method == "PATCH" else "application/json"
         headers = {"Authorization": f"Bearer {self.admin_token}", "Content-Type": kind}
-        data = body and json.dumps(body).encode()
-        request = urllib.request.Request(self.server + path, data, headers, method=method)
-        trust = urllib.request.HTTPSHandler(
-            context=ssl.create_default_context(cafile=self.authority)
-        )
-        opener = urllib.request.build_opener(trust, urllib.request.ProxyHandler({}))
-        try:
-            with opener.open(request, timeout=10) as response:
-                return json.load(response) if path != "/readyz" else True
-        except urllib.error.HTTPError as error:
-            error.close()
-            if error.code != 404:
-                raise
-            return None
+        trust = ssl.create_default_context(cafile=self.authority)
+        connection = http.client.HTTPSConnection(LOOPBACK, self.port, timeout=30, context=trust)
+        with contextlib.closing(connection):
+            connection.request(method, path, body and json.dumps(body).encode(), headers)
+            response = connection.getresponse()
+            is_json = "json" in response.getheader("Content-Type", "")
+            return response.status, json.load(response) if is_json else response.read()
+
+    def call(self, method, path, body=None):
+        """Return the answer, or None for 404. Any other refusal fails the test."""
+        status, answer = self.request(method, path, body)
+        assert status < 300 or status == 404, answer
+        return answer if status < 300 else None
 
     def is_ready(self):
         with contextlib.suppress(OSError):
-            return self.call("GET", "/readyz") and self.call("GET", "/api/v1/namespaces/default")
+            paths = "/readyz", "/api/v1/namespaces/default"
+            return all(self.request("GET", path)[0] == 200 for path in paths)
 
-    def kubeconfig(self):
-        """For the user, who has only the rights that the test grants."""
-        cluster = {"server": self.server, "certificate-authority": self.authority}
+    def kubeconfig(self, as_admin=False):
+        cluster = {"server": self.server, "certificate-authority": str(self.authority)}
+        token = self.admin_token if as_admin else self.user_token
         config = {
             "current-context": "test",
             "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
             "clusters": [{"name": "test", "cluster": cluster}],
-            "users": [{"name": "test", "user": {"token": self.user_token}}],
+            "users": [{"name": "test", "user": {"token": token}}],
         }
-        return str(Path(write("kubeconfig", json.dumps(config))).resolve())
+        return write(self.folder / f"kubeconfig-{token[:8]}", json.dumps(config))
+
+    def kubectl(self, *arguments, input=None):
+        env = {"KUBECONFIG": self.kubeconfig(as_admin=True)}
+        return run(program("kubectl"), *arguments, env=env, input=input)
 
 
 @contextlib.contextmanager
-def start_cluster(user):
+def start_cluster(folder):
     etcd, apiserver = program("etcd"), program("kube-apiserver")
-    run(program("openssl"), "genrsa", "-out", "accounts.key", "2048", check=True)
+    run(program("openssl"), "genrsa", "-out", folder / "accounts.key", "2048", check=True)
     client_port, peer_port, port = free_ports(3)
     client, peer = (f"http://{LOOPBACK}:{number}" for number in (client_port, peer_port))
-    cluster = Cluster(port, user)
+    cluster = Cluster(folder, port)
     etcd_flags = (
         f"--data-dir=etcd --listen-client-urls={client} --advertise-client-urls={client} "
         f"--listen-peer-urls={peer} --initial-advertise-peer-urls={peer} "
@@ -96,8 +103,8 @@ def start_cluster(user):
         "--authorization-mode=RBAC --service-cluster-ip-range=192.0.2.0/24"
     )
     with (
-        process("etcd.log", etcd, *etcd_flags.split()),
-        process("apiserver.log", apiserver, *apiserver_flags.split()),
+        process(folder / "etcd.log", etcd, *etcd_flags.split(), cwd=folder),
+        process(folder / "apiserver.log", apiserver, *apiserver_flags.split(), cwd=folder),
     ):
         wait_for(cluster.is_ready, seconds=120, pause=0.25)
         yield cluster

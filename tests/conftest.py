@@ -1,7 +1,11 @@
 import os
+import sys
 
 import pytest
+from cluster import start_cluster
 from hypothesis import HealthCheck, settings
+
+from flagkit.cli.main import main
 
 quiet = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", derandomize=True, max_examples=80, **quiet)
@@ -13,3 +17,22 @@ settings.load_profile(os.environ.get("FUZZ", "quick"))
 def empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "80")
+
+
+@pytest.fixture(scope="session")
+def cluster(tmp_path_factory):
+    with start_cluster(tmp_path_factory.mktemp("cluster")) as started:
+        yield started
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Runs the `flagkit` command in this process, and returns its exit status and its output."""
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+
+    def run(*arguments):
+        capsys.readouterr()
+        return main([str(argument) for argument in arguments]), "".join(capsys.readouterr())
+
+    return run

@@ -3,7 +3,6 @@
 A program is Python source, so a failing test prints something that can be run.
 """
 
-import itertools
 import os
 import random
 import sys
@@ -243,7 +242,7 @@ class Program:
         self.whole_fields = [*WHOLE_FIELDS, *extra, *extra]
         self.post_inits = post_inits
         self.classes = []
-        self._numbers = itertools.count()
+        self._count = 0
         self.root = self.new_class(depth=0)
         self.words = []  # The command line that chooses a command.
         if commands and self.rng.random() < 0.3:
@@ -260,7 +259,7 @@ class Program:
         post_init = rng.choice(self.post_inits) if self.post_inits and rng.random() < 0.4 else None
         if post_init:
             fields += [Field("port", PORT, "5432"), Field("url", URL, "''")]
-        self.classes.append(Class(f"C{next(self._numbers)}", fields, post_init))
+        self.classes.append(Class(f"C{self._number()}", fields, post_init))
         return self.classes[-1]
 
     def _add_commands(self):
@@ -282,7 +281,11 @@ class Program:
         return Tagged(members)
 
     def new_name(self):
-        return f"my_f{next(self._numbers)}"
+        return f"my_f{self._number()}"
+
+    def _number(self):
+        self._count += 1
+        return self._count - 1
 
     def new_field(self, depth):
         rng, name = self.rng, self.new_name()

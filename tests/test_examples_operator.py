@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import yaml
-from cluster import process, start_cluster
+from cluster import process
 from support import EXAMPLES, flagkit, missing, mount, program, run, wait_for, write
 
 PRUNER = EXAMPLES / "revision_pruner"
@@ -38,7 +38,7 @@ def test_the_chart_carries_the_schema():
     assert helm("lint", values="config: {revisionLimit: 0}").returncode == 1
 
 
-def test_the_operator_prunes_and_follows_its_config_map():
+def test_the_operator_prunes_and_follows_its_config_map(cluster):
     if not importlib.util.find_spec("kopf"):
         missing("kopf")
     folder = Path("mounted").resolve()
@@ -75,45 +75,44 @@ def test_the_operator_prunes_and_follows_its_config_map():
     env = {entry["name"]: entry.get("value", "default") for entry in container["env"]}
     mount(container["volumeMounts"][0]["mountPath"], rendered["ConfigMap"]["data"])
 
-    with start_cluster("system:serviceaccount:default:pruner") as cluster:
-        rbac = "/apis/rbac.authorization.k8s.io/v1/namespaces/default"
-        definitions = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
-        cluster.call("POST", definitions, rendered["CustomResourceDefinition"])
-        cluster.call("POST", f"{rbac}/roles", rendered["Role"])
-        cluster.call("POST", f"{rbac}/rolebindings", rendered["RoleBinding"])
-        assert cluster.call(
-            "POST", "/apis/apps/v1/namespaces/default/deployments", rendered["Deployment"]
-        )
-        web = {"apiVersion": "example.com/v1", "kind": "Application", "metadata": {"name": "web"}}
-        eventually(lambda: cluster.call("POST", APPLICATIONS, web | {"spec": {"data": {"n": "1"}}}))
+    rbac = "/apis/rbac.authorization.k8s.io/v1/namespaces/default"
+    definitions = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
+    cluster.call("POST", definitions, rendered["CustomResourceDefinition"])
+    cluster.call("POST", f"{rbac}/roles", rendered["Role"])
+    cluster.call("POST", f"{rbac}/rolebindings", rendered["RoleBinding"])
+    assert cluster.call(
+        "POST", "/apis/apps/v1/namespaces/default/deployments", rendered["Deployment"]
+    )
+    web = {"apiVersion": "example.com/v1", "kind": "Application", "metadata": {"name": "web"}}
+    eventually(lambda: cluster.call("POST", APPLICATIONS, web | {"spec": {"data": {"n": "1"}}}))
 
-        command = sys.executable, PRUNER / "pruner.py", *container["args"]
-        env["KUBECONFIG"] = cluster.kubeconfig()
-        with process("operator.log", *command, env=env) as operator:
-            for number in range(1, 7):
-                release(number)
-            eventually(lambda: revisions() == [3, 4, 5, 6])
-            assert "3 workers, every 0.2s" in log()
+    command = sys.executable, PRUNER / "pruner.py", *container["args"]
+    env["KUBECONFIG"] = cluster.kubeconfig()
+    with process("operator.log", *command, env=env) as operator:
+        for number in range(1, 7):
+            release(number)
+        eventually(lambda: revisions() == [3, 4, 5, 6])
+        assert "3 workers, every 0.2s" in log()
 
-            reconfigure(revisionLimit=2)
-            eventually(lambda: revisions() == [5, 6])
+        reconfigure(revisionLimit=2)
+        eventually(lambda: revisions() == [5, 6])
 
-            mount(folder, {"config.yaml": "revisionLimit: [oops"})
-            eventually(lambda: "keeping the last good settings" in log())
-            release(7)
-            eventually(lambda: revisions() == [6, 7])
+        mount(folder, {"config.yaml": "revisionLimit: [oops"})
+        eventually(lambda: "keeping the last good settings" in log())
+        release(7)
+        eventually(lambda: revisions() == [6, 7])
 
-            # What each mode does about a workload that somebody edits, and then deletes.
-            for mode, edited, deleted in ("off", "7", "7"), ("on", "x", "7"), ("force", "x", None):
-                reconfigure(revisionLimit=3, applyOnceOnly=mode)
+        # What each mode does about a workload that somebody edits, and then deletes.
+        for mode, edited, deleted in ("off", "7", "7"), ("on", "x", "7"), ("force", "x", None):
+            reconfigure(revisionLimit=3, applyOnceOnly=mode)
+            reconciled()
+            for method, body, left in (
+                ("PATCH", {"data": {"n": "x"}}, edited),
+                ("DELETE", None, deleted),
+            ):
+                cluster.call(method, WORKLOAD, body)
                 reconciled()
-                for method, body, left in (
-                    ("PATCH", {"data": {"n": "x"}}, edited),
-                    ("DELETE", None, deleted),
-                ):
-                    cluster.call(method, WORKLOAD, body)
-                    reconciled()
-                    workload = cluster.call("GET", WORKLOAD)
-                    assert (workload and workload["data"]["n"]) == left
-            assert operator.poll() is None
-            assert log().count("keeping the last good settings") == 1
+                workload = cluster.call("GET", WORKLOAD)
+                assert (workload and workload["data"]["n"]) == left
+        assert operator.poll() is None
+        assert log().count("keeping the last good settings") == 1

@@ -1,19 +1,18 @@
 """`flagkit check`, on manifests as charts render them."""
 
-import base64
 import copy
-import sys
 from datetime import timedelta
+from typing import Annotated
 
 import attrs
 import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
-from support import flagkit, write
+from manifests import pod, secret, thing, variables
+from support import app, flagkit, write
 
-from flagkit import FlagSet, Secret
-from flagkit.cli.main import main
+from flagkit import Flag, FlagSet, Secret
 
 
 @attrs.frozen
@@ -23,6 +22,7 @@ class Args:
     low: int = 0
     wait: timedelta = timedelta(0)
     token: Secret | None = None
+    debug: bool = False
 
     def __attrs_post_init__(self):
         if self.low > self.workers:
@@ -32,39 +32,17 @@ class Args:
 FLAGS = FlagSet(Args, "app", renamed={"threads": "workers"}, removed={"old": "gone"})
 TARGET = f"{__name__}:FLAGS"
 CLUSTER = "--cluster=c"
-
-
-def thing(kind, name="x", **fields):
-    return {"apiVersion": "v1", "kind": kind, "metadata": {"name": name}, **fields}
-
-
-def pod(*others, volumes=(), **container):
-    return thing(
-        "Pod", spec={"containers": [{"name": "main", **container}, *others], "volumes": [*volumes]}
-    )
-
-
-def variables(**values):
-    return [
-        {"name": k, "valueFrom" if isinstance(v, dict) else "value": v} for k, v in values.items()
-    ]
-
-
-def secret(name="s", **data):
-    return thing(
-        "Secret", name, data={k: base64.b64encode(v.encode()).decode() for k, v in data.items()}
-    )
+OUTSIDE = {"secretKeyRef": {"name": "outside", "key": "k"}}
 
 
 @pytest.fixture
-def check(capsys, monkeypatch):
+def check(cli):
     """The exit status, and the output less the container's name on each line."""
-    monkeypatch.setattr(sys, "path", [*sys.path])
 
-    def run(*documents, options=()):
+    def run(*documents, options=(), target=TARGET):
         text = "---\n".join(d if isinstance(d, str) else yaml.safe_dump(d) for d in documents)
-        status = main(["check", TARGET, write("m.yaml", text), *options])
-        return status, "".join(capsys.readouterr()).replace("Pod/x, container main: ", "")
+        status, output = cli("check", target, write("m.yaml", text), *options)
+        return status, output.replace("Pod/x, container main: ", "")
 
     return run
 
@@ -130,31 +108,118 @@ def test_a_hosts_own_flags(check):
     assert check(wrapped, options=["--no-args"]) == (0, "ok\n")
 
 
-def test_which_containers(check):
-    sidecar = {"name": "proxy", "args": ["--workers=auto"]}
-    status, output = check(pod(sidecar, args=[CLUSTER]))
-    assert (status, "Pass --container with main or proxy" in output) == (2, True)
-    assert check(pod(sidecar, args=[CLUSTER]), options=["--container=main"]) == (0, "ok\n")
-    assert check(pod(sidecar, command=["app", CLUSTER])) == (
-        0,
-        "ok\nPod/x, container proxy: skipped; to check it, pass --container proxy\n",
-    )
-    document = pod(args=[CLUSTER])
-    document["spec"]["initContainers"] = [sidecar]
-    assert check(document)[0] == 0
-    assert check(document, options=["--container=proxy"])[0] == 1
+def test_a_hosts_subcommand_after_one_of_our_switches(check):
+    document = pod(args=["--debug", "run", "--workers", "8", "--cluster", "run"])
+    assert check(document, options=["--allow-flag", "run"]) == (0, "ok\n")
 
 
-def test_other_workloads_of_the_chart(check):
-    def job(**container):
-        return thing("Job", spec={"template": {"spec": {"containers": [container]}}})
+@pytest.mark.parametrize(
+    "container",
+    [
+        {"command": ["kopf", "run", "--standalone", "-A", "/src/handlers.py"]},
+        {"command": ["python", "-m", "kopf"], "args": ["run", "--verbose", "-m", "app"]},
+        {"args": ["kopf", "run", "--liveness=http://:8080/healthz", "app.py"]},
+    ],
+)
+def test_the_arguments_of_kopf_run_are_not_ours(check, container):
+    assert check(pod(**container, env=variables(APP_CLUSTER="c"))) == (0, "ok\n")
 
-    ours = pod(image="registry/app:1", args=[CLUSTER])
-    assert check(ours, job(name="redis", image="redis", args=["--port=1"]))[0] == 0
-    assert check(ours, job(name="cleanup", image="registry/app:1", args=["--clsuter=c"]))[0] == 1
-    assert check(ours, job(name="main", image="redis", args=["--port=1"]))[0] == 0
-    assert check(ours, job(name="other", image="other", args=["--workers=x"]))[0] == 1
-    assert check(ours, job(name="other", image="other", args=["--workers=x", "--bind=a"]))[0] == 2
+
+NO_PREFIX = FlagSet(Args, "app", env_prefix="")
+STRICT = FlagSet(Args, "app", unknown_env="error")
+ABSENT = {"secretKeyRef": {"name": "s", "key": "absent", "optional": True}}
+
+
+@pytest.mark.parametrize(
+    ("flags", "env", "options", "status", "clue"),
+    [
+        ("FLAGS", {"APP_WORKRES": ABSENT}, [], 1, "did you mean APP_WORKERS?"),
+        ("FLAGS", {"APP_WORKRES": ""}, [], 1, "did you mean APP_WORKERS?"),
+        ("FLAGS", {"APP_WORKERS": ABSENT, "APP_OLD": ABSENT}, ["--strict"], 0, "ok"),
+        ("FLAGS", {"AP_WORKERS": "1"}, [], 1, "did you mean APP_WORKERS? If not, pass --allow-env"),
+        ("FLAGS", {"app_workers": "1"}, [], 1, "did you mean APP_WORKERS?"),
+        ("FLAGS", {"TZ": "UTC"}, ["--strict"], 0, "ok"),
+        ("FLAGS", {"APP_IP": "1", "APP_LOW": "$(APP_IP)"}, ["--strict"], 0, "ok"),
+        ("FLAGS", {"APP_X_Y": "1"}, ["--allow-env=APP_X_*", "--strict"], 0, "ok"),
+        ("STRICT", {"APP_X_Y": "1"}, ["--allow-env=APP_X_*"], 1, "unknown variable"),
+        ("NO_PREFIX", {"WORKRES": "1"}, [], 1, "did you mean WORKERS?"),
+        ("NO_PREFIX", {"TOKN_FIL": "1"}, [], 1, "did you mean TOKEN_FILE?"),
+        ("NO_PREFIX", {"WRKRS": "1", "TZ": "UTC"}, [], 0, "warning: no setting reads WRKRS or TZ"),
+        ("NO_PREFIX", {"WORKER": "1", "WORKERS": "1"}, [], 0, "warning: no setting reads WORKER;"),
+        ("NO_PREFIX", {"TZ": "UTC"}, ["--strict"], 1, "warning"),
+        ("NO_PREFIX", {"no_proxy": "a", "HTTPS_PROXY": "b"}, ["--strict"], 0, "ok"),
+    ],
+)
+def test_variables_that_no_setting_reads(check, flags, env, options, status, clue):
+    document = pod(args=[CLUSTER], env=variables(**env))
+    result = check(document, secret(), options=options, target=f"{__name__}:{flags}")
+    assert (result[0], clue in result[1], result[1].count("problem: ") < 2) == (status, True, True)
+
+
+@given(word=st.text("ABC", min_size=7, max_size=12), data=st.data())
+def test_a_near_miss_is_one_edit_away_or_two_in_a_long_name(check, word, data):
+    def edits(text):
+        for at in range(len(text) + 1):
+            head, tail = text[:at], text[at:]
+            yield from (head + letter + rest for letter in "ABC" for rest in (tail, tail[1:]))
+            yield from (head + tail[1:], head + tail[1::-1] + tail[2:])
+
+    typo = word
+    for _ in range(data.draw(st.integers(1, 3))):
+        typo = data.draw(st.sampled_from(list(edits(typo))))
+    globals()["ONE"] = app(None, {"env_prefix": ""}, **{word.lower(): (str, "")})
+    status = check(pod(env=variables(**{typo: "x"})), target=f"{__name__}:ONE")[0]
+    is_long = max(len(word), len(typo)) >= 10
+    if typo != word and typo in edits(word):
+        assert status == 1
+    elif typo == word or not (is_long and set(edits(word)) & set(edits(typo))):
+        assert status == 0
+
+
+def test_a_value_that_an_outside_source_may_override_gets_a_warning(check):
+    config = thing("ConfigMap", "c", data={"APP_LOW": "9", "APP_WAIT": "x"})
+    sources = [{"configMapRef": {"name": "c"}}, {"secretRef": {"name": "outside"}}]
+    status, output = check(pod(args=[CLUSTER], envFrom=sources), config)
+    assert (status, "Secret/outside may override the value" in output) == (0, True)
+    assert check(pod(args=[CLUSTER], envFrom=sources[::-1]), config)[0] == 1
+    assert check(pod(args=[CLUSTER], envFrom=sources, env=variables(APP_WAIT="x")), config)[0] == 1
+    config["data"]["APP_WIAT"] = "1s"
+    assert check(pod(args=[CLUSTER], envFrom=sources), config)[1].endswith("\n1 problem\n")
+
+
+LINKED = app(service_port=int, api=Annotated[str, Flag(env="KUBERNETES_SERVICE_HOST")])
+
+
+@pytest.mark.parametrize(
+    ("service", "pod_spec", "status"),
+    [
+        ({}, {}, 1),
+        ({"ports": [{"port": 81}]}, {}, 0),
+        ({"clusterIP": "None"}, {}, 0),
+        ({}, {"enableServiceLinks": False}, 0),
+    ],
+)
+def test_services_give_their_variables(check, service, pod_spec, status):
+    document = pod(env=variables(APP_SERVICE_PORT="80"))
+    document["spec"] |= pod_spec
+    spec = {"ports": [{"port": 80}], **service}
+    result = check(document, thing("Service", "app", spec=spec), target=f"{__name__}:LINKED")
+    assert (result[0], "Kubernetes set it for a Service" in result[1]) == (status, bool(status))
+
+
+def test_a_services_port_can_be_expanded(check):
+    service = thing("Service", "my-db", spec={"ports": [{"name": "sql", "port": 5432}]})
+    assert shown(check, service, args=["--wait=$(MY_DB_SERVICE_PORT_SQL)"]) == "5432"
+
+
+@pytest.mark.parametrize(
+    ("value", "status"), [(None, 1), ("", 1), ("../a", 1), ("a", 0), (OUTSIDE, 0)]
+)
+def test_a_sub_path_expression_needs_its_variables(check, value, status):
+    mount = {"name": "v", "mountPath": "/data", "subPathExpr": "$(DIR)"}
+    env = [] if value is None else variables(DIR=value)
+    volumes = [{"name": "v", "emptyDir": {}}]
+    assert check(pod(args=[CLUSTER], env=env, volumes=volumes, volumeMounts=[mount]))[0] == status
 
 
 def shown(check, *documents, **container):
@@ -198,17 +263,14 @@ def test_the_order_of_variables(check):
     assert shown(check, *maps, envFrom=sources, env=variables(APP_WAIT=reference)) == "a$(A)"
 
 
-OUTSIDE = {"secretKeyRef": {"name": "outside", "key": "k"}}
-
-
 @pytest.mark.parametrize(
     "container",
     [
         {"env": variables(APP_CLUSTER=OUTSIDE, APP_WORKERS=OUTSIDE, APP_LOW="9")},
-        {"env": variables(N=OUTSIDE), "args": ["--cluster", "$(N)", "--wait=$(N)s"]},
+        {"env": variables(NUM=OUTSIDE), "args": ["--cluster", "$(NUM)", "--wait=$(NUM)s"]},
         {"env": variables(EXTRA=OUTSIDE), "args": ["$(EXTRA)"]},
         {"env": variables(APP_CONFIG=OUTSIDE)},
-        {"envFrom": [{"secretRef": {"name": "outside"}}], "args": ["--workers=$(N)"]},
+        {"envFrom": [{"secretRef": {"name": "outside"}}], "args": ["--workers=$(NUM)"]},
         {"args": [CLUSTER, "--workers=$(DB_SERVICE_PORT)", "--token-file=/in/the/image"]},
         {"args": ["--config=local.yaml", "--low=9"]},
     ],

@@ -17,7 +17,7 @@ from flagkit import ConfigError, DeclarationError, FlagSet
 from flagkit.cli.main import main
 
 HOME = {"HOME": "/home/operator"}
-DOCS = ["markdown", "man", "schema", "toml", "yaml"]
+DOCS = ["markdown", "man", "schema", "toml", "yaml", "snapshot"]
 
 
 def loads(program, flags, count=4):

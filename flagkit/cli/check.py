@@ -5,102 +5,154 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from flagkit.base.location import LoadContext
+import attrs
+
+from flagkit.base.location import LoadContext, Location
 from flagkit.base.problems import ConfigError, Problem, first_lines
 from flagkit.base.streams import write_output
-from flagkit.base.text import count, quote, shorten
+from flagkit.base.text import count, listing, quote, shorten
 from flagkit.cli.target import CommandError, failure, only_variables
-from flagkit.kubernetes import containers as command
-from flagkit.kubernetes.kubelet import OUTSIDE, Kubelet
-from flagkit.kubernetes.manifests import Container, Manifests
+from flagkit.kubernetes.admission import refusals, repeated_variables
+from flagkit.kubernetes.command import names_of, start_of, without_hosts_words
+from flagkit.kubernetes.containers import Chooser
+from flagkit.kubernetes.kubelet import Kubelet
+from flagkit.kubernetes.manifests import OUTSIDE, Container, Manifests
 from flagkit.kubernetes.mounts import Mounts
+from flagkit.kubernetes.unread import UnreadVariables
 from flagkit.load import load_program
 from flagkit.model import Program
 from flagkit.sources import Private, Unknown
 from flagkit.sources.argv import read_argv
 
 
-def run_check(
-    program: Program,
-    target: str,
-    paths: Sequence[str],
-    wanted: Sequence[str],
-    allowed_flags: Sequence[str] | None,
-) -> int:
-    """`allowed_flags` are a host's own flags. If it is None, all the arguments are the host's."""
+@attrs.frozen(kw_only=True)
+class CheckOptions:
+    """The options of `flagkit check`."""
+
+    workloads: Sequence[str]
+    containers: Sequence[str]
+    allowed_flags: Sequence[str]
+    allowed_variables: Sequence[str]
+    no_args: bool
+    strict: bool
+
+
+def run_check(program: Program, target: str, paths: Sequence[str], options: CheckOptions) -> int:
     manifests = Manifests(paths)
-    names = command.names_of(program, target)
-    chosen = command.choose(program, names, manifests.containers, wanted)
-    failed = False
+    names = names_of(program, target)
+    chooser = Chooser(program, names, manifests.containers)
+    chosen = dict.fromkeys(chooser.choose(options.workloads, options.containers))
+    checker = _Checker(program, names, manifests, options)
+    failed = warned = False
     for container in chosen:
-        kubelet = Kubelet(container, manifests)
-        reads_flags = allowed_flags is not None and "flag" in program.options.sources
-        argv = (
-            []
-            if allowed_flags is None or not reads_flags
-            else _arguments(kubelet, names, allowed_flags)
-        )
-        context = _load(program, kubelet, argv)
-        _report(container, context)
+        context = checker.check(container)
+        report(str(container), context)
         failed |= bool(context.problems)
-    for container in () if wanted else manifests.containers:
+        warned |= bool(context.warnings)
+
+    # A user who has named the containers has already said that the others are not the program.
+    is_answered = options.workloads or options.containers
+    images = set() if is_answered else {container.spec["image"].text for container in chosen}
+    for container in manifests.containers:
         if container not in chosen:
-            option = f"--container {shorten(container.name)}"
-            write_output(f"{container}: skipped; to check it, pass {option}\n")
-    return int(failed)
+            advice = f"to check it, pass {chooser.option_for(container)}"
+            if chooser.looks_like_ours(container, images):
+                warned = True
+                why = f"it has the image of {program.options.prog} and only its flags"
+                write_output(f"{container}: warning: skipped, though {why}; {advice}\n")
+            else:
+                write_output(f"{container}: skipped; {advice}\n")
+    return int(failed or (warned and options.strict))
 
 
-def _arguments(kubelet: Kubelet, names: set[str], allowed: Sequence[str]) -> list[str]:
-    try:
-        _, argv = command.split_command(kubelet.words("command"), kubelet.words("args"), names)
-    except command.Unreadable as wrapper:
-        raise CommandError(
-            f"{kubelet.container}: cannot tell the arguments, as the command runs through "
-            f"{wrapper}; run the program directly, or pass --no-args"
-        ) from None
-    return command.without_flags(argv, allowed)
+class _Checker:
+    def __init__(
+        self, program: Program, names: set[str], manifests: Manifests, options: CheckOptions
+    ) -> None:
+        self.program = program
+        self.names = names
+        self.manifests = manifests
+        self.options = options
+        self.unread = UnreadVariables(program, options.allowed_variables)
+
+    def check(self, container: Container) -> LoadContext:
+        kubelet = Kubelet(container, self.manifests)
+        context = self._load(kubelet)
+        if context.problems and kubelet.overriders:
+            # A problem is certain only if it stays, whatever the outside sources hold.
+            certain = set(self._load(Kubelet(container, self.manifests, doubting=True)).problems)
+            note = f"; {listing(dict.fromkeys(kubelet.overriders))} may override the value"
+            doubtful = [problem for problem in context.problems if problem not in certain]
+            context.warnings += [Problem(p.setting, p.origin, p.message + note) for p in doubtful]
+            context.problems = [problem for problem in context.problems if problem in certain]
+        return context
+
+    def _load(self, kubelet: Kubelet) -> LoadContext:
+        program, container = self.program, kubelet.container
+        argv = self._arguments(kubelet)
+        mounts = Mounts(kubelet)
+        context = LoadContext(mounts)
+        context.problems += [*refusals(container), *kubelet.problems]
+        context.warnings += repeated_variables(container)
+        for where, reference in kubelet.unexpanded:
+            is_argument = where.startswith(("args[", "command["))
+            if where in program.variables.bindings or (argv and is_argument):
+                message = f"{quote(reference)} stays as it is, as no variable above sets it"
+                Location(context).warn(f"{where}: {message}")
+
+        # The variables that no setting reads are judged here, by more rules than a start has.
+        self.unread.report(kubelet, context)
+        env = self._variables(kubelet, context)
+        context.env_names = set(self.unread.of(kubelet)) & env.keys()
+        context.env = {name: text for name, text in env.items() if name not in context.env_names}
+
+        # The program's own factories and validators see the container's variables, as in the pod.
+        known = {name: text for name, text in env.items() if not isinstance(text, Unknown)}
+        for text in known.values():
+            if isinstance(text, Private):
+                context.secrets.add(text.removeprefix(text.public))
+        try:
+            with only_variables({**os.environ, **known}):
+                load_program(program, read_argv(program, argv, context), context, "error")
+            context.warnings = context.finish()
+        except ConfigError as error:
+            context.problems, context.warnings = error.problems, error.warnings
+        except Exception as error:
+            reason = failure(error, context.explain(error))
+            raise CommandError(f"{container}: the program's own code failed: {reason}") from None
+        for path in mounts.assumed_absent:
+            Location(context).leave_unchecked(
+                f"the optional file {shorten(path, 300)} is in no volume, and is taken to be absent"
+            )
+        return context
+
+    def _arguments(self, kubelet: Kubelet) -> list[str]:
+        start = start_of(kubelet.words("command"), kubelet.words("args"), self.names)
+        if self.options.no_args or "flag" not in self.program.options.sources:
+            return []
+        if start.hidden_by:
+            raise CommandError(
+                f"{kubelet.container}: cannot tell the arguments, as the command runs through "
+                f"{start.hidden_by}; run the program directly, or pass --no-args"
+            )
+        return without_hosts_words(self.program, start.argv, self.options.allowed_flags)
+
+    def _variables(self, kubelet: Kubelet, context: LoadContext) -> dict[str, str]:
+        """Return the container's variables, with those that Services or outside sources add."""
+        ours = self.program.variables.bindings
+        env: dict[str, str] = {}
+        for name in ours:  # Only a Service that sets one of these makes a difference.
+            env |= kubelet.links.get(name, {})
+        env |= kubelet.env
+        for prefix, source in kubelet.open_prefixes.items():
+            names = [name for name in ours if name.startswith(prefix)]
+            env |= {name: Unknown(OUTSIDE, is_certain=False) for name in names if name not in env}
+            if names:
+                Location(context).leave_unchecked(f"envFrom: {source} {OUTSIDE}")
+        return env
 
 
-def _load(program: Program, kubelet: Kubelet, argv: list[str]) -> LoadContext:
-    mounts = Mounts(kubelet)
-    env = dict(kubelet.env)
-    context = LoadContext(mounts, env)
-    context.problems += kubelet.problems
-    for prefix, source in kubelet.open_prefixes.items():
-        names = [name for name in program.variables.bindings if name.startswith(prefix)]
-        env |= {name: Unknown(OUTSIDE, is_certain=False) for name in names if name not in env}
-        if names:
-            context.unchecked.append(Problem(None, None, f"envFrom: {source} {OUTSIDE}"))
-    for where, reference in kubelet.unexpanded:
-        if where not in kubelet.env or where in program.variables.bindings:
-            message = f"{where}: {quote(reference)} stays as it is, as no variable above sets it"
-            context.warnings.append(Problem(None, None, message))
-
-    # The program's own factories and validators see the container's variables, as in the pod.
-    known = {name: text for name, text in env.items() if not isinstance(text, Unknown)}
-    for text in known.values():
-        if isinstance(text, Private):
-            context.secrets.add(text.removeprefix(text.public))
-    try:
-        with only_variables({**os.environ, **known}):
-            load_program(program, read_argv(program, argv, context), context, "error")
-        context.warnings = context.finish()
-    except ConfigError as error:
-        context.problems, context.warnings = error.problems, error.warnings
-    except Exception as error:
-        reason = failure(error, context.explain(error))
-        raise CommandError(
-            f"{kubelet.container}: the program's own code failed: {reason}"
-        ) from None
-    for path in mounts.assumed_absent:
-        message = (
-            f"the optional file {shorten(path, 300)} is in no volume, and is taken to be absent"
-        )
-        context.unchecked.append(Problem(None, None, message))
-    return context
-
-
-def _report(container: Container, context: LoadContext) -> None:
+def report(subject: str, context: LoadContext) -> None:
     groups = {
         "problem": context.problems,
         "warning": context.warnings,
@@ -112,6 +164,6 @@ def _report(container: Container, context: LoadContext) -> None:
         for line in first_lines(list(dict.fromkeys(problems)))
     ]
     lines.append(count(len(context.problems), "problem") if context.problems else "ok")
-    text = "".join(f"{container}: {line}\n" for line in lines)
+    text = "".join(f"{subject}: {line}\n" for line in lines)
     # A default may have been made from the stand-in for the home folder.
     write_output(text.replace(os.environ["HOME"], "~") if len(os.environ["HOME"]) > 1 else text)

@@ -30,7 +30,9 @@ def run_docs(
     check: bool,
     force: bool,
 ) -> int:
-    implied = _FORMAT_BY_SUFFIX.get(output.suffix.lower()) if output else None
+    name = f".{output.name}".lower() if output and output.suffix else ""
+    fitting = [end for end in _FORMAT_BY_SUFFIX if name.endswith(end)]
+    implied = _FORMAT_BY_SUFFIX[max(fitting, key=len)] if fitting else None
     format = format or implied or ("schema" if under else "markdown")
     if check and not output:
         raise CommandError("--check needs --output, the file to compare with")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,10 +11,12 @@ from typing import NoReturn
 
 from flagkit.base.streams import OutputError, write_error, write_output
 from flagkit.base.text import shorten
-from flagkit.cli.check import run_check
+from flagkit.cli.check import CheckOptions, run_check
+from flagkit.cli.diff import run_diff
 from flagkit.cli.docs import run_docs
 from flagkit.cli.target import CommandError, load_target, without_the_machine
-from flagkit.kubernetes.manifests import CannotCheck
+from flagkit.kubernetes.containers import Question
+from flagkit.kubernetes.documents import CannotCheck
 from flagkit.render.docs import FORMATS
 
 _TARGET = "the FlagSet, as package.module:name or file.py:name"
@@ -31,7 +34,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser("flagkit", description="Tools for a program whose settings are a FlagSet.")
     commands = parser.add_subparsers(dest="command", required=True)
 
-    about = "write a reference, a JSON Schema or a sample config file"
+    about = "write a reference, a JSON Schema, a sample config file or a snapshot"
     docs = commands.add_parser("docs", help=about, description=about, allow_abbrev=False)
     docs.add_argument("target", metavar="TARGET", help=_TARGET)
     docs.add_argument("--format", choices=FORMATS, help="default: by FILE's suffix, or markdown")
@@ -44,15 +47,25 @@ def _parser() -> argparse.ArgumentParser:
     check = commands.add_parser("check", help=about, description=about, allow_abbrev=False)
     check.add_argument("target", metavar="TARGET", help=_TARGET)
     check.add_argument("manifests", metavar="MANIFEST", nargs="+", help="a file, or - for stdin")
-    check.add_argument(
-        "--container", metavar="NAME", action="append", help="check the containers of this name"
-    )
-    check.add_argument(
-        "--allow-flag", metavar="NAME", action="append", help="skip a host's flag, and its value"
-    )
+    for option, metavar, help in [
+        ("--workload", "[KIND/]NAME", "check this workload"),
+        ("--container", "NAME", "check the containers of this name"),
+        ("--allow-flag", "NAME", "skip a host's flag with its value, or its subcommand"),
+        ("--allow-env", "PATTERN", "accept these variables, though no setting reads them"),
+    ]:
+        check.add_argument(option, metavar=metavar, action="append", default=[], help=help)
     check.add_argument("--no-args", action="store_true", help="check only variables and files")
+    check.add_argument("--strict", action="store_true", help="exit 1 for a warning too")
 
-    for command in (docs, check):
+    about = "tell what an upgrade breaks or changes"
+    diff = commands.add_parser("diff", help=about, description=about, allow_abbrev=False)
+    diff.add_argument("old", metavar="OLD", help="a snapshot, or a TARGET as for docs")
+    diff.add_argument("new", metavar="NEW", help="the same, for the new release")
+    about = "accept the changes at and under this path"
+    diff.add_argument("--allow", metavar="PATH", action="append", default=[], help=about)
+    diff.add_argument("--format", choices=("text", "markdown"), default="text")
+
+    for command in (docs, check, diff):
         command.add_argument(
             "--import-env",
             metavar="NAME=VALUE",
@@ -76,21 +89,38 @@ def main(argv: Sequence[str] | None = None) -> int:
     while "--allow-flag" in words[:-1]:  # argparse would take its value for a flag.
         at = words.index("--allow-flag")
         words[at : at + 2] = ["=".join(words[at : at + 2])]
+    options: list[str] = []
+    # Manifests make many objects and no garbage. To look for some takes a sixth of the time.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(1_000_000)
     try:
         args = _parser().parse_args(words)
         with without_the_machine(dict(args.import_env)):
             return _run(args)
+    except Question as question:
+        message, options = str(question), question.options
     except (CommandError, CannotCheck, OutputError) as error:
         message = str(error)
     except OSError as error:  # For example, the current folder has been deleted.
         message = error.strerror or str(error)
-    write_error(f"flagkit: {shorten(' '.join(message.split()), 1000)}")
+    finally:
+        gc.set_threshold(*thresholds)
+    write_error("\n  ".join([f"flagkit: {shorten(' '.join(message.split()), 1000)}", *options]))
     return 2
 
 
 def _run(args: argparse.Namespace) -> int:
+    if args.command == "diff":
+        return run_diff(args.old, args.new, args.allow, args.format)
     program = load_target(args.target)
     if args.command == "docs":
         return run_docs(program, args.format, args.output, args.under, args.check, args.force)
-    allowed = None if args.no_args else args.allow_flag or []
-    return run_check(program, args.target, args.manifests, args.container or [], allowed)
+    options = CheckOptions(
+        workloads=args.workload,
+        containers=args.container,
+        allowed_flags=args.allow_flag,
+        allowed_variables=args.allow_env,
+        no_args=args.no_args,
+        strict=args.strict,
+    )
+    return run_check(program, args.target, args.manifests, options)

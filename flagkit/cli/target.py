@@ -35,11 +35,13 @@ def only_variables(variables: Mapping[str, str]) -> Iterator[None]:
     """Make these the only variables of the process, for a while."""
 
     def use(env: Mapping[str, str]) -> None:
-        os.environ.clear()
+        zone = os.environ.get("TZ")
+        for name in [name for name in os.environ if name not in env]:
+            del os.environ[name]
         for name, value in env.items():
             with contextlib.suppress(ValueError, OSError):  # No process could have this variable.
                 os.environ[name] = value
-        if hasattr(time, "tzset"):
+        if hasattr(time, "tzset") and zone != env.get("TZ"):
             time.tzset()
 
     before = dict(os.environ)
@@ -62,6 +64,24 @@ def without_the_machine(given: Mapping[str, str]) -> Iterator[None]:
         variables = {**needed, "PATH": os.defpath, "HOME": home, "USERPROFILE": home, **given}
         with only_variables(variables):
             yield
+
+
+@contextlib.contextmanager
+def forgetting_imports() -> Iterator[None]:
+    """Forget what a TARGET imports from its own folder. Another release has the same names."""
+    path, modules = list(sys.path), set(sys.modules)
+    try:
+        yield
+    finally:
+        folders = sys.path[: len(sys.path) - len(path)]
+        sys.path[:] = path
+        for name in sys.modules.keys() - modules:
+            file = getattr(sys.modules[name], "__file__", None) or ""
+            own = (os.path.join(folder, name.partition(".")[0]) for folder in folders)
+            if hasattr(sys.modules[name], "__path__") and not file:  # It is a namespace package.
+                file = next(iter(sys.modules[name].__path__), "") + os.sep
+            if any(file.startswith((top + ".", top + os.sep)) for top in own):
+                del sys.modules[name]
 
 
 def load_target(target: str) -> Program:

@@ -150,9 +150,10 @@ class Foreign(OwnType):
         return Free().write(super().unconvert(value, style), style)
 
     def describe_form(self) -> TypeInfo:
+        info = super().describe_form()
         # Only the hook knows what it takes.
-        anything = ["string", "number", "boolean", "array", "object"]
-        return {"form": "single", "name": self.name, "schema": {"type": anything}}
+        info["schema"] = {"type": ["string", "number", "boolean", "array", "object"]}
+        return info
 
 
 def make_converter() -> cattrs.Converter:

@@ -80,7 +80,9 @@ def number_node(text: str) -> Node:
     return Node(text, NUMBER)
 
 
-def to_nodes(data: object, respelled: frozenset[int] = frozenset()) -> Node:
+def to_nodes(
+    data: object, respelled: frozenset[int] = frozenset(), max_depth: int = limits.DEPTH
+) -> Node:
     """Turn plain data into nodes, within the limits.
 
     `respelled` has the integers that were not written in plain decimal, such as 0o644.
@@ -107,8 +109,8 @@ def to_nodes(data: object, respelled: frozenset[int] = frozenset()) -> Node:
         if not isinstance(value, (list, tuple, Mapping)):
             text = value.isoformat() if hasattr(value, "isoformat") else str(value)
             return Node(text, RESPELLED if hasattr(value, "hour") else QUOTED)
-        if depth > limits.DEPTH:
-            raise too_deep()
+        if depth > max_depth:
+            raise too_deep(max_depth)
         if isinstance(value, Mapping):
             return Node({str(key): convert(item, depth + 1) for key, item in value.items()})
         return Node([convert(item, depth + 1) for item in value])

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import re
+from collections.abc import Iterator
 from typing import Any
 
 from flagkit.base import limits
@@ -56,6 +58,21 @@ def parse_json(text: str, repeats: list[Malformed], private: bool = False) -> No
     except RecursionError:
         raise too_deep() from None
     return to_nodes(data)
+
+
+def parse_json_stream(text: str, depth: int) -> Iterator[Node]:
+    """Yield each of several JSON values in a row. Text that is not that raises JSONDecodeError."""
+    # A stream may hold a large list of resources, but each value needs a comma or a bracket.
+    if _fewest_values(text) > 4 * limits.VALUES:
+        raise Malformed(TOO_MANY)
+    decoder = json.JSONDecoder(parse_int=number_node, parse_float=number_node)
+    next_value, at = re.compile(r"\S"), 0
+    while found := next_value.search(text, at):
+        try:
+            data, at = decoder.raw_decode(text, found.start())
+        except RecursionError:
+            raise too_deep(depth) from None
+        yield to_nodes(data, max_depth=depth)
 
 
 def _fewest_values(text: str) -> int:

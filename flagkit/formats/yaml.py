@@ -37,6 +37,9 @@ _SCALAR_TAGS: dict[str, NodeStyle] = {
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 _QUOTE_IT = "put the value in quotes if it is text"
 
+# A `<<` in a table: how many keys come before it, its line, and the entries that it gives.
+_Merge = tuple[int, int, dict[str, Node]]
+
 
 def parse_yaml(text: str, repeats: list[Malformed], private: bool) -> Node:
     """Return the file's one document.
@@ -44,23 +47,25 @@ def parse_yaml(text: str, repeats: list[Malformed], private: bool) -> Node:
     A repeated key is added to `repeats`, and parsing goes on. With `private`, no key is named.
     """
     root = Node(None)
-    for document in parse_documents(text, repeats, private):
+    for document in _documents(text, _Reader(repeats, private, limits.DEPTH)):
         if root.value is not None:
             raise Malformed("holds a second document; put it in a file of its own", document.line)
         root = document
     return root
 
 
-def parse_documents(
-    text: str, repeats: list[Malformed], private: bool, depth: int = limits.DEPTH
-) -> Iterator[Node]:
+def parse_as_kubectl(text: str, depth: int) -> Iterator[Node]:
+    """Yield each document. What a config file may not hold is settled as kubectl settles it."""
+    return _documents(text, _KubectlReader([], True, depth))
+
+
+def _documents(text: str, reader: _Reader) -> Iterator[Node]:
     """Yield each document that has content.
 
     The limits apply to each document. The values that aliases make are counted over the whole file.
     """
     try:
-        next_event = _Parser(text).get_event
-        reader = _Reader(next_event, repeats, private, depth)
+        next_event = reader.next_event = _Parser(text).get_event
         while event := next_event():
             if type(event) is yaml.DocumentStartEvent:
                 root = reader.document()
@@ -72,7 +77,7 @@ def parse_documents(
         mark: Any = error.problem_mark or error.context_mark
         reason = error.problem or ""
         if "nesting depth" in reason:  # libyaml reads ahead, and may reach its own limit first.
-            raise too_deep(depth, mark.line + 1) from None
+            raise too_deep(reader.max_depth, mark.line + 1) from None
         raise syntax_error("YAML", text, reason, mark.line + 1, mark.column + 1) from None
     except (yaml.YAMLError, UnicodeError):
         raise Malformed("is not valid YAML: it holds a control character") from None
@@ -84,10 +89,10 @@ class _Reader:
     An alias shares its anchor's nodes, but it is counted as if it were a copy.
     """
 
-    def __init__(
-        self, next_event: Any, repeats: list[Malformed], private: bool, depth: int
-    ) -> None:
-        self.next_event = next_event
+    allows_blank_anchors = False
+
+    def __init__(self, repeats: list[Malformed], private: bool, depth: int) -> None:
+        self.next_event: Any = None
         self.repeats = repeats
         self.private = private
         self.max_depth = depth
@@ -132,7 +137,8 @@ class _Reader:
         values, characters, deepest = self.values, self.characters, self.deepest
         self.deepest = depth - 1
         node = self.node(event, depth, line)
-        if node.style is BLANK:  # `password: &x7` was meant as text, and not as a blank.
+        # `password: &x7` was meant as text, and not as a blank.
+        if node.style is BLANK and not self.allows_blank_anchors:
             raise Malformed(f"an anchor (&) has no value after it; {_QUOTE_IT}", line)
         size = self.values - values, self.characters - characters, self.deepest - (depth - 1)
         self.anchors[anchor] = node, *size
@@ -176,8 +182,7 @@ class _Reader:
         # Lists grow faster than a dict does, so a table that is too large is refused sooner.
         keys: list[str] = []
         nodes: list[Node] = []
-        merged: dict[str, Node] = {}
-        merge_line = None
+        merges: list[_Merge] = []
         next_event = self.next_event
         while type(event := next_event()) is not MappingEndEvent:
             line = event.start_mark.line + 1
@@ -190,34 +195,56 @@ class _Reader:
                 raise Malformed("a key is not text; is this an unrendered {{ template }}?", line)
             node = self.node(next_event(), depth, line)
             if key == "<<" and type(event) is ScalarEvent and not event.style:
-                if merge_line:  # YAML readers disagree on which of the two would win.
-                    raise Malformed(
-                        f"<< is given twice, on lines {merge_line} and {line}; "
-                        "write <<: [*a, *b], in which the first wins",
-                        line,
-                    )
-                merge_line = line
-                _merge(node, merged, line)
+                merges.append((len(keys), line, _merged_tables(node, line)))
             else:
                 keys.append(key)
                 nodes.append(node)
+        return self._join(keys, nodes, merges)
+
+    def _join(self, keys: list[str], nodes: list[Node], merges: list[_Merge]) -> dict[str, Node]:
+        """Make a table of its own entries and its `<<` entries. Its own win."""
+        if len(merges) > 1:  # YAML readers disagree on which of the two would win.
+            raise Malformed(
+                f"<< is given twice, on lines {merges[0][1]} and {merges[1][1]}; "
+                "write <<: [*a, *b], in which the first wins",
+                merges[1][1],
+            )
         table: dict[str, Node] = {}
         for key, node in zip(keys, nodes, strict=True):
             if key in table and len(self.repeats) < limits.PROBLEMS_SHOWN:
                 first = table[key].line
                 self.repeats.append(repeated_key(None if self.private else key, first, node.line))
             table[key] = node
-        if not merged:
+        if not merges:
             return table
+        merged = merges[0][2]
         return merged | {k: n for k, n in table.items() if n.style is not BLANK or k not in merged}
 
 
-def _merge(node: Node, merged: dict[str, Node], line: int) -> None:
+class _KubectlReader(_Reader):
+    allows_blank_anchors = True
+
+    def _join(self, keys: list[str], nodes: list[Node], merges: list[_Merge]) -> dict[str, Node]:
+        """Whatever is written last wins, be it a repeated key or a `<<`."""
+        table: dict[str, Node] = {}
+        start = 0
+        for end, _, merged in merges:
+            table.update(zip(keys[start:end], nodes[start:end], strict=True))
+            table.update(merged)
+            start = end
+        table.update(zip(keys[start:], nodes[start:], strict=True))
+        return table
+
+
+def _merged_tables(node: Node, line: int) -> dict[str, Node]:
+    """Return the entries that one `<<` gives. Of a list of tables, the first wins."""
+    merged: dict[str, Node] = {}
     for table in node.value if isinstance(node.value, list) else [node]:
         if not isinstance(table.value, dict):
             raise Malformed("<< takes a table, or a list of tables", line)
         for key, item in table.value.items():
             merged.setdefault(key, item)
+    return merged
 
 
 def _refuse_tag(line: int) -> NoReturn:

@@ -229,6 +229,8 @@ class Kind:
         info = self.describe_form()
         if self.optional:
             info["optional"] = True
+        if self.can_be_empty:
+            info["can_be_empty"] = True
         if not self.splits:
             info["unsplit"] = True
         if self.constraints:

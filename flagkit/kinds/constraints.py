@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import operator
 import re
 from collections.abc import Callable
@@ -35,12 +36,26 @@ class Constraint:
         self.tighter = tighter
 
 
+# Python's `\s` also matches a vertical tab, and its `$` also matches before a final newline.
+_OUTSIDE_A_CLASS = {r"\s": r"[ \t\n\r\f]", r"\S": r"[\S\v]", "$": r"\Z"}
+_INSIDE_A_CLASS = {r"\s": r" \t\n\r\f", r"\S": r"\S\v"}
+
+
+@functools.lru_cache(maxsize=256)
 def compile_pattern(pattern: str) -> re.Pattern[str]:
     """Compile it as JSON Schema and Go read it: `\\d` is ASCII, and `$` is the very end."""
-    if not re.compile(pattern).flags & re.MULTILINE:
-        tokens = r"(?s)\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\$"
-        pattern = re.sub(tokens, lambda token: r"\Z" if token[0] == "$" else token[0], pattern)
-    return re.compile(pattern, re.ASCII)
+    is_multiline = re.compile(pattern).flags & re.MULTILINE
+
+    def respell(token: re.Match[str]) -> str:
+        text = token[0]
+        if text.startswith("["):
+            return re.sub(
+                r"(?s)\\.", lambda escape: _INSIDE_A_CLASS.get(escape[0], escape[0]), text
+            )
+        return text if text == "$" and is_multiline else _OUTSIDE_A_CLASS.get(text, text)
+
+    tokens = r"(?s)\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\$"
+    return re.compile(re.sub(tokens, respell, pattern), re.ASCII)
 
 
 def _common_multiple(first: int, second: int) -> int:

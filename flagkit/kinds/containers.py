@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from attrs import NOTHING
 
@@ -234,7 +234,11 @@ class List(Compound):
 
     def describe_form(self) -> TypeInfo:
         items = [item.describe() for item in self.items]
-        return {"form": "tuple" if self.fixed else "list", "name": self.name, "items": items}
+        form: Literal["tuple", "list"] = "tuple" if self.fixed else "list"
+        info: TypeInfo = {"form": form, "name": self.name, "items": items}
+        if self.make in (set, frozenset):
+            info["unique"] = True
+        return info
 
 
 class Map(Compound):

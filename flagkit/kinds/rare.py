@@ -29,6 +29,8 @@ def decimal(cls: Any) -> Kind:
 class _CountOrPercent(Scalar):
     """An IntOrPercent. A percentage bounds only percentages, and a count bounds only counts."""
 
+    measure = "percent"
+
     def own_fault(self, value: Any) -> str | None:
         alike = {n: b for n, b in self.constraints.items() if b.is_percent == value.is_percent}
         return Kind.own_fault(self.but(constraints=alike), value)
@@ -46,7 +48,7 @@ def quantity(cls: Any) -> Kind:
     from flagkit.values.quantity import QUANTITY_PATTERN
 
     schema = {"type": ["string", "number"], "pattern": QUANTITY_PATTERN}
-    return Scalar("quantity", cls, cls.parse, str, schema, ("order",))
+    return Scalar("quantity", cls, cls.parse, str, schema, ("order",)).but(measure="quantity")
 
 
 def ip_address(cls: Any) -> Kind:

@@ -1,158 +1,129 @@
-"""Tells which containers run the program, and which of their words are its arguments."""
+"""Tells which containers run the program. Where the manifests do not say, it asks."""
 
 from __future__ import annotations
 
 import posixpath
-import re
+from collections import Counter
 from collections.abc import Sequence
 
-from flagkit.base.text import listing, shorten
-from flagkit.kubernetes.manifests import CannotCheck, Container
+from flagkit.base.text import shorten
+from flagkit.kubernetes.command import start_of
+from flagkit.kubernetes.documents import CannotCheck
+from flagkit.kubernetes.manifests import Container, Workload
 from flagkit.model import Program, fold_flag
-from flagkit.sources.argv import is_flag, is_value
+from flagkit.sources.argv import is_value
 
-_SHELLS = r"(a|ba|da|k|z)?sh|busybox|.*\.(ba)?sh"
-_PYTHON = r"(python|pypy)[0-9.]*t?"
-_INITS = ("tini", "tini-static", "dumb-init", "catatonit")
-_RUNNERS = ("uv", "poetry", "pdm", "pipenv", "hatch")
+_MOST_OFFERED = 50
 
 
-class Unreadable(Exception):
-    """The command starts the program in a way that hides its arguments."""
+class Question(CannotCheck):
+    """The user has to say which containers. Each of `options` is a line with one answer."""
+
+    def __init__(self, message: str, options: list[str]) -> None:
+        super().__init__(message)
+        self.options = options
 
 
-def split_command(command: list[str], args: list[str], names: set[str]) -> tuple[str, list[str]]:
-    """Return the program's name and its arguments. The name is empty if only the image has it."""
-    words = command + args
-    if not command:  # The image has the entrypoint, unless the arguments begin with one.
-        first = posixpath.basename(words[0]) if words and not is_flag(words[0]) else ""
-        if words[:1] == ["-m"]:
-            return _after_python(words)
-        if not (first in names or re.fullmatch(rf"{_PYTHON}|{_SHELLS}|.*\.py", first)):
-            return "", words
-    while words:
-        program, *words = words
-        program = posixpath.basename(program)
-        if re.fullmatch(_SHELLS, program):
-            raise Unreadable("a shell")
-        if re.fullmatch(_PYTHON, program):
-            return _after_python(words)
-        if program in _INITS and "--" in words:
-            words = words[words.index("--") + 1 :]
-        elif program in _RUNNERS and words[:1] == ["run"]:
-            words = words[1:]
-        elif program not in (*_INITS, "env"):
-            return program.removesuffix(".py"), words
-        if words and (is_flag(words[0]) or "=" in words[0]):
-            raise Unreadable(f"{program}, with options of its own")
-    raise Unreadable("a wrapper that is given no program")
+class Chooser:
+    """`names` are those by which a command may call the program."""
 
+    def __init__(self, program: Program, names: set[str], containers: list[Container]) -> None:
+        self.program = program
+        self.names = names
+        self.containers = containers
+        self._namesakes = Counter(container.name for container in containers)
+        self._starts = {
+            c: start_of(_words(c, "command"), _words(c, "args"), names) for c in containers
+        }
 
-def _after_python(words: list[str]) -> tuple[str, list[str]]:
-    words = list(words)
-    while words and is_flag(words[0]):
-        # Of Python's options, these four take a value, in the same word or in the next.
-        option = re.fullmatch(r"-[A-Za-z]*?([cmWX])(.*)", words.pop(0), re.DOTALL)
-        value = option and (option[2] or (words.pop(0) if words else ""))
-        if option and option[1] == "m":
-            return value or "", words
-        if option and option[1] == "c":
-            raise Unreadable("python -c")
-    if not words:
-        raise Unreadable("python, with no script")
-    return posixpath.basename(words[0]).removesuffix(".py"), words[1:]
+    def choose(self, workloads: Sequence[str], names: Sequence[str]) -> list[Container]:
+        """`workloads` and `names` are what `--workload` and `--container` gave."""
+        if not self.containers:
+            raise CannotCheck("the manifests hold no container")
+        if not (workloads or names):
+            return self._recognise(self.containers)
 
+        fitting = self.containers
+        for wanted in workloads:
+            if not any(_is_called(container.workload, wanted) for container in fitting):
+                raise self._question(f"no workload is called {shorten(wanted)}.", fitting)
+        if workloads:
+            fitting = [c for c in fitting if any(_is_called(c.workload, w) for w in workloads)]
+        for wanted in names:
+            if not any(container.name == wanted for container in fitting):
+                where = " in that workload" * bool(workloads)
+                raise self._question(f"no container{where} is called {shorten(wanted)}.", fitting)
+        if names:
+            return [container for container in fitting if container.name in names]
 
-def without_flags(argv: list[str], allowed: Sequence[str]) -> list[str]:
-    """Drop a host's own flags, each with its value, and its subcommands."""
-    names = {fold_flag(name).lstrip("-") for name in allowed}
-    kept: list[str] = []
-    before = ""
-    for word in argv:
-        flag = before if is_flag(before) and "=" not in before and is_value(word) else word
-        is_hosts = fold_flag(flag.partition("=")[0]).lstrip("-") in names
-        kept += [] if is_hosts else [word]
-        before = word
-    return kept
+        pods: dict[Workload, list[Container]] = {}
+        for container in fitting:
+            pods.setdefault(container.workload, []).append(container)
+        return [c for pod in pods.values() for c in self._recognise(pod, is_named=True)]
 
+    def _recognise(self, containers: list[Container], is_named: bool = False) -> list[Container]:
+        """The first step that matches anything ends the search."""
+        main = [c for c in containers if not c.is_init and (is_named or not c.workload.is_test)]
+        prog = self.program.options.prog
+        taken = [
+            c
+            for c in main
+            if _same_name(c.name, prog) or not self.names.isdisjoint(self._starts[c].programs)
+        ]
+        if not taken:
+            named = [c for c in main if _same_name(_image_name(c), prog)]
+            taken = named if len({self._starts[c] for c in named}) == 1 else []
+        if not taken and len({self._identity(c) for c in main}) == 1:
+            taken = main
+        if not taken:
+            raise self._question(f"which container runs {prog}?", containers)
+        identities = {self._identity(c) for c in taken}
+        return [c for c in containers if self._identity(c) in identities]
 
-def names_of(model: Program, target: str) -> set[str]:
-    """Return the names by which a command might call the program."""
-    where = target.rpartition(":")[0]
-    module = posixpath.basename(where).removesuffix(".py")
-    return {
-        model.options.prog,
-        model.options.prog.replace("-", "_"),
-        module,
-        module.partition(".")[0],
-    }
+    def _identity(self, container: Container) -> object:
+        # Containers with no image cannot be said to share one.
+        return container.spec["image"].text or container.name, self._starts[container]
 
-
-def choose(
-    model: Program, names: set[str], containers: list[Container], wanted: Sequence[str]
-) -> list[Container]:
-    """Return the containers to check. Where that cannot be told, ask the user."""
-    everyone = listing(sorted({shorten(c.name) for c in containers})[:20] or [""])
-    if not containers:
-        raise CannotCheck("the manifests hold no container")
-    for name in set(wanted) - {container.name for container in containers}:
-        raise CannotCheck(f"no container is called {name}; --container takes {everyone}")
-    if wanted:
-        return [container for container in containers if container.name in wanted]
-    main = [container for container in containers if not container.is_init]
-    pods: dict[int, list[Container]] = {}
-    for container in main:
-        pods.setdefault(id(container.pod), []).append(container)
-    chosen = {c for pod in pods.values() for c in _recognised(model, names, pod)}
-    if not chosen and len({container.name for container in main}) == 1:
-        return main
-    starts = {_start(container) for container in chosen}
-    chosen |= {pod[0] for pod in pods.values() if len(pod) == 1 and _start(pod[0]) in starts}
-    others = (c for pod in pods.values() if chosen.isdisjoint(pod) for c in pod)
-    if not chosen or any(_sets_ours(model, c) or any(_flags_ours(model, c)) for c in others):
-        raise CannotCheck(
-            f"which container runs {model.options.prog}? Pass --container with {everyone}"
+    def looks_like_ours(self, container: Container, images: set[str]) -> bool:
+        """Say whether it has one of these images, and passes flags that are all the program's."""
+        tables = list(self.program.flags.walk())
+        words = (word for word in self._starts[container].argv if not is_value(word))
+        flags = [fold_flag(word.partition("=")[0]) for word in words if word != "--"]
+        return bool(flags and container.spec["image"].text in images) and all(
+            any(flag in t.bindings or "-" + flag in t.bindings for t in tables) for flag in flags
         )
-    return [container for container in main if container in chosen]
 
+    def option_for(self, container: Container) -> str:
+        """Return the options that choose this container alone."""
+        option = f"--container {shorten(container.name, 300)}"
+        is_unique = self._namesakes[container.name] == 1
+        return option if is_unique else f"--workload {container.workload} {option}"
 
-def _recognised(model: Program, names: set[str], pod: list[Container]) -> list[Container]:
-    named = [c for c in pod if c.name == model.options.prog or _program(c, names) in names]
-    if named or len(pod) > 1:  # A sidecar may share the program's image, variables and flags.
-        return named
-    flags = _flags_ours(model, pod[0])
-    if sum(flags) * 2 > len(flags):
-        return pod
-    image = posixpath.basename(pod[0].spec["image"].text).partition("@")[0].partition(":")[0]
-    is_ours = image == model.options.prog or _sets_ours(model, pod[0])
-    return pod if is_ours and not _program(pod[0], names) else []
+    def _question(self, message: str, containers: list[Container]) -> Question:
+        in_order = sorted(containers, key=lambda c: c.is_init or c.workload.is_test)
+        options = {self.option_for(container): container.workload for container in in_order}
+        lines = [
+            option if str(workload) in option else f"{option}  # in {workload}"
+            for option, workload in list(options.items())[:_MOST_OFFERED]
+        ]
+        if len(options) > len(lines):
+            lines.append(f"and {len(options) - len(lines)} more")
+        return Question(f"{message} Pass one or more of:", lines)
 
 
 def _words(container: Container, key: str) -> list[str]:
     return [part.text for part in container.spec[key]]
 
 
-def _program(container: Container, names: set[str]) -> str:
-    try:
-        return split_command(_words(container, "command"), _words(container, "args"), names)[0]
-    except Unreadable as wrapper:
-        return str(wrapper)
+def _is_called(workload: Workload, wanted: str) -> bool:
+    kind, _, name = wanted.rpartition("/")
+    return name == workload.name and kind.lower() in ("", workload.kind.lower())
 
 
-def _start(container: Container) -> tuple[str, ...]:
-    return container.spec["image"].text, *_words(container, "command")
+def _same_name(name: str, prog: str) -> bool:
+    """The name of a container or an image is in lower case, with dashes."""
+    return fold_flag(name).lower() == fold_flag(prog).lower()
 
 
-def _sets_ours(model: Program, container: Container) -> bool:
-    variables = (entry["name"].text for entry in container.spec["env"])
-    return bool(model.options.env_prefix) and any(
-        name in model.variables.bindings for name in variables
-    )
-
-
-def _flags_ours(model: Program, container: Container) -> list[bool]:
-    """For each of its long flags, whether it is a setting's. Any program may have --config."""
-    words = _words(container, "command") + _words(container, "args")
-    flags = (fold_flag(word.partition("=")[0]) for word in words if word.startswith("--"))
-    names = (model.flags.bindings.get(flag) for flag in flags if flag != model.options.config_flag)
-    return [bool(name and (name.field or name.old)) for name in names]
+def _image_name(container: Container) -> str:
+    return posixpath.basename(container.spec["image"].text.partition("@")[0]).partition(":")[0]

@@ -11,26 +11,42 @@ import re
 from flagkit.base import limits
 from flagkit.base.problems import Origin, Problem
 from flagkit.base.text import quote, shorten
-from flagkit.kubernetes.manifests import CannotCheck, Container, Manifests, Part, Store
+from flagkit.kubernetes.admission import CANNOT_START, QUOTE_IT, leaves_the_volume
+from flagkit.kubernetes.documents import CannotCheck, Part
+from flagkit.kubernetes.manifests import OUTSIDE, Container, Manifests, Store
 from flagkit.sources import Private, Unknown
 from flagkit.sources.links import could_be_link
 
 # The limit on a container's arguments and variables together, after $(VAR) is expanded.
 _EXPANDED_CHARACTERS = 16 * limits.MIB
 
-OUTSIDE = "is not in the manifests"
-_QUOTE_IT = "Kubernetes takes only text here, and this reads as a number or a boolean; quote it"
+_REFERENCE = re.compile(r"(\$\$|\$\([^)]*\))")
 
 
 class Kubelet:
-    def __init__(self, container: Container, manifests: Manifests) -> None:
+    """With `doubting`, a value that an outside source may override counts as not known.
+
+    Attributes:
+        env: The variables that the container sets. Those of Services are in `links`.
+        absent: The variables that refer to an optional key, which is not there.
+        used: The variables that a `$(VAR)` refers to.
+        unexpanded: Each `$(VAR)` that refers to nothing, after the place where it is.
+        open_prefixes: The source of each `envFrom` that is not in the manifests, by its prefix.
+        overriders: Those of these sources that may override a variable that is known.
+    """
+
+    def __init__(self, container: Container, manifests: Manifests, doubting: bool = False) -> None:
         self.container = container
         self.manifests = manifests
+        self.links = manifests.links(container.workload)
         self.env: dict[str, str] = {}
+        self.absent: list[str] = []
+        self.used: set[str] = set()
         self.problems: list[Problem] = []
-        self.unexpanded: list[tuple[str, str]] = []  # Where each unknown $(VAR) is, and its text.
-        # The prefix and the source of each envFrom that is not in the manifests.
+        self.unexpanded: list[tuple[str, str]] = []
         self.open_prefixes: dict[str, str] = {}
+        self.overriders: list[str] = []
+        self._doubting = doubting
         self._room = _EXPANDED_CHARACTERS
         for source in container.spec["envFrom"]:  # Later ones win, and `env` wins over all.
             self._take_all(source)
@@ -38,9 +54,9 @@ class Kubelet:
             self._take_one(entry)
 
     def store(self, kind: str, name: Part) -> Store | None:
-        store = self.manifests.store(kind, name.text, self.container.namespace)
+        store = self.manifests.store(kind, name.text, self.container.workload.namespace)
         for key in store.unquoted if store else ():
-            self.fail(f"{kind}/{shorten(name.text)}, key {quote(key)}: {_QUOTE_IT}")
+            self.fail(f"{kind}/{shorten(name.text)}, key {quote(key)}: {QUOTE_IT}")
         return store
 
     def fail(self, message: str, variable: str | None = None) -> None:
@@ -50,16 +66,17 @@ class Kubelet:
         kind, reference = _either(source, "configMapRef", "secretRef")
         prefix = source["prefix"].text
         store = self.store(kind, reference["name"])
-        if store is None:
-            self.open_prefixes[prefix] = f"{kind}/{shorten(reference['name'].text)}"
+        if store:
+            self.env |= {prefix + key: self._text(store, key) for key in store.data}
             return
-        for key in store.data:
-            self.env[prefix + key] = self._text(store, key)
+        title = self.open_prefixes[prefix] = f"{kind}/{shorten(reference['name'].text)}"
+        below = [name for name in self.env if name.startswith(prefix)]
+        self.overriders += [title] * bool(below)
+        if self._doubting:
+            self.env |= dict.fromkeys(below, Unknown(OUTSIDE))
 
     def _take_one(self, entry: Part) -> None:
         variable, value, source = entry["name"].text, entry["value"], entry["valueFrom"]
-        if value.needs_quotes:
-            self.fail(_QUOTE_IT, variable)
         if value.text or not source:
             # Only the variables before this one can be expanded in it.
             self.env[variable] = self.expand(value.text, variable)
@@ -69,10 +86,12 @@ class Kubelet:
         key = reference["key"].text
         if store and key in store.data:
             self.env[variable] = self._text(store, key)
-        elif not store or not reference["optional"].is_true:
+        elif store and reference["optional"].is_true:
+            self.absent.append(variable)
+        else:
             self.env[variable] = Unknown(OUTSIDE)
             if store:
-                self.fail(f"{store.title} has no key {quote(key)}; the pod cannot start", variable)
+                self.fail(f"{store.title} has no key {quote(key)}; {CANNOT_START}", variable)
 
     def _text(self, store: Store, key: str) -> str:
         text = store.data[key].decode(errors="surrogateescape")
@@ -81,20 +100,35 @@ class Kubelet:
 
     def words(self, key: str) -> list[str]:
         """Return the container's `command` or `args`, with each $(VAR) expanded."""
-        parts = list(self.container.spec[key])
-        for at, part in enumerate(parts):
-            if part.needs_quotes:
-                self.fail(f"{key}[{at}]: {_QUOTE_IT}")
-        return [self.expand(part.text, f"{key}[{at}]") for at, part in enumerate(parts)]
+        parts = enumerate(self.container.spec[key])
+        return [self.expand(part.text, f"{key}[{at}]") for at, part in parts]
+
+    def sub_path(self, mount: Part) -> str:
+        """Return the part of its volume that a mount shows. Here, each $(VAR) must have a value."""
+        expression = mount["subPathExpr"].text
+        where = f"the mount of {quote(mount['name'].text)}"
+        for reference in _REFERENCE.findall(expression[: expression.rfind(")") + 1]):
+            value = "$" if reference == "$$" else self._variable(reference[2:-1])
+            if not (value or isinstance(value, Unknown)):
+                fault = f"its subPathExpr uses {quote(reference)}, which is unset or empty"
+                self.fail(f"{where}: {fault}; {CANNOT_START}")
+                return Unknown(OUTSIDE)
+        path = self.expand(expression, "subPathExpr")
+        is_new_fault = not (isinstance(path, Unknown) or leaves_the_volume(expression))
+        if is_new_fault and leaves_the_volume(path):
+            self.fail(f"{where}: its subPathExpr leads out of the volume; {CANNOT_START}")
+        return mount["subPath"].text or path
 
     def expand(self, text: str, where: str) -> str:
         """`$(NAME)` gives a variable's value, and stays if there is none. `$$` gives `$`.
 
         The result is private, or unknown, from the first part on that is so.
         """
+        if "$" not in text:
+            return text
         # No reference can begin after the last ")". To look for one there would be quadratic.
         end = text.rfind(")") + 1
-        pieces = re.split(r"(\$\$|\$\([^)]*\))", text[:end])
+        pieces = _REFERENCE.split(text[:end])
         pieces[1::2] = [self._value_of(reference, where) for reference in pieces[1::2]]
         pieces.append(text[end:].replace("$$", "$"))
 
@@ -110,15 +144,24 @@ class Kubelet:
     def _value_of(self, reference: str, where: str) -> str:
         if reference == "$$":
             return "$"
-        name = reference[2:-1]
+        value = self._variable(reference[2:-1])
+        if value is None:
+            self.unexpanded.append((where, reference))
+        return reference if value is None else self._spend(value)
+
+    def _variable(self, name: str) -> str | None:
+        self.used.add(name)
         if name in self.env:
-            return self._spend(self.env[name])
-        links = self.container.pod["enableServiceLinks"]
-        is_linked = not links or links.is_true or name.startswith("KUBERNETES_")
-        if (is_linked and could_be_link(name)) or name.startswith(tuple(self.open_prefixes)):
+            return self.env[name]
+        if self.open_prefixes and name.startswith(tuple(self.open_prefixes)):
             return Unknown(OUTSIDE)
-        self.unexpanded.append((where, reference))
-        return reference
+        if name in self.links:
+            text = self.links[name][name]
+            return Unknown(OUTSIDE) if isinstance(text, Unknown) else text
+        # The namespace may have Services that are not in the manifests.
+        return (
+            Unknown(OUTSIDE) if self.container.workload.has_links and could_be_link(name) else None
+        )
 
     def _spend(self, text: str) -> str:
         self._room -= len(text)

@@ -1,24 +1,18 @@
-"""Reads rendered manifests: the containers in them, and their ConfigMaps and Secrets."""
+"""Reads rendered manifests: their containers, ConfigMaps, Secrets and Services."""
 
 from __future__ import annotations
 
 import base64
-import errno
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import attrs
 
-from flagkit.base import limits
-from flagkit.base.disk import Content, Disk, decode
 from flagkit.base.text import shorten
-from flagkit.formats import BARE, YAML_BOOLEANS, Malformed, Node
-from flagkit.formats.yaml import parse_documents
-from flagkit.kinds.freeform import untyped_value
-from flagkit.values.numbers import BOOL_WORDS
+from flagkit.kubernetes.documents import Part, read_documents
+from flagkit.sources import Unknown
+from flagkit.sources.links import link_variables
 
-MANIFEST_BYTES = 32 * limits.MIB
-MANIFEST_DEPTH = 128  # The schemas in CustomResourceDefinitions nest deeply.
+OUTSIDE = "is not in the manifests"
 
 _TEMPLATE = ("spec", "template", "spec")
 _POD_SPECS = {
@@ -32,70 +26,29 @@ _POD_SPECS = {
 }
 
 
-class CannotCheck(Exception):
-    """The manifests do not say what the program would get. The message says why."""
+# The cluster chooses a Service's address. This stands for it, and is marked as not known.
+_SOME_ADDRESS = "192.0.2.1"
 
 
-@attrs.frozen
-class Part:
-    """A piece of a manifest. It is false if it is absent, and raises if it has the wrong shape."""
+@attrs.frozen(eq=False)
+class Workload:
+    """A pod, or a resource that has a pod's template. `pod` is the pod's spec."""
 
-    node: Node
-    file: str
-    name: str = "the document"
+    kind: str
+    name: str
+    namespace: str
+    pod: Part
+    claims: list[str]  # The volumes that a StatefulSet adds to its pods.
+    is_test: bool  # It is one of Helm's test hooks.
+    has_links: bool  # Its pods get the variables of the namespace's Services.
 
-    def __bool__(self) -> bool:
-        return self.node.value is not None
-
-    def __getitem__(self, key: str) -> Part:
-        return Part(self._table().get(key) or Node(None, line=self.node.line), self.file, key)
-
-    def __iter__(self) -> Iterator[Part]:
-        items = self.node.value if self else []
-        if not isinstance(items, list):
-            raise self.malformed("is not a list")
-        return (Part(item, self.file, f"an item of {self.name}") for item in items)
-
-    def entries(self) -> dict[str, Part]:
-        return {key: self[key] for key in self._table()}
-
-    def _table(self) -> dict[str, Node]:
-        table = self.node.value if self else {}
-        if not isinstance(table, dict):
-            raise self.malformed("is not a table")
-        return table
-
-    @property
-    def text(self) -> str:
-        text = self.node.value if self else ""
-        if not isinstance(text, str):
-            raise self.malformed("is not text")
-        return text
-
-    @property
-    def is_true(self) -> bool:
-        return BOOL_WORDS.get(self.text.lower(), False)
-
-    @property
-    def needs_quotes(self) -> bool:
-        """Whether Kubernetes, which reads YAML 1.1, would see a number or a boolean here."""
-        if not self or self.node.style is not BARE or len(self.text) > limits.NUMBER_CHARACTERS:
-            return False
-        is_word = self.text.lower() in YAML_BOOLEANS
-        try:
-            return is_word or not isinstance(untyped_value(self.text, self.node), str)
-        except ValueError:
-            return False
-
-    def malformed(self, fault: str) -> CannotCheck:
-        return CannotCheck(f"{self.file}:{self.node.line}: {shorten(self.name)} {fault}")
+    def __str__(self) -> str:
+        return f"{self.kind}/{shorten(self.name, 300)}"
 
 
 @attrs.frozen(eq=False)
 class Container:
-    workload: str  # For example, Deployment/name.
-    namespace: str
-    pod: Part
+    workload: Workload
     spec: Part
     is_init: bool
 
@@ -104,7 +57,7 @@ class Container:
         return self.spec["name"].text
 
     def __str__(self) -> str:
-        return f"{shorten(self.workload, 300)}, container {shorten(self.name)}"
+        return f"{self.workload}, container {shorten(self.name)}"
 
 
 @attrs.frozen
@@ -118,21 +71,20 @@ class Store:
     unquoted: list[str]
 
 
+# For each variable that a Service gives, all the variables of that Service.
+Links = dict[str, dict[str, str]]
+
+
 class Manifests:
     def __init__(self, paths: Sequence[str]) -> None:
         self.containers: list[Container] = []
         self._stores: dict[tuple[str, str], dict[str, Part]] = {}
         self._decoded: dict[int, Store] = {}
+        self._services: list[Part] = []
+        self._links: dict[str, Links] = {}
         for path in paths:
-            file = "standard input" if path == "-" else path
-            try:
-                # Charts often repeat a label. As for Helm, the last of a repeated key counts.
-                text = decode(_read(path), MANIFEST_BYTES)
-                for node in parse_documents(text, [], True, MANIFEST_DEPTH):
-                    self._add(Part(node, file))
-            except ValueError as error:
-                line = f":{error.line}" if isinstance(error, Malformed) and error.line else ""
-                raise CannotCheck(f"{file}{line}: {error}") from None
+            for document in read_documents(path):
+                self._add(document)
 
     def _add(self, document: Part) -> None:
         kind = document["kind"].text
@@ -148,17 +100,27 @@ class Manifests:
             return
         if kind in ("ConfigMap", "Secret"):
             self._stores.setdefault((kind, name), {})[namespace] = document
+        elif kind == "Service":
+            self._services.append(document)
         elif kind in _POD_SPECS:
-            pod = document
-            for key in _POD_SPECS[kind]:
-                pod = pod[key]
-            if not list(pod["containers"]):
-                raise document.malformed(f"is a {kind} with no containers")
+            workload = _workload(document, kind, name, namespace)
             self.containers += [
-                Container(f"{kind}/{name}", namespace, pod, spec, key == "initContainers")
+                Container(workload, spec, key == "initContainers")
                 for key in ("initContainers", "containers")
-                for spec in pod[key]
+                for spec in workload.pod[key]
             ]
+
+    def links(self, workload: Workload) -> Links:
+        """Return the variables that the kubelet sets for Services, in this workload's pods."""
+        namespace = workload.namespace
+        if not workload.has_links:
+            return _API_SERVER_LINKS
+        if namespace not in self._links:
+            links = self._links[namespace] = dict(_API_SERVER_LINKS)
+            for service in self._services:
+                if not namespace or service["metadata"]["namespace"].text in ("", namespace):
+                    links |= _service_links(service)
+        return self._links[namespace]
 
     def store(self, kind: str, name: str, namespace: str) -> Store | None:
         """Return None if it is not in the manifests. One with no namespace may be in any."""
@@ -174,15 +136,38 @@ class Manifests:
         return self._decoded[id(document)]
 
 
-def _read(path: str) -> Content:
-    if path != "-":
-        return Disk(limit=MANIFEST_BYTES).read(path)
-    if sys.stdin is None:
-        return OSError(errno.EBADF, "it is closed")
-    try:
-        return sys.stdin.buffer.read(MANIFEST_BYTES + 1)
-    except OSError as error:
-        return error
+def _workload(document: Part, kind: str, name: str, namespace: str) -> Workload:
+    pod = document
+    for key in _POD_SPECS[kind]:
+        pod = pod[key]
+    if not list(pod["containers"]):
+        raise document.malformed(f"is a {kind} with no containers")
+    claims = document["spec"]["volumeClaimTemplates"] if kind == "StatefulSet" else ()
+    hooks = document["metadata"]["annotations"]["helm.sh/hook"].text.split(",")
+    is_test = any(hook.strip().startswith("test") for hook in hooks)
+    names = [claim["metadata"]["name"].text for claim in claims]
+    links = pod["enableServiceLinks"]
+    return Workload(kind, name, namespace, pod, names, is_test, not links or links.is_true)
+
+
+def _service_links(service: Part) -> Links:
+    spec = service["spec"]
+    if spec["clusterIP"].text == "None" or spec["type"].text == "ExternalName":
+        return {}  # It has no address, and so gives no variables.
+    ports = [(p["name"].text, p["port"].text, p["protocol"].text or "TCP") for p in spec["ports"]]
+    return _links(service["metadata"]["name"].text, spec["clusterIP"].text, ports)
+
+
+def _links(service: str, address: str, ports: list[tuple[str, str, str]]) -> Links:
+    variables = {
+        name: Unknown(OUTSIDE, text) if _SOME_ADDRESS in text and not address else text
+        for name, text in link_variables(service, address or _SOME_ADDRESS, ports).items()
+    }
+    return dict.fromkeys(variables, variables)
+
+
+# Every pod gets these, whatever its `enableServiceLinks`.
+_API_SERVER_LINKS = _links("kubernetes", "", [("https", "443", "TCP")])
 
 
 def _decode_store(kind: str, name: str, document: Part) -> Store:

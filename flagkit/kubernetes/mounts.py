@@ -9,8 +9,10 @@ import attrs
 
 from flagkit.base.disk import Content, Disk, PrivateBytes, Unseen
 from flagkit.base.text import quote
-from flagkit.kubernetes.kubelet import OUTSIDE, Kubelet
-from flagkit.kubernetes.manifests import Part
+from flagkit.kubernetes.admission import CANNOT_START
+from flagkit.kubernetes.documents import Part
+from flagkit.kubernetes.kubelet import Kubelet
+from flagkit.kubernetes.manifests import OUTSIDE
 from flagkit.sources import Unknown
 
 
@@ -29,12 +31,10 @@ class Mounts(Disk):
         self.assumed_absent: list[str] = []
         self._mounts: dict[str, tuple[_Volume, str]] = {}  # A volume and subPath, by path.
         container = kubelet.container
-        volumes = {volume["name"].text: volume for volume in container.pod["volumes"]}
+        volumes = {volume["name"].text: volume for volume in container.workload.pod["volumes"]}
         for mount in container.spec["volumeMounts"]:
             name = mount["name"].text
-            inner = mount["subPath"].text or kubelet.expand(
-                mount["subPathExpr"].text, "subPathExpr"
-            )
+            inner = kubelet.sub_path(mount)
             # A StatefulSet's claims are mounted without being among the pod's volumes.
             is_seen = name in volumes and not isinstance(inner, Unknown)
             volume = self._volume(volumes[name]) if is_seen else _Volume(is_open=True)
@@ -64,7 +64,7 @@ class Mounts(Disk):
             if store and key not in data:
                 if source["optional"].is_true:
                     continue
-                self.kubelet.fail(f"{store.title} has no key {quote(key)}; the pod cannot start")
+                self.kubelet.fail(f"{store.title} has no key {quote(key)}; {CANNOT_START}")
             content = data.get(key)
             is_private = content is not None and kind == "Secret"
             volume.files[_normal(path)] = PrivateBytes(data[key]) if is_private else content

@@ -56,6 +56,10 @@ class Attribute:
     def has_default(self) -> bool:
         return self.default is not NOTHING or self.factory is not None
 
+    @property
+    def has_validator(self) -> bool:
+        return self._field.validator is not None
+
     def make_default(self, instance: object = NOTHING) -> Any:
         """Return the default before any converter, or NOTHING. `takes_self` needs the instance."""
         if self.factory is None:

@@ -17,9 +17,10 @@ from flagkit.kinds.scalars import loadable_path
 from flagkit.load.objects import Object
 from flagkit.load.write import holds_password
 from flagkit.model import Program
-from flagkit.model.attributes import Arguments, Attribute, same
+from flagkit.model.attributes import Arguments, Attribute, has_own_init, may_rewrite_fields, same
 from flagkit.model.defaults import arguments_of, default_of
 from flagkit.model.fields import Command, Field, Group, Section, Setting
+from flagkit.render import old_names
 from flagkit.render.constants import is_constant
 from flagkit.render.docstrings import Docstrings
 
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
         FieldInfo,
         GroupInfo,
         ObjectInfo,
-        OldNameInfo,
         ProgramInfo,
         SectionInfo,
         SettingInfo,
@@ -76,14 +76,20 @@ class Describer:
             "help": self.class_help(program.root),
             "settings": group["settings"],
             "sections": group["sections"],
+            "post_init": group["post_init"],
             "objects": {n: self._object(kind, n not in shown) for n, kind in self._objects.items()},
             "builtin_flags": self._builtin_flags(),
             "config_variable": options.config_variable or "",
             "optional_files": self.optional_files(),
             "allow_positionals": options.allow_positionals,
             "sources": list(options.sources),
-            "renamed": self._renamed(),
-            "removed": self._removed(),
+            "env_prefix": options.env_prefix,
+            "env_delimiter": program.root.naming.env_delimiter,
+            "unknown_env": options.unknown_env,
+            "key_style": program.root.naming.key_style,
+            "renamed": old_names.renamed(program),
+            "removed": old_names.removed(program),
+            "old_spellings": old_names.spellings(program),
         }
 
     # Fields
@@ -92,6 +98,7 @@ class Describer:
         return {
             "settings": [self.setting(f) for f in group.fields if isinstance(f, Setting)],
             "sections": [self._section(f) for f in group.fields if isinstance(f, Section)],
+            "post_init": may_rewrite_fields(group.cls) or has_own_init(group.cls),
         }
 
     def _object(self, kind: Object, hidden: bool) -> ObjectInfo:
@@ -110,6 +117,7 @@ class Describer:
             "default": default,
             "settings": group["settings"],
             "sections": group["sections"],
+            "post_init": group["post_init"],
         }
         if isinstance(section, Command):
             table = self._tables[section.parent.command]
@@ -146,6 +154,10 @@ class Describer:
             info["private"] = True
         if setting.merges:
             info["merges"] = True
+        if setting.options.verbatim:
+            info["verbatim"] = True
+        if setting.options.allow_empty:
+            info["allow_empty"] = True
         if info["default"]["state"] == "required":
             for outer in (field for field in setting.lineage() if self._defaults[field] is None):
                 info["required_with"] = outer.path
@@ -246,11 +258,9 @@ class Describer:
         text_style = Style(self._path, nulls=False, built={} if has_objects else None)
         try:
             text = kind.text(value, text_style)
-            data = (
-                kind.write_patch(value, value, file_style)
-                if setting.merges
-                else kind.write(value, file_style)
-            )
+            whole = data = kind.write(value, file_style)
+            if setting.merges:
+                data = kind.write_patch(value, value, file_style)
         except Unwritable:
             if has_objects:
                 return {"state": "computed"}
@@ -261,7 +271,10 @@ class Describer:
             return {"state": "private", "text": hide_passwords(text)}
         if data is NOTHING:
             return {"state": "value", "text": text}
-        return {"state": "value", "text": text, "data": data}
+        default: DefaultInfo = {"state": "value", "text": text, "data": data}
+        if setting.merges and has_objects:
+            default["whole"] = whole
+        return default
 
     def optional_files(self) -> list[str]:
         return [self._path(path) for path in self.program.options.optional_files]
@@ -294,32 +307,6 @@ class Describer:
                 flags[binding.role].append(flag)
         return [{"role": r, "flags": sorted(names, key=len)} for r, names in flags.items() if names]
 
-    def _renamed(self) -> list[OldNameInfo]:
-        program = self.program
-        if not program.options.renamed:
-            return []
-        rows: dict[str, OldNameInfo] = {
-            old: {"path": old, "names": [], "note": new}
-            for old, new in program.options.renamed.items()
-        }
-        tables = (*self._tables.values(), program.variables)
-        for name, binding in (item for table in tables for item in table.bindings.items()):
-            if binding.old and binding.field and binding.role in ("value", "file"):
-                row: OldNameInfo = {"path": binding.old, "names": [], "note": binding.field.path}
-                rows.setdefault(binding.old, row)["names"].append(name)
-        hidden = {field.path for field in program.root.walk() if field.hidden}
-        return [row for row in rows.values() if row["note"] not in hidden]
-
-    def _removed(self) -> list[OldNameInfo]:
-        flag_stems = {s: b for table in self._tables.values() for s, b in table.old_stems.items()}
-        names: dict[str | None, list[str]] = {}
-        for stem, binding in (*flag_stems.items(), *self.program.variables.old_stems.items()):
-            is_negation = stem.startswith("--no-") and "--" + stem[5:] in flag_stems
-            if binding and not is_negation:
-                names.setdefault(binding.old, []).append(stem)
-        removed = self.program.options.removed.items()
-        return [{"path": old, "names": names.get(old, []), "note": why} for old, why in removed]
-
 
 def _add_common(info: FieldInfo, field: Field) -> None:
     if field.key and field.parent.naming.reads_files:
@@ -328,6 +315,10 @@ def _add_common(info: FieldInfo, field: Field) -> None:
         info["hidden"] = True
     if field.deprecated:
         info["deprecated"] = field.deprecated
+    if field.attribute.converter:
+        info["code"] = ["converter"]
+    if field.attribute.has_validator:
+        info["code"] = [*info.get("code", ()), "validator"]
     if field.options.exclusive:
         info["exclusive"] = field.options.exclusive
         info["rivals"] = [rival.path for rival in field.rivals() if not rival.hidden]

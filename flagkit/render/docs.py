@@ -7,7 +7,7 @@ from collections.abc import Callable
 from flagkit.base.problems import DeclarationError
 from flagkit.base.text import listing
 from flagkit.model import Program
-from flagkit.render import man, markdown, sample, schema
+from flagkit.render import man, markdown, sample, schema, snapshot
 from flagkit.render.checksum import sign
 from flagkit.render.description import Describer
 from flagkit.render.info import ProgramInfo
@@ -19,6 +19,7 @@ FORMATS: dict[str, tuple[Callable[[ProgramInfo], str], list[str]]] = {
     "schema": (schema.render, [".json"]),
     "toml": (sample.render_toml, [".toml"]),
     "yaml": (sample.render_yaml, [".yaml", ".yml"]),
+    "snapshot": (snapshot.render, [".snapshot.json"]),
 }
 
 

@@ -15,6 +15,7 @@ class _EveryDefault(TypedDict):
 class DefaultInfo(_EveryDefault, total=False):
     text: str  # As it would be typed after a flag.
     data: Any  # As a file would hold it. This is missing if no file could.
+    whole: Any  # For a merged map, all of it. `data` then has only what a patch would need.
 
 
 class _EveryField(TypedDict):
@@ -31,6 +32,7 @@ class FieldInfo(_EveryField, total=False):
     deprecated: str
     rivals: list[str]  # The paths of the other fields of its exclusive group, unless hidden.
     exclusive: str  # The name of that group.
+    code: list[Literal["converter", "validator"]]  # The author's code that it goes through.
 
 
 class _EverySetting(FieldInfo):
@@ -46,12 +48,15 @@ class SettingInfo(_EverySetting, total=False):
     has_file: bool  # It is a secret, and its flag names its file.
     private: bool
     merges: bool
+    verbatim: bool
+    allow_empty: bool
     required_with: str  # It is required only if this optional section is used.
 
 
 class GroupInfo(TypedDict):
     settings: list[SettingInfo]
     sections: list[SectionInfo]
+    post_init: bool  # Its class runs code of its own when an instance is made.
 
 
 class _EverySection(FieldInfo, GroupInfo):
@@ -82,6 +87,19 @@ class OldNameInfo(TypedDict):
     note: str  # Its path today, or the reason why it was removed.
 
 
+class OldSpellingInfo(TypedDict):
+    """A flag, variable, key or command of an earlier release that is still accepted."""
+
+    source: Literal["flag", "env", "file", "command"]
+    under: list[str]  # The commands that it follows, or the keys of the tables that it is in.
+    name: str
+    # A "removed" name also stands for all that begin with it, but for those under a "moved" one.
+    role: Literal["value", "negation", "file", "table", "removed", "moved"]
+    path: str  # The field that it sets today, if any.
+    old: str  # The path that it had.
+    note: str  # The name to use today, or the reason why it was removed.
+
+
 class ProgramInfo(GroupInfo):
     prog: str
     version: str
@@ -92,8 +110,13 @@ class ProgramInfo(GroupInfo):
     optional_files: list[str]
     allow_positionals: bool
     sources: list[str]
+    env_prefix: str
+    env_delimiter: str
+    unknown_env: str
+    key_style: str
     renamed: list[OldNameInfo]
     removed: list[OldNameInfo]
+    old_spellings: list[OldSpellingInfo]
 
 
 def all_sections(

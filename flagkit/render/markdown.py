@@ -114,11 +114,20 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def _text(text: str) -> str:
-    return re.sub(r"[][\\`*<>|&~#$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", flatten(text))
+    return literal(flatten(text))
+
+
+def literal(text: str) -> str:
+    """Escape all that Markdown could take for markup inside a line."""
+    return re.sub(r"[][\\`*<>|&~#$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", escape(text))
 
 
 def _code(text: str) -> str:
-    text = escape(text).replace("|", r"\|")
+    return code(text).replace("|", r"\|")
+
+
+def code(text: str) -> str:
+    text = escape(text)
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     pad = " " if text.strip() and (len(fence) > 1 or text != text.strip()) else ""
     return f"{fence}{pad}{text}{pad}{fence}"

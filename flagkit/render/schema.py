@@ -1,21 +1,32 @@
-"""JSON Schema (draft-07) for the config file."""
+"""JSON Schema (draft-07) for the config file.
+
+Helm checks a chart's values against it, so it accepts every way of writing that the loader reads.
+"""
 
 from __future__ import annotations
 
+import json
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from flagkit.formats.writers import to_json, unwritable
+from flagkit.kinds import data_as_text
 from flagkit.kinds.constraints import CONSTRAINTS
 from flagkit.kinds.description import TypeInfo
 from flagkit.render import phrases
 from flagkit.render.checksum import UNSIGNED
-from flagkit.render.info import GroupInfo, ProgramInfo, SettingInfo
+from flagkit.render.info import GroupInfo, ProgramInfo, SettingInfo, all_sections
+from flagkit.render.patterns import go_can_read, in_any_case, text_pattern
 from flagkit.values.gates import GROUPS
+from flagkit.values.numbers import BOOL_WORDS
 
 Schema = dict[str, Any]
 
 DIALECT = "http://json-schema.org/draft-07/schema#"
+
+_BLANK = r"^\s*$"
+_JSON_TYPES = {bool: "boolean", int: "integer", float: "number"}
 
 
 def render(program: ProgramInfo) -> str:
@@ -30,6 +41,7 @@ def settings_schema(program: ProgramInfo, under: Sequence[str] = ()) -> Schema:
     steps = (quote(key.replace("~", "~0").replace("/", "~1")) for key in under)
     writer = _Writer(program, "#" + "".join(f"/properties/{step}" for step in steps))
     schema = _about(program["help"], []) | writer.group(program, is_object=False, patch=False)
+    writer.add_old_keys(schema)
     anything = {"description": "flagkit ignores this key."}
     schema["patternProperties"] = {r"^\$schema$": anything, "^x-": anything}
     return schema | ({"definitions": writer.definitions} if writer.definitions else {})
@@ -39,15 +51,15 @@ class _Writer:
     """In each method, `patch` is true inside a merged map. There, null deletes an entry."""
 
     def __init__(self, program: ProgramInfo, pointer: str) -> None:
-        self.objects = program["objects"]
+        self.program = program
         self.pointer = pointer
         self.definitions: dict[str, Schema] = {}  # The objects that contain themselves.
         self._open: set[str] = set()
         self._forms: dict[str, Callable[[TypeInfo, bool], Schema]] = {
-            "single": self._single,
+            "single": lambda info, patch: _single(info),
             "union": lambda info, patch: {"anyOf": [self.type(item) for item in info["items"]]},
             "tagged": self._tagged,
-            "list": lambda info, patch: {"type": "array", "items": self.type(info["items"][0])},
+            "list": self._list,
             "tuple": self._tuple,
             "map": self._map,
             "object": self._object,
@@ -60,91 +72,127 @@ class _Writer:
         for setting in (setting for setting in group["settings"] if "key" in setting):
             properties[setting["key"]] = self._setting(setting, patch)
             if "file_key" in setting:
-                help = f"The file that holds {setting['key']}."
-                properties[setting["file_key"]] = {"description": help, "type": "string"}
+                properties[setting["file_key"]] = _file_of(setting["key"])
             # Dumps leave a private setting out, so it cannot be required.
-            if setting["default"]["state"] == "required" and not setting.get("private"):
+            is_required = setting["default"]["state"] == "required" and not setting.get("private")
+            if is_required and not {"exclusive", "required_with"} & setting.keys():
                 required.append(setting["key"])
         for section in (section for section in group["sections"] if "key" in section):
-            schema = self.group(section, is_object, patch)
-            if "required" in schema and section["default"]["state"] == "value":
+            schema = _or_null(self.group(section, is_object, patch))
+            if "required" in schema and "exclusive" not in section:
                 required.append(section["key"])
             about = {} if section.get("hidden") else _about(section["help"], phrases.rules(section))
-            may_be_null = section.get("optional") or patch
-            properties[section["key"]] = about | (_or_null(schema) if may_be_null else schema)
+            properties[section["key"]] = about | (
+                _or_blank(schema) if "optional" in section else schema
+            )
 
         schema = {"type": "object", "properties": properties, "additionalProperties": False}
         # A setting outside an object may come from another source.
         return schema | ({"required": required} if required and is_object and not patch else {})
 
+    def add_old_keys(self, root: Schema) -> None:
+        """Last release's values must pass too."""
+        groups: list[GroupInfo] = [self.program, *all_sections(self.program)]
+        settings = {setting["path"]: setting for group in groups for setting in group["settings"]}
+        for old in (old for old in self.program["old_spellings"] if old["source"] == "file"):
+            table = root
+            for key in old["under"]:
+                table = table.get("properties", {}).get(key, {})
+            schema: Schema = {}
+            about = f"Renamed; use {old['note']}." if old["note"] else "Its settings have moved."
+            if old["role"] == "removed":
+                about = f"Removed, and ignored: {old['note']}"
+            elif old["role"] == "table":
+                schema = _or_blank({"type": ["object", "null"], "additionalProperties": False})
+                schema["properties"] = {}
+            elif old["role"] == "file":
+                schema = _file_of(old["name"])
+            else:
+                schema = self._value(settings[old["path"]], patch=False)
+            if "properties" in table:  # A removed table has none, and takes anything.
+                table["properties"][old["name"]] = schema | {
+                    "description": about,
+                    "deprecated": True,
+                }
+
     def _setting(self, setting: SettingInfo, patch: bool) -> Schema:
-        info = setting["type"]
-        schema = self.type(info, patch or setting.get("merges", False))
+        info, schema = setting["type"], self._value(setting, patch)
         if not setting.get("hidden"):
             limits = "" if _is_number(info) else phrases.constraints(info)
             schema = _about(setting["help"], [limits, *phrases.setting_rules(setting)]) | schema
             default = setting["default"]
             if "data" in default and not any(unwritable(default["data"], "json")):
                 schema["default"] = default["data"]
-        return _or_null(schema) if patch else schema
+        return schema
+
+    def _value(self, setting: SettingInfo, patch: bool) -> Schema:
+        """Null stands for the default. A secret may be left empty beside the key for its file."""
+        schema = self.type(setting["type"], patch or setting.get("merges", False))
+        return _or_null(_or_blank(schema) if "file_key" in setting else schema)
 
     def type(self, info: TypeInfo, patch: bool = False) -> Schema:
         schema = self._forms[info["form"]](info, patch)
         for name, limit in info.get("constraints", {}).items():
             constraint = CONSTRAINTS[name]
             if constraint.aspect == "length" and info["form"] != "single":
-                if not (patch and info["form"] == "map"):  # Its length is known after the merge.
+                # The length of a merged map or of a set is known only after it is read.
+                if not (
+                    (patch and info["form"] == "map") or (info.get("unique") and "max" in name)
+                ):
                     schema[name[:3] + ("Properties" if info["form"] == "map" else "Items")] = limit
-            elif constraint.aspect != "order" or _is_number(info):
+            elif constraint.aspect == "order":
+                is_finite = not any(unwritable(limit, "json"))
+                schema |= {constraint.keyword: limit} if _is_number(info) and is_finite else {}
+            elif constraint.aspect != "pattern" or go_can_read(limit):
                 schema[constraint.keyword] = limit
-        return _or_null(schema) if info.get("optional") else schema
-
-    def _single(self, info: TypeInfo, patch: bool) -> Schema:
-        return (
-            {"anyOf": [info["schema"], info["table"]]} if "table" in info else dict(info["schema"])
-        )
+        if info.get("optional"):
+            return _or_null(schema if info.get("can_be_empty") else _or_blank(schema))
+        return schema
 
     def _tagged(self, info: TypeInfo, patch: bool) -> Schema:
         """With `if`, a validator names the mistake inside a member, and not every other member."""
         tag, members = info["tag"], zip(info["items"], info["tags"], strict=True)
+        any_tag = _choice([value for tags in info["tags"] for value in tags])
         return {
-            "type": "object",
-            "properties": {tag: {"enum": [value for tags in info["tags"] for value in tags]}},
+            **_or_text({"type": "object"}, r"^\s*\{"),
+            "properties": {tag: _or_null(any_tag) if patch else any_tag},
             **({} if patch else {"required": [tag]}),
             "allOf": [
                 {
-                    "if": {
-                        "type": "object",
-                        "properties": {tag: {"enum": tags}},
-                        "required": [tag],
-                    },
+                    "if": {"type": "object", "properties": {tag: _choice(tags)}, "required": [tag]},
                     "then": self.type(member, patch),
                 }
                 for member, tags in members
             ],
         }
 
+    def _list(self, info: TypeInfo, patch: bool) -> Schema:
+        item = self.type(info["items"][0])
+        # A single number is a list of one, as it is after a flag.
+        singles = _single_types(item) if _is_flat(info["items"][0]) else []
+        return _with_text_form({"type": ["array", *singles], "items": item}, info)
+
     def _tuple(self, info: TypeInfo, patch: bool) -> Schema:
         items = [self.type(item) for item in info["items"]]
-        return {"type": "array", "items": items, "minItems": len(items), "maxItems": len(items)}
+        schema = {"type": "array", "items": items, "minItems": len(items), "maxItems": len(items)}
+        return _with_text_form(schema, info)
 
     def _map(self, info: TypeInfo, patch: bool) -> Schema:
         key, item = info["items"][0], self.type(info["items"][1], patch)
         schema = {"type": "object", "additionalProperties": _or_null(item) if patch else item}
-        if "choices" in key:
-            schema["propertyNames"] = {"enum": key["choices"]}
-        elif "constraints" in key and key["schema"].get("type") == "string":
+        if "choices" in key or ("constraints" in key and key["schema"].get("type") == "string"):
             schema["propertyNames"] = self.type(key)
-        return schema
+        return _with_text_form(schema, info)
 
     def _object(self, info: TypeInfo, patch: bool) -> Schema:
         name = info["object"] + ("Patch" if patch else "")
         if name in self._open:
             self.definitions.setdefault(name, {})
             return {"allOf": [{"$ref": f"{self.pointer}/definitions/{name}"}]}
-        shape = self.objects[info["object"]]
+        shape = self.program["objects"][info["object"]]
         self._open.add(name)
         schema = _about(shape["help"], []) | self.group(shape, is_object=True, patch=patch)
+        schema = _or_text(schema, r"^\s*\{")
         self._open.remove(name)
         if name in self.definitions:
             self.definitions[name] = dict(schema)
@@ -153,14 +201,87 @@ class _Writer:
     def _gates(self, info: TypeInfo, patch: bool) -> Schema:
         properties: dict[str, Schema] = {
             gate["name"]: {
-                **({"const": gate["default"]} if gate["locked"] else {"type": "boolean"}),
+                **_or_null(_boolean([gate["default"]] if gate["locked"] else [False, True])),
                 "description": f"{gate['help']} ({phrases.gate_notes(gate)})".strip(),
                 "default": gate["default"],
             }
             for gate in info["gates"]
         }
-        properties |= {group: {"type": "boolean"} for group in GROUPS}
-        return {"type": "object", "properties": properties, "additionalProperties": False}
+        properties |= {group: _or_null(_boolean([False, True])) for group in GROUPS}
+        return {
+            "type": ["object", "string"],
+            "properties": properties,
+            "additionalProperties": False,
+        }
+
+
+def _single(info: TypeInfo) -> Schema:
+    """Any value may be given as text. `helm --set` does so with every fraction."""
+    schema, pattern = dict(info["schema"]), text_pattern(info)
+    if "enum" in schema:
+        return _choice(schema["enum"])
+    if schema.get("type") == "boolean":
+        return _boolean([False, True])
+    if pattern:
+        schema = _with_type(schema, "string") | {"pattern": pattern}
+    if info.get("measure") == "duration" and "unit" not in info:  # Only 0 needs no unit.
+        return {"anyOf": [schema, {"enum": [0]}]}
+    return {"anyOf": [schema, _lenient_table(info["table"])]} if "table" in info else schema
+
+
+def _lenient_table(schema: Schema) -> Schema:
+    """Return the schema of a table that stands for a single value, with what else is read in it."""
+    if "enum" in schema:
+        return _choice(schema["enum"])
+    schema = dict(schema)
+    for key in ("items", "additionalProperties"):
+        schema |= {key: _lenient_table(schema[key])} if schema.get(key) else {}
+    if "properties" in schema:
+        inner = schema["properties"].items()
+        schema["properties"] = {key: _or_null(_lenient_table(part)) for key, part in inner}
+    return _with_type(schema, "string")
+
+
+def _choice(values: list[Any]) -> Schema:
+    """The enum is for an editor to offer. The pattern is for a choice in another case."""
+    words = [data_as_text(value) for value in values]
+    as_data = [
+        json.loads(w.lower())
+        for w in words
+        if re.fullmatch("(?i)0|-?[1-9][0-9]{0,14}|true|false", w)
+    ]
+    enum = list({data_as_text([value]): value for value in values + as_data}.values())
+    return {
+        "anyOf": [{"enum": enum}, {"type": "string", "pattern": rf"^\s*({in_any_case(words)})\s*$"}]
+    }
+
+
+def _boolean(values: list[bool]) -> Schema:
+    words = [word for word, value in BOOL_WORDS.items() if value in values]
+    text = {"type": "string", "pattern": rf"^\s*({in_any_case(words)})\s*$"}
+    return {"anyOf": [{"enum": [*values, *map(int, values)]}, text]}
+
+
+def _file_of(key: str) -> Schema:
+    return {"description": f"The file that holds {key}.", "type": ["string", "null"]}
+
+
+def _is_flat(info: TypeInfo) -> bool:
+    return info["form"] in ("single", "union", "any")
+
+
+def _single_types(schema: Schema) -> list[str]:
+    """Return the types of the numbers and booleans that a schema accepts."""
+    found = [_JSON_TYPES.get(type(value), "") for value in schema.get("enum", ())] + _types(schema)
+    found += [name for member in schema.get("anyOf", ()) for name in _single_types(member)]
+    takes_anything = not {"type", "enum", "anyOf"} & schema.keys()
+    return [name for name in _JSON_TYPES.values() if name in found or takes_anything]
+
+
+def _with_text_form(schema: Schema, info: TypeInfo) -> Schema:
+    """As text, a list or a map of single values is CSV. Any other is JSON, or empty."""
+    is_csv = all(map(_is_flat, info["items"]))
+    return _with_type(schema, "string") if is_csv else _or_text(schema, r"^$|^\s*[{\[]")
 
 
 def _is_number(info: TypeInfo) -> bool:
@@ -173,12 +294,36 @@ def _about(help: str, phrases: list[str]) -> Schema:
     return {"description": text} if text else {}
 
 
-def _or_null(schema: Schema) -> Schema:
-    if "enum" in schema:
-        return schema | {"enum": [*(c for c in schema["enum"] if c is not None), None]}
-    if "type" in schema:
-        types = schema["type"] if isinstance(schema["type"], list) else [schema["type"]]
-        return schema | {"type": list(dict.fromkeys([*types, "null"]))}
+def _types(schema: Schema) -> list[str]:
+    types = schema.get("type", [])
+    return types if isinstance(types, list) else [types]
+
+
+def _with_type(schema: Schema, name: str) -> Schema:
+    return schema if name in _types(schema) else schema | {"type": [*_types(schema), name]}
+
+
+def _or_text(schema: Schema, pattern: str) -> Schema:
+    return _with_type(schema, "string") | {"pattern": pattern}
+
+
+def _either(schema: Schema, other: Schema) -> Schema:
     if "anyOf" in schema:
-        return schema | {"anyOf": [*schema["anyOf"], {"type": "null"}]}
-    return {"anyOf": [schema, {"type": "null"}]} if "allOf" in schema else schema
+        return schema if other in schema["anyOf"] else schema | {"anyOf": [*schema["anyOf"], other]}
+    return {"anyOf": [schema, other]}
+
+
+def _or_blank(schema: Schema) -> Schema:
+    # One flat schema gives a clearer message than `anyOf` does.
+    if "type" in schema and "string" not in _types(schema):
+        return _or_text(schema, _BLANK)
+    if schema.get("pattern", "").startswith(r"^\s*") and "minLength" not in schema:
+        return schema | {"pattern": f"{_BLANK}|{schema['pattern']}"}
+    is_limited = {"pattern", "minLength", "anyOf", "allOf"} & schema.keys()
+    return _either(schema, {"type": "string", "pattern": _BLANK}) if is_limited else schema
+
+
+def _or_null(schema: Schema) -> Schema:
+    if "type" in schema:
+        return _with_type(schema, "null")
+    return _either(schema, {"type": "null"}) if {"anyOf", "allOf"} & schema.keys() else schema

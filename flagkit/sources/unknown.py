@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from typing import Any
+
 from flagkit.base.location import LoadContext, Location
 from flagkit.base.redaction import MASK
 from flagkit.base.text import listing, name_only, nearest, quote, shorten
@@ -64,31 +67,47 @@ def report_variable(
         report(f"unknown variable{hint or '; no setting reads it'}")
 
 
-def is_near_miss(name: str, other: str) -> bool:
-    """Say whether one edit turns a name into the other, or two edits for ten characters or more.
+class NearMisses:
+    """Finds the names that a word is one edit from, or two if either has ten characters or more.
 
-    An edit adds, drops or changes a character, or swaps two that are next to each other.
+    An edit adds, drops or changes a character, or swaps two that are next to each other. The names
+    are kept as a tree of their characters, so a search does not look at each of them.
     """
 
-    def within(first: str, second: str, edits: int) -> bool:
-        while first and first[0] == second[:1]:
-            first, second = first[1:], second[1:]
-        if first == second or not edits or abs(len(first) - len(second)) > edits:
-            return first == second
-        rests = [(first[1:], second), (first, second[1:]), (first[1:], second[1:])]
-        if first[:2] == second[1::-1]:
-            rests.append((first[2:], second[2:]))
-        return any(within(*rest, edits - 1) for rest in rests)
+    def __init__(self, names: Iterable[str]) -> None:
+        self._root: dict[str, Any] = {}
+        for name in names:
+            node = self._root
+            for character in name:
+                node = node.setdefault(character, {})
+            node[""] = name  # A name ends here.
 
-    if abs(len(name) - len(other)) > 2:
-        return False
-    return within(name, other, 2 if max(len(name), len(other)) >= 10 else 1)
+    def of(self, word: str) -> list[str]:
+        """Return the names, with the nearest first."""
+        found = []
+        waiting = [(self._root, 0, 0)]  # Each has a node, a position in the word, and the edits.
+        while waiting:
+            node, at, edits = waiting.pop()
+            here, following = word[at : at + 1], word[at + 1 : at + 2]
+            if here and here in node:
+                waiting.append((node[here], at + 1, edits))
+            elif not here and "" in node and (edits < 2 or max(at, len(node[""])) >= 10):
+                found.append((edits, node[""]))
+            if edits == 2:
+                continue
+            children = [child for character, child in node.items() if character]
+            steps = [(child, at) for child in children]
+            if here:
+                steps += [(node, at + 1), *((child, at + 1) for child in children)]
+            if following and here in node.get(following, ()):
+                steps.append((node[following][here], at + 2))
+            waiting += [(child, position, edits + 1) for child, position in steps]
+        return list(dict.fromkeys(name for _, name in sorted(found)))
 
 
 def is_extension(key: str, keys: Bindings) -> bool:
     """Say whether an `x-` key at the top of a file is only a place for YAML's anchors."""
-    folded = fold_key(key)
-    return not any(known.startswith("x") and is_near_miss(folded, known) for known in keys)
+    return not NearMisses(known for known in keys if known.startswith("x")).of(fold_key(key))
 
 
 def refuse_key(key: str, keys: Bindings, location: Location) -> None:

@@ -1,0 +1,137 @@
+"""Reads a file of manifests as kubectl does, and gives safe access to their parts."""
+
+from __future__ import annotations
+
+import contextlib
+import errno
+import json
+import math
+import re
+import sys
+from collections.abc import Iterable, Iterator
+
+from flagkit.base import limits
+from flagkit.base.disk import Content, Disk, decode
+from flagkit.base.text import shorten
+from flagkit.formats import BARE, NUMBER, YAML_BOOLEANS, Malformed, Node
+from flagkit.formats.json import parse_json_stream
+from flagkit.formats.yaml import parse_as_kubectl
+from flagkit.values.numbers import BOOL_WORDS
+
+MANIFEST_BYTES = 32 * limits.MIB
+MANIFEST_DEPTH = 128  # The schemas in CustomResourceDefinitions nest deeply.
+
+_FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
+_BASED = re.compile(r"(?i)[-+]?0(x[0-9a-f]+|o?[0-7]+|b[01]+)")
+# Underscores may stand anywhere, but after a leading dot only between digits.
+_NUMBER_START = re.compile(r"[-+0-9]|\.(?!_|.*(\D_|_\D|_$))")
+_NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
+
+
+class CannotCheck(Exception):
+    """The manifests do not say what the program would get. The message says why."""
+
+
+class Part:
+    """A piece of a manifest. It is false if it is absent, and raises if it has the wrong shape."""
+
+    __slots__ = ("file", "name", "node")
+
+    def __init__(self, node: Node, file: str, name: str = "the document") -> None:
+        self.node = node
+        self.file = file
+        self.name = name
+
+    def __bool__(self) -> bool:
+        return self.node.value is not None
+
+    def __getitem__(self, key: str) -> Part:
+        table = self.node.value
+        found = (table if isinstance(table, dict) else self._table()).get(key)
+        return Part(found or Node(None, BARE, self.node.line), self.file, key)
+
+    def __iter__(self) -> Iterator[Part]:
+        items = self.node.value if self else []
+        if not isinstance(items, list):
+            raise self.malformed("is not a list")
+        return (Part(item, self.file, f"an item of {self.name}") for item in items)
+
+    def entries(self) -> dict[str, Part]:
+        return {key: self[key] for key in self._table()}
+
+    def _table(self) -> dict[str, Node]:
+        table = self.node.value
+        if table is not None and not isinstance(table, dict):
+            raise self.malformed("is not a table")
+        return table or {}
+
+    @property
+    def text(self) -> str:
+        text = self.node.value
+        if text is not None and not isinstance(text, str):
+            raise self.malformed("is not text")
+        return text or ""
+
+    @property
+    def is_true(self) -> bool:
+        return BOOL_WORDS.get(self.text.lower(), False)
+
+    @property
+    def needs_quotes(self) -> bool:
+        """Whether Kubernetes would see a number or a boolean here."""
+        text = self.text
+        is_plainly_text = len(text) > 5 and text[0].isalpha()
+        return not (is_plainly_text or isinstance(value_of(text, self.node), str))
+
+    def malformed(self, fault: str) -> CannotCheck:
+        line = f":{self.node.line}" if self.node.line else ""
+        return CannotCheck(f"{self.file}{line}: {shorten(self.name)} {fault}")
+
+
+def value_of(text: str, node: Node) -> str | int | float | bool:
+    """Return a single value with the type that kubectl gives it. It reads YAML 1.1, as Go does."""
+    if node.style not in (BARE, NUMBER) or len(text) > limits.NUMBER_CHARACTERS:
+        return text
+    if text.lower() in YAML_BOOLEANS and text in (text.lower(), text.upper(), text.title()):
+        return YAML_BOOLEANS[text.lower()]
+    if _NOT_FINITE.fullmatch(text):
+        return float(text.replace(".", ""))
+    if not _NUMBER_START.match(text):
+        return text
+    digits = text.replace("_", "")
+    if _BASED.fullmatch(digits):
+        number = int(digits, 8 if digits.lstrip("+-").isdigit() else 0)
+        if -(2**63) <= number < 2**64:
+            return number
+    if _FLOAT.fullmatch(digits) and not math.isinf(float(digits)):
+        return int(digits) if digits.lstrip("+-").isdigit() else float(digits)
+    return text
+
+
+def read_documents(path: str) -> Iterator[Part]:
+    file = "standard input" if path == "-" else path
+    try:
+        for node in _parse(decode(_read(path), MANIFEST_BYTES)):
+            yield Part(node, file)
+    except ValueError as error:
+        line = f":{error.line}" if isinstance(error, Malformed) and error.line else ""
+        raise CannotCheck(f"{file}{line}: {error}") from None
+
+
+def _parse(text: str) -> Iterable[Node]:
+    # Like kubectl, try JSON first if the text begins with a brace. YAML may begin so too.
+    if text.lstrip().startswith("{"):
+        with contextlib.suppress(json.JSONDecodeError):
+            return list(parse_json_stream(text, MANIFEST_DEPTH))
+    return parse_as_kubectl(text, MANIFEST_DEPTH)
+
+
+def _read(path: str) -> Content:
+    if path != "-":
+        return Disk(limit=MANIFEST_BYTES).read(path)
+    if sys.stdin is None:
+        return OSError(errno.EBADF, "it is closed")
+    try:
+        return sys.stdin.buffer.read(MANIFEST_BYTES + 1)
+    except OSError as error:
+        return error
