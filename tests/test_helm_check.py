@@ -87,6 +87,8 @@ def test_every_workload(check):
         (None, ["python", "-mapp"]),
         (None, ["main.py"]),
         (["tini", "-g", "--"], ["uv", "run", "app"]),
+        (["opentelemetry-instrument", "python", "-m", "app"], []),
+        (["linkerd-await", "--shutdown", "--", "gosu", "me", "/app"], []),
     ],
 )
 def test_commands(check, command, args):
@@ -287,6 +289,10 @@ def test_what_cannot_be_seen_is_not_held_against_the_chart(check, container, mon
     [
         ({}, "cluster: required"),
         ({"envFrom": [{"prefix": "DB_", "secretRef": {"name": "outside"}}]}, "cluster: required"),
+        *(
+            ({"command": command, "args": [CLUSTER]}, "must begin with a program")
+            for command in (["app --config=/a"], ["--debug"], ["python", "-m", "app -v"])
+        ),
         ({"args": [CLUSTER, "--low=9"]}, "low is above workers"),
         ({"args": [CLUSTER, "--workers", 8]}, "args[2]: Kubernetes takes only text"),
         ({"args": [CLUSTER], "env": variables(APP_WORKERS=8)}, "env APP_WORKERS: Kubernetes"),
@@ -418,3 +424,9 @@ def test_a_shell_variable_is_offered_as_kubernetes_writes_it(check):
     env = variables(POD_IP={"fieldRef": {"fieldPath": "status.podIP"}})
     status, output = check(pod(args=["--cluster=${POD_IP}"], env=env))
     assert (status, "Kubernetes expands $(POD_IP)" in output) == (0, True)
+
+
+@pytest.mark.parametrize("env", [{"APP_TOKEN": "a$(zq)b"}, {"APP_CLUSTER": "pg://a:x$(zq)y@h"}])
+def test_what_looks_like_a_reference_in_a_password_is_not_printed(check, env):
+    output = check(pod(env=variables(**env)))[1]
+    assert ("stays as it is" in output, "zq" in output) == (True, False)

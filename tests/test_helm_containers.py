@@ -124,3 +124,8 @@ def test_naming_them(check, options, expected):
         assert (status, expected in output) == (2, True)
     else:
         assert checked(output) == expected
+
+
+def test_the_programs_image_is_not_skipped_in_silence(check):
+    ours = workload("w", container("manager", "r/app:1", "--workers=0"))
+    assert check([ours, workload("x", container("app", "redis"))], "--strict")[0] == 1

@@ -124,6 +124,7 @@ def json_pod(name, wait):
         POD + "    <<: [{args: [--wait=first]}, {args: [--wait=second]}]\n",
         POD + "    args: [--wait=first]\n    env: *blank\n    args: [--wait=second]\n",
         json_pod("a", "--wait=first") + json_pod("b", "--wait=second") + "\n",
+        POD + "    args: [!!binary LS13YWl0PWhp]\n    image: !mine a\n",
         json_pod("a", "--wait=\U0001f600"),
     ],
 )

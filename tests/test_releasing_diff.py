@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from support import EXAMPLES, ROOT, write
 
 HEAD = """
-import os
+import enum, os
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated as A, Any, Literal as L
@@ -244,7 +244,18 @@ CHANGES = [
         "compatible: port: renamed to serve.port; the old names work, with a warning\n"
         "compatible: serve: added, as a command",
     ),
+    (
+        "x=enum.IntEnum('E', {'lo': 1})",
+        "x=enum.IntEnum('E', {'lo': 2})",
+        "changed: x: lo gave lo = 1, and now gives lo = 2",
+    ),
+    (
+        "x=enum.Enum('E', {'A': 'a', 'B': 'b'})",
+        "x=enum.Enum('E', {'B': 'a', 'C': 'b'})",
+        "changed: x: a gave A, and now gives B",
+    ),
     # No change
+    ("x=(Quantity, Quantity.parse('1Ki'))", "x=(Quantity, Quantity.parse('1024'))", ""),
     ("x=(A[int, F('Old help.')], 1)", "x=(A[int, F('New help.')], 1)", ""),
     ("x=(list[int], [1])", "x=(tuple[int, ...], (1,))", ""),
     ("x=(A[float, F(max=1e999)], 1e999)", "x=(A[float, F(max=1e999)], 1e999)", ""),

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 
 import attrs
 
 from flagkit.base.location import LoadContext, Location
 from flagkit.base.problems import ConfigError, Problem, first_lines
+from flagkit.base.redaction import MASK
 from flagkit.base.streams import write_output
 from flagkit.base.text import count, listing, quote, shorten
 from flagkit.cli.target import CommandError, failure, only_variables
-from flagkit.kubernetes.admission import refusals, repeated_variables
+from flagkit.kubernetes.admission import CANNOT_START, refusals, repeated_variables
 from flagkit.kubernetes.command import names_of, start_of, without_hosts_words
 from flagkit.kubernetes.containers import Chooser
 from flagkit.kubernetes.kubelet import Kubelet
@@ -22,7 +24,7 @@ from flagkit.kubernetes.unread import UnreadVariables
 from flagkit.load import load_program
 from flagkit.model import Program
 from flagkit.sources import Private, Unknown
-from flagkit.sources.argv import read_argv
+from flagkit.sources.argv import is_flag, read_argv
 
 
 @attrs.frozen(kw_only=True)
@@ -52,11 +54,11 @@ def run_check(program: Program, target: str, paths: Sequence[str], options: Chec
 
     # A user who has named the containers has already said that the others are not the program.
     is_answered = options.workloads or options.containers
-    images = set() if is_answered else {container.spec["image"].text for container in chosen}
+    images = {container.spec["image"].text for container in chosen}
     for container in manifests.containers:
         if container not in chosen:
             advice = f"to check it, pass {chooser.option_for(container)}"
-            if chooser.looks_like_ours(container, images):
+            if not is_answered and chooser.looks_like_ours(container, images):
                 warned = True
                 why = f"it has the image of {program.options.prog} and only its flags"
                 write_output(f"{container}: warning: skipped, though {why}; {advice}\n")
@@ -97,7 +99,9 @@ class _Checker:
         for where, reference in kubelet.unexpanded:
             is_argument = where.startswith(("args[", "command["))
             if where in program.variables.bindings or (argv and is_argument):
-                message = f"{quote(reference)} stays as it is, as no variable above sets it"
+                field = None if is_argument else program.variables.bindings[where].field
+                shown = quote(f"$({MASK})" if field and field.private else reference)
+                message = f"{shown} stays as it is, as no variable above sets it"
                 Location(context).warn(f"{where}: {message}")
 
         # The variables that no setting reads are judged here, by more rules than a start has.
@@ -128,6 +132,13 @@ class _Checker:
 
     def _arguments(self, kubelet: Kubelet) -> list[str]:
         start = start_of(kubelet.words("command"), kubelet.words("args"), self.names)
+        if (
+            any(is_flag(name) or re.search(r"\s-", name) for name in start.programs)
+            and not start.hidden_by
+        ):
+            kubelet.fail(
+                f"its command must begin with a program, in an item of its own; {CANNOT_START}"
+            )
         if self.options.no_args or "flag" not in self.program.options.sources:
             return []
         if start.hidden_by:

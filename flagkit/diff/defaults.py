@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from flagkit.diff.types import members_by_tag
+from flagkit.diff.types import members_by_tag, same_amount
 from flagkit.kinds import data_as_text
 from flagkit.kinds.description import TypeInfo
 from flagkit.model import fold_key
@@ -33,7 +33,7 @@ class Defaults:
                 for at, items in enumerate(zip(before, after, strict=True))
             )
         if not (isinstance(before, dict) and isinstance(after, dict)):
-            return _same_data(before, after)
+            return _same_data(before, after) or same_amount(old, before, after)
         if form == "map":
             items = old["items"][1], new["items"][1]
             return before.keys() == after.keys() and all(

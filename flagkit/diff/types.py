@@ -140,6 +140,12 @@ class TypeComparison:
 
         others = [news[name] for name in olds if name != "choice"]
         self._choices(_choices_of(old), _choices_of(new), others, bool(old.get("optional")))
+        self._enum_members(
+            *(
+                {w: m for i in info.get("items", [info]) for w, m in i.get("members", {}).items()}
+                for info in (old, new)
+            )
+        )
         order = list(news)
         for name in (name for name in order if name not in olds and name != "choice"):
             # It must not take what a later member, or null, took before.
@@ -180,6 +186,17 @@ class TypeComparison:
             self._say(CHANGED, f"the choice {listing(map(code, gone), 'and')} is now another value")
         if fresh := [word for word in added if word not in taken]:
             self._say(COMPATIBLE, f"now accepts {listing(map(code, fresh), 'and')} too")
+
+    def _enum_members(self, old: dict[str, list[Any]], new: dict[str, list[Any]]) -> None:
+        """A member may get a new name. It must not get a new number, or another's name."""
+        old_names = [member[:1] for member in old.values()]
+        for word, before in old.items():
+            after = new.get(word, before)
+            if before != after and (before[1:] != after[1:] or after[:1] in old_names):
+                first, second = (
+                    " = ".join(str(p) for p in m if p is not None) for m in (before, after)
+                )
+                self._say(CHANGED, f"{code(word)} gave {code(first)}, and now gives {code(second)}")
 
     def _traits_and_constraints(self, old: TypeInfo, new: TypeInfo) -> None:
         for verdict, text in changed_traits(_TYPE_TRAITS, old, new):
@@ -268,6 +285,8 @@ def _is_implied(old: TypeInfo, name: str, limit: Any) -> bool:
     limits = old.get("constraints", {})
     if limits.get(name) == limit or (name, limit) == ("min_length", 0):
         return True
+    if old.get("measure") == "percent" and name == "min" and limit in (0, "0%"):
+        return True
     for other, implies in _IMPLIED_BY[name].items():
         try:
             if other in limits and implies(_amount(old, limits[other]), _amount(old, limit)):
@@ -275,6 +294,14 @@ def _is_implied(old: TypeInfo, name: str, limit: Any) -> bool:
         except (ValueError, TypeError, ArithmeticError):
             continue  # These limits cannot be ordered here.
     return False
+
+
+def same_amount(info: TypeInfo, first: Any, second: Any) -> bool:
+    """Say whether two texts are the same quantity or duration, as 1Gi and 1073741824 are."""
+    try:
+        return "measure" in info and bool(_amount(info, first) == _amount(info, second))
+    except ValueError:
+        return False
 
 
 def _amount(info: TypeInfo, limit: Any) -> Any:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, NoReturn
+from typing import Any
 
 import yaml
 from yaml import MappingEndEvent, ScalarEvent, SequenceEndEvent
@@ -126,10 +126,19 @@ class _Reader:
         self.characters += len(text)
         style = _STYLES[event.style]
         if event.tag:
-            style = _SCALAR_TAGS.get(event.tag) or _refuse_tag(line)
+            style = _SCALAR_TAGS.get(event.tag) or self._other_tag(line)
+            text = self._decoded(text) if event.tag == _CORE + "binary" else text
         if style is BARE and text in _NULLS:
             return Node(None, BARE if text else BLANK, line)
         return Node(text, style, line)
+
+    def _other_tag(self, line: int) -> NodeStyle:
+        raise Malformed(f"a YAML tag (!) is not supported; {_QUOTE_IT}", line)
+
+    def _decoded(self, text: str) -> str:
+        import base64
+
+        return base64.b64decode(text).decode(errors="replace")
 
     def _anchored(self, event: Any, depth: int, line: int) -> Node:
         anchor, event.anchor = event.anchor, None
@@ -168,7 +177,7 @@ class _Reader:
 
     def _collection(self, event: Any, depth: int, line: int) -> Node:
         if event.tag and event.tag not in (_CORE + "map", _CORE + "seq"):
-            _refuse_tag(line)
+            self._other_tag(line)
         if depth > self.deepest:
             self._reach(depth, line)
         if type(event) is yaml.MappingStartEvent:
@@ -224,6 +233,9 @@ class _Reader:
 class _KubectlReader(_Reader):
     allows_blank_anchors = True
 
+    def _other_tag(self, line: int) -> NodeStyle:
+        return QUOTED
+
     def _join(self, keys: list[str], nodes: list[Node], merges: list[_Merge]) -> dict[str, Node]:
         """Whatever is written last wins, be it a repeated key or a `<<`."""
         table: dict[str, Node] = {}
@@ -245,7 +257,3 @@ def _merged_tables(node: Node, line: int) -> dict[str, Node]:
         for key, item in table.value.items():
             merged.setdefault(key, item)
     return merged
-
-
-def _refuse_tag(line: int) -> NoReturn:
-    raise Malformed(f"a YAML tag (!) is not supported; {_QUOTE_IT}", line)

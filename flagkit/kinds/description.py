@@ -30,6 +30,7 @@ class TypeInfo(_EveryType, total=False):
     # For a single value:
     schema: dict[str, Any]  # The JSON Schema of what a dump writes.
     choices: list[str]
+    members: dict[str, list[Any]]  # The name and the number of the enum member for each choice.
     is_path: bool
     exists: bool  # The path must exist.
     measure: Literal["duration", "quantity", "percent"]  # How its text stands for an amount.

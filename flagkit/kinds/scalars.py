@@ -243,6 +243,13 @@ class OneOf(Scalar):
     def describe_form(self) -> TypeInfo:
         info = super().describe_form()
         info["choices"] = self.words
+        members = {
+            word: [value.name, value.value if type(value.value) in (int, float) else None]
+            for word, value in zip(self.words, self._values, strict=True)
+            if isinstance(value, enum.Enum)
+        }
+        if members:
+            info["members"] = members
         return info
 
 

@@ -13,8 +13,14 @@ from flagkit.sources.argv import is_flag, is_value, stands_alone
 
 _SHELLS = r"(a|ba|da|k|z)?sh|busybox|.*\.(ba)?sh"
 _PYTHON = r"(python|pypy)[0-9.]*t?"
-_INITS = ("tini", "tini-static", "dumb-init", "catatonit")
-_RUNNERS = ("uv", "poetry", "pdm", "pipenv", "hatch")
+# Each wrapper, with the words that come between it and the program. None stands for any word.
+_WRAPPERS: dict[str, list[str | None]] = {
+    **{name: [] for name in ("tini", "tini-static", "dumb-init", "catatonit", "env", "vault-env")},
+    **{name: [] for name in ("opentelemetry-instrument", "ddtrace-run", "linkerd-await")},
+    **{name: ["run"] for name in ("uv", "poetry", "pdm", "pipenv", "hatch")},
+    **{name: [None] for name in ("gosu", "su-exec")},
+    "newrelic-admin": ["run-program"],
+}
 
 
 @attrs.frozen
@@ -64,17 +70,20 @@ def _unwrap(words: list[str]) -> tuple[str, list[str]]:
     """Return the program and its arguments. A ValueError names the wrapper that hides them."""
     while words:
         program, *words = words
+        if is_flag(program) or re.search(r"\s-", program):
+            return program, words  # This is no program. The caller reports it.
         program = posixpath.basename(program)
         if re.fullmatch(_SHELLS, program):
             raise ValueError("a shell")
         if re.fullmatch(_PYTHON, program):
             return _after_python(words)
-        if program in _INITS and "--" in words:
-            words = words[words.index("--") + 1 :]
-        elif program in _RUNNERS and words[:1] == ["run"]:
-            words = words[1:]
-        elif program not in (*_INITS, "env"):
+        between = _WRAPPERS.get(program)
+        pairs = zip(between or (), [*words, ""], strict=False)
+        if between is None or any(wanted not in (None, word) for wanted, word in pairs):
             return program.removesuffix(".py"), words
+        words = words[len(between) :]
+        if words and is_flag(words[0]) and "--" in words:
+            words = words[words.index("--") + 1 :]
         if words and (is_flag(words[0]) or "=" in words[0]):
             raise ValueError(f"{program}, with options of its own")
     raise ValueError("a wrapper that is given no program")

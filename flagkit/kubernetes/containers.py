@@ -85,11 +85,12 @@ class Chooser:
         return container.spec["image"].text or container.name, self._starts[container]
 
     def looks_like_ours(self, container: Container, images: set[str]) -> bool:
-        """Say whether it has one of these images, and passes flags that are all the program's."""
+        """Say whether it has the program's image, and passes flags that are all the program's."""
+        is_named = _same_name(_image_name(container), self.program.options.prog)
         tables = list(self.program.flags.walk())
         words = (word for word in self._starts[container].argv if not is_value(word))
         flags = [fold_flag(word.partition("=")[0]) for word in words if word != "--"]
-        return bool(flags and container.spec["image"].text in images) and all(
+        return bool(flags and (is_named or container.spec["image"].text in images)) and all(
             any(flag in t.bindings or "-" + flag in t.bindings for t in tables) for flag in flags
         )
 

@@ -10,6 +10,7 @@ import re
 
 from flagkit.base import limits
 from flagkit.base.problems import Origin, Problem
+from flagkit.base.redaction import MASK, passwords_in
 from flagkit.base.text import quote, shorten
 from flagkit.kubernetes.admission import CANNOT_START, QUOTE_IT, leaves_the_volume
 from flagkit.kubernetes.documents import CannotCheck, Part
@@ -129,7 +130,10 @@ class Kubelet:
         # No reference can begin after the last ")". To look for one there would be quadratic.
         end = text.rfind(")") + 1
         pieces = _REFERENCE.split(text[:end])
+        before = len(self.unexpanded)
         pieces[1::2] = [self._value_of(reference, where) for reference in pieces[1::2]]
+        if self.unexpanded[before:] and passwords_in(text):
+            self.unexpanded[before:] = [(where, f"$({MASK})")]
         pieces.append(text[end:].replace("$$", "$"))
 
         public = ""

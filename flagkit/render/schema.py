@@ -156,7 +156,8 @@ class _Writer:
         return {
             **_or_text({"type": "object"}, r"^\s*\{"),
             "properties": {tag: _or_null(any_tag) if patch else any_tag},
-            **({} if patch else {"required": [tag]}),
+            # A patch need not say which member it is for, but its keys must be some member's.
+            **({"propertyNames": {"enum": self._keys_of(info)}} if patch else {"required": [tag]}),
             "allOf": [
                 {
                     "if": {"type": "object", "properties": {tag: _choice(tags)}, "required": [tag]},
@@ -165,6 +166,14 @@ class _Writer:
                 for member, tags in members
             ],
         }
+
+    def _keys_of(self, tagged: TypeInfo) -> list[str]:
+        shapes = [self.program["objects"][member["object"]] for member in tagged["items"]]
+        keys = [
+            s.get(k) for shape in shapes for s in shape["settings"] for k in ("key", "file_key")
+        ]
+        keys += [section.get("key") for shape in shapes for section in shape["sections"]]
+        return [str(key) for key in dict.fromkeys(keys) if key]
 
     def _list(self, info: TypeInfo, patch: bool) -> Schema:
         item = self.type(info["items"][0])
