@@ -4,7 +4,7 @@ from typing import Annotated
 
 import attrs
 
-from flagkit import Flag, FlagSet, IntOrPercent, Selector
+from flagkit import Flag, FlagSet, IntOrPercent, Resource, Selector
 
 HEALTHY_PODS = [
     *[{"app": "web", "tier": "frontend"}] * 6,
@@ -38,6 +38,13 @@ class Budget:
         return 0
 
 
+@attrs.frozen
+class BudgetStatus:
+    disruptions_allowed: int
+    """How many pods may be evicted now."""
+
+
+budgets = Resource(Budget, "policy.example.com/v1", "Budget", status=BudgetStatus)
 flags = FlagSet(Budget, "disruption-budget", env_prefix="PDB", key_style="camel")
 
 if __name__ == "__main__":

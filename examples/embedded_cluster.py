@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 import attrs
 import yaml
 
-from flagkit import Flag, FlagSet, merge_patch
+from flagkit import Flag, FlagSet, Resource, merge_patch
 
 SHIPPED_VALUES = {
     "admin-console": {"images": {"tag": "1.120", "pullPolicy": "IfNotPresent"}, "replicas": 1},
@@ -88,6 +88,8 @@ class Overrides:
 
 @attrs.frozen
 class Spec:
+    """What to install."""
+
     version: Annotated[str, Flag("The release to install.")] = "latest"
     roles: Roles = Roles()
     extensions: Extensions = Extensions()
@@ -111,6 +113,7 @@ class Config:
 
 
 flags = FlagSet(Config, "embedded-cluster", key_style="camel")
+configs = Resource(Spec, "embeddedcluster.example.com/v1beta1", "Config")
 
 
 def main() -> None:

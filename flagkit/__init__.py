@@ -9,6 +9,7 @@ from flagkit.model.flag import Flag
 
 if TYPE_CHECKING:
     from flagkit.declare.converter import make_converter
+    from flagkit.resource import Resource
     from flagkit.values.addresses import HostPort, Url
     from flagkit.values.freeform import merge_patch
     from flagkit.values.gates import FeatureGates, Gate
@@ -26,6 +27,7 @@ else:
         "HostPort": "values.addresses",
         "IntOrPercent": "values.percent",
         "Quantity": "values.quantity",
+        "Resource": "resource",
         "Secret": "values.secret",
         "Selector": "values.selector",
         "Url": "values.addresses",
@@ -59,6 +61,7 @@ __all__ = [
     "Origin",
     "Problem",
     "Quantity",
+    "Resource",
     "Secret",
     "Selector",
     "Url",

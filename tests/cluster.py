@@ -1,5 +1,6 @@
 """A real etcd and kube-apiserver, on loopback."""
 
+import base64
 import contextlib
 import http.client
 import json
@@ -9,6 +10,7 @@ import ssl
 import subprocess
 from pathlib import Path
 
+import yaml
 from support import clean_env, program, run, wait_for, write
 
 LOOPBACK = "127.0.0.1"
@@ -37,7 +39,7 @@ def free_ports(count):
 
 class Cluster:
     def __init__(self, folder, port):
-        self.folder, self.port = folder, port
+        self.folder, self.port, self.connection = folder, port, None
         self.server = f"https://{LOOPBACK}:{port}"
         self.authority = folder / "certs/apiserver.crt"
         self.admin_token, self.user_token = secrets.token_hex(), secrets.token_hex()
@@ -48,13 +50,34 @@ class Cluster:
         """Return the status and the answer, as the administrator gets them."""
         kind = "application/merge-patch+json" if method == "PATCH" else "application/json"
         headers = {"Authorization": f"Bearer {self.admin_token}", "Content-Type": kind}
-        trust = ssl.create_default_context(cafile=self.authority)
-        connection = http.client.HTTPSConnection(LOOPBACK, self.port, timeout=30, context=trust)
-        with contextlib.closing(connection):
-            connection.request(method, path, body and json.dumps(body).encode(), headers)
-            response = connection.getresponse()
-            is_json = "json" in response.getheader("Content-Type", "")
-            return response.status, json.load(response) if is_json else response.read()
+        if self.connection is None:
+            trust = ssl.create_default_context(cafile=self.authority)
+            self.connection = http.client.HTTPSConnection(
+                LOOPBACK, self.port, timeout=30, context=trust
+            )
+        try:
+            self.connection.request(method, path, body and json.dumps(body).encode(), headers)
+            response = self.connection.getresponse()
+        except OSError:
+            self.close()
+            raise
+        is_json = "json" in response.getheader("Content-Type", "")
+        return response.status, json.load(response) if is_json else response.read()
+
+    def close(self):
+        if self.connection:
+            self.connection.close()
+        self.connection = None
+
+    def define(self, text):
+        """Create a CRD, and return the path of its resources."""
+        definition = yaml.safe_load(text)
+        self.call("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", definition)
+        spec = definition["spec"]
+        version, plural = spec["versions"][0]["name"], spec["names"]["plural"]
+        path = f"/apis/{spec['group']}/{version}/namespaces/default/{plural}"
+        wait_for(lambda: self.call("GET", path), pause=0.01)
+        return path
 
     def call(self, method, path, body=None):
         """Return the answer, or None for 404. Any other refusal fails the test."""
@@ -68,7 +91,9 @@ class Cluster:
             return all(self.request("GET", path)[0] == 200 for path in paths)
 
     def kubeconfig(self, as_admin=False):
-        cluster = {"server": self.server, "certificate-authority": str(self.authority)}
+        """The authority is inside the file, as in the kubeconfigs that clusters hand out."""
+        authority = base64.b64encode(self.authority.read_bytes()).decode()
+        cluster = {"server": self.server, "certificate-authority-data": authority}
         token = self.admin_token if as_admin else self.user_token
         config = {
             "current-context": "test",
@@ -107,4 +132,5 @@ def start_cluster(folder):
         process(folder / "apiserver.log", apiserver, *apiserver_flags.split(), cwd=folder),
     ):
         wait_for(cluster.is_ready, seconds=120, pause=0.25)
-        yield cluster
+        with contextlib.closing(cluster):
+            yield cluster

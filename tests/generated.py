@@ -236,10 +236,18 @@ class Commands(Tagged):
 class Program:
     """`extra` has more leaves to choose from, such as SECRETS."""
 
-    def __init__(self, seed, extra=(), leaves=LEAVES, post_inits=tuple(POST_INITS), commands=True):
+    def __init__(
+        self,
+        seed,
+        extra=(),
+        leaves=LEAVES,
+        whole_fields=WHOLE_FIELDS,
+        post_inits=tuple(POST_INITS),
+        commands=True,
+    ):
         self.rng = random.Random(seed)
         self.leaves = leaves
-        self.whole_fields = [*WHOLE_FIELDS, *extra, *extra]
+        self.whole_fields = [*whole_fields, *extra, *extra]
         self.post_inits = post_inits
         self.classes = []
         self._count = 0

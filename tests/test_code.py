@@ -55,7 +55,9 @@ def test_a_new_type_is_one_row(monkeypatch):
     flags = flags_for(complex)
     assert flags.load(["--x=1+2j"]).dump("toml") == 'x = "(1+2j)"\n'
     assert all("complex number" in flags.docs(f) for f in ("markdown", "man", "toml", "yaml"))
-    assert '"pattern": "j"' in flags.docs("schema")
+    assert all('"pattern": "j"' in flags.docs(f) for f in ("schema", "snapshot"))
+    spec = attrs.make_class("Spec", {"x": attrs.field(type=complex)})
+    assert "pattern: j" in flagkit.Resource(spec, "example.com/v1", "A").docs("crd")
 
 
 def test_a_kind_that_cannot_describe_itself_is_an_error(monkeypatch):

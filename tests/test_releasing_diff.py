@@ -127,6 +127,11 @@ CHANGES = [
         "x=(A[dict[str, int], F(merge=True)], {'a': 1})",
         "changed: x: was required, and now has the default a=1, which a patch is applied to",
     ),
+    (
+        "x=(A[dict[str, dict[str, int]], F(merge=True)], {'a': {}})",
+        "x=(A[dict[str, dict[str, int]], F(merge=True)], {})",
+        'changed: x: its default was {"a": {}}, and is now {}',
+    ),
     ("", "x=int", "breaking: x: added, and required"),
     ("", "tls=(C('Tls', a=int) | None, None)", "compatible: tls.a: added"),
     (TLS.format(""), TLS.format(", b=int"), "breaking: tls.b: added, and required if tls is used"),

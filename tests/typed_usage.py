@@ -7,7 +7,7 @@ from typing import Annotated
 import attrs
 from typing_extensions import assert_type
 
-from flagkit import Change, FeatureGates, Flag, FlagSet, Gate, Loaded, Quantity
+from flagkit import Change, FeatureGates, Flag, FlagSet, Gate, Loaded, Quantity, Resource
 
 
 class Gates(FeatureGates):
@@ -56,3 +56,7 @@ match FlagSet(WithCommands, "app").parse().command:
         assert_type(cert, str)
     case other:
         assert_type(other, Serve)
+
+
+webhooks = Resource(Webhook, "example.com/v1", "Webhook")
+assert_type(webhooks.read({"cert": "a"}), Webhook)

@@ -37,6 +37,11 @@ class LoadContext:
     `earlier` is the load that this one repeats, when files have changed.
     """
 
+    # A resource is read as the API server reads it. Its keys are exact, a table switches its
+    # section on even if it is empty, and an unknown key is dropped.
+    is_resource = False
+    is_strict = False  # In a resource, refuse an unknown key, and a value of another JSON type.
+
     def __init__(
         self,
         disk: Disk | None = None,
@@ -62,6 +67,10 @@ class LoadContext:
         # For a class that changes its own fields: each instance and the arguments that it was made
         # of, by the instance's id. A dump has to write those arguments.
         self.built: dict[int, tuple[object, Any]] = {}
+
+    @property
+    def drops_unknown_keys(self) -> bool:
+        return self.is_resource and not self.is_strict
 
     def suggest(self, typo: str, names: Iterable[str], form: str = "{}") -> str:
         """Return the end of a message about an unknown name, or nothing if no name is near."""
@@ -180,6 +189,8 @@ class Location:
     def locate(self, path: str) -> str:
         """Return the path that is meant by one that is written here."""
         disk = self.context.disk
+        if self.context.is_resource:
+            return path
         if path.startswith(WORKING_DIRECTORY) and (self.kind == "file" or not disk):
             path = "./" + path.removeprefix(WORKING_DIRECTORY)
         elif disk:

@@ -20,8 +20,10 @@ from flagkit.kubernetes.containers import Chooser
 from flagkit.kubernetes.kubelet import Kubelet
 from flagkit.kubernetes.manifests import OUTSIDE, Container, Manifests
 from flagkit.kubernetes.mounts import Mounts
+from flagkit.kubernetes.resources import find_resources, read_resource
 from flagkit.kubernetes.unread import UnreadVariables
 from flagkit.load import load_program
+from flagkit.load.resource import resource_location
 from flagkit.model import Program
 from flagkit.sources import Private, Unknown
 from flagkit.sources.argv import is_flag, read_argv
@@ -65,6 +67,26 @@ def run_check(program: Program, target: str, paths: Sequence[str], options: Chec
             else:
                 write_output(f"{container}: skipped; {advice}\n")
     return int(failed or (warned and options.strict))
+
+
+def check_resources(program: Program, paths: Sequence[str], options: CheckOptions) -> int:
+    if options.workloads or options.containers:
+        raise CommandError("--workload and --container are for a FlagSet, and this is a Resource")
+    failed = False
+    for title, document in find_resources(program, paths):
+        location = resource_location(strict=True)
+        context = location.context
+        try:
+            read_resource(program, document, location)
+            context.warnings = context.finish()
+        except ConfigError as error:
+            context.problems, context.warnings = error.problems, error.warnings
+        except Exception as error:
+            reason = failure(error, context.explain(error))
+            raise CommandError(f"{title}: the program's own code failed: {reason}") from None
+        report(title, context)
+        failed |= bool(context.problems or (options.strict and context.warnings))
+    return int(failed)
 
 
 class _Checker:

@@ -17,7 +17,10 @@ from flagkit.render.snapshot import plain
 
 
 def run_diff(old: str, new: str, allowed_paths: Sequence[str], format: str) -> int:
-    changes = compare(_describe(old), _describe(new))
+    before, after = _describe(old), _describe(new)
+    if ("resource" in before) != ("resource" in after):
+        raise CommandError("a FlagSet cannot be compared with a Resource")
+    changes = compare(before, after)
     failing = [change for change in changes if change.needs_a_decision]
     allowed = {change for change in failing if any(map(change.is_under, allowed_paths))}
     write_output(as_text(changes, allowed) if format == "text" else as_markdown(changes))

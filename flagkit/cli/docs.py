@@ -12,7 +12,7 @@ from flagkit.base.streams import write_error, write_output
 from flagkit.cli import output as files
 from flagkit.cli.target import CommandError
 from flagkit.model import Program
-from flagkit.render import docs
+from flagkit.render import crd, docs
 from flagkit.render.checksum import without_checksum
 from flagkit.render.schema import settings_schema
 
@@ -33,6 +33,8 @@ def run_docs(
     name = f".{output.name}".lower() if output and output.suffix else ""
     fitting = [end for end in _FORMAT_BY_SUFFIX if name.endswith(end)]
     implied = _FORMAT_BY_SUFFIX[max(fitting, key=len)] if fitting else None
+    if implied == "yaml" and program.options.resource:
+        implied = "crd"
     format = format or implied or ("schema" if under else "markdown")
     if check and not output:
         raise CommandError("--check needs --output, the file to compare with")
@@ -43,6 +45,8 @@ def run_docs(
     except DeclarationError as error:
         raise CommandError(str(error)) from None
 
+    for notice in crd.notices_in(text) if format == "crd" else ():
+        write_error(f"flagkit: notice: {notice}")
     if not output:
         write_output(text)
         return 0
@@ -63,7 +67,7 @@ def run_docs(
 def _generate(program: Program, format: str, under: str | None) -> tuple[str, Rewrite]:
     """Return the text by itself, and the way to put it into a file."""
     if under:
-        docs.require_files(program)
+        docs.check_format(program, "schema")
         keys = under.split(".")
         schema = settings_schema(docs.describe(program), keys)
         rewrite = partial(files.under_keys, schema=schema, keys=keys, title=program.options.prog)

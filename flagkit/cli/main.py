@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from flagkit.base.streams import OutputError, write_error, write_output
 from flagkit.base.text import shorten
-from flagkit.cli.check import CheckOptions, run_check
+from flagkit.cli.check import CheckOptions, check_resources, run_check
 from flagkit.cli.diff import run_diff
 from flagkit.cli.docs import run_docs
 from flagkit.cli.target import CommandError, load_target, without_the_machine
@@ -19,7 +19,7 @@ from flagkit.kubernetes.containers import Question
 from flagkit.kubernetes.documents import CannotCheck
 from flagkit.render.docs import FORMATS
 
-_TARGET = "the FlagSet, as package.module:name or file.py:name"
+_TARGET = "the FlagSet or Resource, as package.module:name or file.py:name"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -34,7 +34,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser("flagkit", description="Tools for a program whose settings are a FlagSet.")
     commands = parser.add_subparsers(dest="command", required=True)
 
-    about = "write a reference, a JSON Schema, a sample config file or a snapshot"
+    about = "write a reference, a JSON Schema, a sample file, a snapshot or a CRD"
     docs = commands.add_parser("docs", help=about, description=about, allow_abbrev=False)
     docs.add_argument("target", metavar="TARGET", help=_TARGET)
     docs.add_argument("--format", choices=FORMATS, help="default: by FILE's suffix, or markdown")
@@ -123,4 +123,6 @@ def _run(args: argparse.Namespace) -> int:
         no_args=args.no_args,
         strict=args.strict,
     )
+    if program.options.resource:
+        return check_resources(program, args.manifests, options)
     return run_check(program, args.target, args.manifests, options)

@@ -1,4 +1,4 @@
-"""Finds the FlagSet that the command line names."""
+"""Finds the FlagSet or the Resource that the command line names."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from types import ModuleType
 from flagkit.base.text import listing
 from flagkit.flagset import FlagSet
 from flagkit.model import Program
+from flagkit.resource import Resource
 
 
 class CommandError(Exception):
@@ -99,10 +100,12 @@ def load_target(target: str) -> Program:
     except Exception as error:
         raise CommandError(f"cannot import {where}: {failure(error, str(error))}") from None
     flags = getattr(module, name, None)
-    if not isinstance(flags, FlagSet):
-        found = [key for key, value in vars(module).items() if isinstance(value, FlagSet)]
+    if not isinstance(flags, (FlagSet, Resource)):
+        found = [
+            key for key, value in vars(module).items() if isinstance(value, (FlagSet, Resource))
+        ]
         hint = f"; did you mean {listing(found)}?" if found else ""
-        raise CommandError(f"{where} has no FlagSet called {name}{hint}")
+        raise CommandError(f"{where} has no FlagSet or Resource called {name}{hint}")
     return flags._program
 
 

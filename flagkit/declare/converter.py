@@ -123,6 +123,7 @@ class Foreign(OwnType):
         super().__init__(name, bare if is_class else (), lambda data: hook(data, hint), write)
         self.aspects = own.aspects if own else ("order",)
         self.secret = bool(own and own.secret)
+        self.reads_disk = bool(own and own.reads_disk)
 
     def holds(self, value: object) -> bool:
         return super().holds(value) if self.cls else value is not None

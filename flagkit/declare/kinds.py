@@ -204,7 +204,9 @@ def constrained(kind: Kind, constraints: list[tuple[str, Any]]) -> Kind:
             if low in limits and high in limits and limits[low] > limits[high]:
                 raise Fault(f"{low} is above {high}; swap them")
         except TypeError as error:
-            raise Fault(f"{low} and {high} cannot be compared: {error}") from None
+            # A count bounds only counts, and a percentage only percentages, so both may be given.
+            if getattr(kind, "measure", None) != "percent":
+                raise Fault(f"{low} and {high} cannot be compared: {error}") from None
     return kind.but(constraints=limits) if limits else kind
 
 

@@ -99,7 +99,8 @@ class Release:
 
     def _key(self, source: str, under: Sequence[str], name: str) -> tuple[str, ...]:
         if source == "file":
-            return source, *map(fold_key, (*under, name))
+            is_exact = "resource" in self.program
+            return source, *(key if is_exact else fold_key(key) for key in (*under, name))
         return source, *under, fold_flag(name) if source == "flag" else name
 
     def rivals(self, field: Field) -> list[Field]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
 
 from flagkit.base.text import listing, shorten
 from flagkit.diff import names
@@ -61,6 +62,18 @@ def _key_style(old: ProgramInfo, new: ProgramInfo) -> Iterator[Change]:
         yield Change(COMPATIBLE, "key_style", f"{text}; files load in both, but the schema has one")
 
 
+def _resource_names(old: ProgramInfo, new: ProgramInfo) -> Iterator[Change]:
+    before: Mapping[str, Any] = old.get("resource", {})
+    after: Mapping[str, Any] = new.get("resource", {})
+    for key in (key for key in before if key != "short_names" and before[key] != after[key]):
+        yield Change(BREAKING, key, f"was {code(before[key])}, and is now {code(after[key])}")
+    for name in sorted({*before.get("short_names", ())} ^ {*after.get("short_names", ())}):
+        if name in before["short_names"]:
+            yield Change(BREAKING, "short_names", f"no longer accepts {code(name)}")
+        else:
+            yield Change(COMPATIBLE, "short_names", f"now accepts {code(name)} too")
+
+
 # Rules on all the fields of the program, or of one object
 
 
@@ -76,6 +89,8 @@ def _added(matching: Matching) -> Iterator[Change]:
             continue
         if new.word is not None:
             yield Change(COMPATIBLE, new.path, "added, as a command")
+        elif "resource" in matching.new.program and matching.new.group is matching.new.program:
+            yield Change(COMPATIBLE, new.path, "added")  # It is the status.
         elif new.state == "required" and not unused:
             yield Change(BREAKING, new.path, f"added, and {_default_text(new)}")
         else:
@@ -250,6 +265,7 @@ PROGRAM_RULES: list[Callable[[ProgramInfo, ProgramInfo], Iterable[Change]]] = [
     _unknown_variables,
     _optional_files,
     _key_style,
+    _resource_names,
 ]
 GROUP_RULES: list[Callable[[Matching], Iterable[Change]]] = [
     names.old_names,

@@ -16,7 +16,7 @@ NodeStyle = Literal["quoted", "block", "bare", "number", "respelled", "blank", "
 QUOTED: Final = "quoted"  # It is certainly text.
 BLOCK: Final = "block"  # It is text under YAML's | or >, which add a line ending.
 BARE: Final = "bare"  # It is unquoted YAML, a flag or a variable.
-NUMBER: Final = "number"  # It is a number in TOML or JSON.
+NUMBER: Final = "number"  # It is a number or a boolean in TOML or JSON.
 RESPELLED: Final = "respelled"  # It is a TOML number or time whose spelling the parser has lost.
 BLANK: Final = "blank"  # It is a YAML key with nothing after it.
 SECRET_FILE: Final = "secret file"  # It is the content of a file that holds one secret.
@@ -99,7 +99,7 @@ def to_nodes(
         if isinstance(value, Node):
             return value
         if isinstance(value, bool):
-            return Node("true" if value else "false")
+            return Node("true" if value else "false", NUMBER)
         if isinstance(value, int) and value.bit_length() > 4 * limits.NUMBER_CHARACTERS:
             raise Malformed(TOO_LONG)
         if isinstance(value, (int, float)):

@@ -34,6 +34,7 @@ class Style:
         built: The arguments that each instance was made of, by its id. Give this, even if it is
             empty, where the data must load back.
         must_load_back: The data is for a file, and not only for people to read.
+        for_server: The data is a resource. Nothing is left out of it, whether private or not.
         left_out: Collects the paths of the settings that could not be written.
     """
 
@@ -43,11 +44,13 @@ class Style:
         nulls: bool = True,
         masks: bool = False,
         built: Mapping[int, tuple[object, Any]] | None = None,
+        for_server: bool = False,
     ) -> None:
         self.path = path
         self.nulls = nulls
         self.masks = masks
         self.built = built
+        self.for_server = for_server
         self.must_load_back = built is not None
         self.left_out: list[str] = []
 
@@ -76,6 +79,7 @@ class Kind:
     is_switch = False  # It is a bool, so its flag needs no value.
     is_path = False  # It is a path.
     must_exist = False  # It is, or it holds, a path that must exist.
+    reads_disk = False  # To read a value of this type opens a file.
     can_be_empty = False  # Empty text is a value of this type.
     flat = True  # It has no parts, so it can be an item in CSV.
     is_table = False  # It is a map or an object, which a patch can change in part.
@@ -103,11 +107,15 @@ class Kind:
         """Say whether a value is of this type, without looking at its parts."""
         return value is not None
 
+    @property
+    def holds_null(self) -> bool:
+        return self.optional
+
     # Reading
 
-    def means_none(self, node: Node) -> bool:
-        if not self.optional:
-            return False
+    def means_none(self, node: Node, location: Location) -> bool:
+        if not self.optional or location.context.is_resource:
+            return self.optional and node.value is None
         if node.value == "null" and node.style is BARE:  # A flag or a variable holds that word.
             return not self.can_read(node)
         if isinstance(node.value, str) and not self.can_be_empty:
@@ -120,7 +128,7 @@ class Kind:
 
     def read(self, node: Node, location: Location) -> Any | Failed:
         """Return the node's value, or record a problem and return FAILED."""
-        if self.optional and self.means_none(node):
+        if self.optional and self.means_none(node, location):
             return None
         if node.value is None:
             return self.wrong_shape(node, location)

@@ -29,7 +29,7 @@ class Compound(Kind):
 
     def unpack(self, node: Node, location: Location) -> Any | Failed:
         """Return the node's list or dict of nodes, whichever is this kind's `shape`."""
-        if isinstance(node.value, str):
+        if isinstance(node.value, str) and not location.context.is_strict:
             text = node.value
             try:
                 if self.splits:
@@ -297,6 +297,13 @@ class Map(Compound):
         return FAILED if any_failed(entries.values()) else entries
 
     def convert(self, node: Node, location: Location) -> Any | Failed:
+        # The API server drops a null that the map cannot hold.
+        if (
+            location.context.is_resource
+            and isinstance(node.value, dict)
+            and not self.item.holds_null
+        ):
+            node = Node({key: item for key, item in node.value.items() if item.value is not None})
         return self._read_entries(node, location, self.item.read)
 
     def add(self, values: list[Any]) -> Any:

@@ -64,6 +64,10 @@ def untyped_value(written: str, node: Node) -> Any:
 class Free(Kind):
     name = "any"
 
+    @property
+    def holds_null(self) -> bool:
+        return True
+
     def read(self, node: Node, location: Location) -> Any | Failed:
         return self.convert(node, location)  # Null is a value like any other.
 

@@ -48,6 +48,8 @@ class Gates(Compound):
         table = self.unpack(node, location)
         if table is FAILED:
             return FAILED
+        if location.context.drops_unknown_keys:
+            table = {name: table[name] for name in table if name in self.gates or name in GROUPS}
         values = {name: self._read_gate(name, item, location) for name, item in table.items()}
         if any_failed(values.values()):
             return FAILED

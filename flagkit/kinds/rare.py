@@ -96,7 +96,7 @@ def time_zone(cls: Any) -> Kind:
                 "Europe/Berlin, and check that the image has tzdata"
             ) from None
 
-    return Scalar("time zone", cls, parse)
+    return Scalar("time zone", cls, parse).but(reads_disk=True)
 
 
 def base64_bytes(cls: Any) -> Kind:

@@ -69,6 +69,13 @@ class Scalar(Kind):
         text = node.value
         if not isinstance(text, str):
             return self.wrong_shape(node, location)
+        if location.context.is_strict:
+            from flagkit.kinds.server import server_refusal
+
+            if refusal := server_refusal(self, node):
+                # Where the value is wrong in any form, that is the more useful thing to say.
+                is_wrong = self.convert_text(text, node, location) is FAILED
+                return FAILED if is_wrong else location.fail(refusal)
         if refuses_template(text, location):
             return FAILED
         if node.style is not SECRET_FILE:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from flagkit.base.location import FAILED, Failed, Location
 from flagkit.base.text import dotted, listing, name_only, quote
 from flagkit.formats import BLANK, Node
-from flagkit.kinds import Kind, any_failed
+from flagkit.kinds import Kind, Style, Unwritable, any_failed
 from flagkit.kinds.containers import Compound, List, Map
 from flagkit.kinds.scalars import OneOf, Scalar
 from flagkit.kinds.table import STRING
-from flagkit.values.selector import selector_of
+from flagkit.values.selector import selector_of, terms_of
 
 if TYPE_CHECKING:
     from flagkit.kinds.description import TypeInfo
@@ -36,6 +36,9 @@ class _Table(Compound):
         values: dict[str, Any] = {}
         for key, item in table.items():
             name = by_spelling.get(key.lower().replace("_", "").replace("-", ""))
+            name = None if location.context.is_resource and name != key else name
+            if name is None and location.context.drops_unknown_keys:
+                continue
             if name is None or name in values:
                 shown = "" if location.private else f" {quote(name_only(key))}"
                 values[key] = location.at(location.path, location.key, item.line).fail(
@@ -77,6 +80,9 @@ class LabelSelector(Scalar):
                 "the value is not a valid selector" if location.private else str(error)
             )
 
+    def unconvert(self, value: Any, style: Style) -> Any:
+        return _as_table(terms_of(value)) if style.for_server else super().unconvert(value, style)
+
     def describe_form(self) -> TypeInfo:
         text = {"type": "string"}
         expression = {
@@ -107,6 +113,26 @@ def _has_blank(node: Node) -> bool:
     labels = (label for p in parts if isinstance(p.value, dict) for label in p.value.values())
     is_all_blank = bool(parts) and all(part.style is BLANK for part in parts)
     return is_all_blank or any(label.style is BLANK for label in labels)
+
+
+def _as_table(terms: Iterable[tuple[str, str, Sequence[str]]]) -> dict[str, Any]:
+    names = {text: name for name, text in OPERATORS.items()} | {
+        "=": "In",
+        "==": "In",
+        "!=": "NotIn",
+    }
+    labels: dict[str, str] = {}
+    expressions: list[dict[str, Any]] = []
+    for key, operator, values in terms:
+        if operator in ("=", "==") and key not in labels:
+            labels[key] = values[0]
+        elif operator in names:
+            expression = {"key": key, "operator": names[operator], "values": list(values)}
+            expressions.append({name: part for name, part in expression.items() if part})
+        else:
+            raise Unwritable(f"a resource's selector cannot compare numbers with {operator}")
+    table = {"matchLabels": labels, "matchExpressions": expressions}
+    return {name: part for name, part in table.items() if part}
 
 
 def _terms(table: dict[str, Any]) -> Iterator[tuple[str, str, list[str]]]:

@@ -109,13 +109,25 @@ def value_of(text: str, node: Node) -> str | int | float | bool:
 
 
 def read_documents(path: str) -> Iterator[Part]:
+    """Yield each resource in a file, and in any List there."""
     file = "standard input" if path == "-" else path
     try:
         for node in _parse(decode(_read(path), MANIFEST_BYTES)):
-            yield Part(node, file)
+            yield from _resources_in(Part(node, file))
     except ValueError as error:
         line = f":{error.line}" if isinstance(error, Malformed) and error.line else ""
         raise CannotCheck(f"{file}{line}: {error}") from None
+
+
+def _resources_in(document: Part) -> Iterator[Part]:
+    kind = document["kind"].text
+    if not kind:
+        raise document.malformed("has no kind, so it is not a Kubernetes manifest")
+    if kind.endswith("List") and document["items"]:
+        for item in document["items"]:
+            yield from _resources_in(item)
+    else:
+        yield document
 
 
 def _parse(text: str) -> Iterable[Node]:

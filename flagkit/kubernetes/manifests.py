@@ -88,12 +88,6 @@ class Manifests:
 
     def _add(self, document: Part) -> None:
         kind = document["kind"].text
-        if not kind:
-            raise document.malformed("has no kind, so it is not a Kubernetes manifest")
-        if kind.endswith("List") and document["items"]:
-            for item in document["items"]:
-                self._add(item)
-            return
         name, namespace = (document["metadata"][key].text for key in ("name", "namespace"))
         # A custom resource may share a built-in kind's name. Its API group has a dot.
         if "." in document["apiVersion"].text.rpartition("/")[0]:

@@ -11,7 +11,7 @@ from flagkit.base.disk import Unseen
 from flagkit.base.location import FAILED, Failed, Location
 from flagkit.base.text import dotted, listing, quote
 from flagkit.kinds import copy_containers
-from flagkit.load.parse import PATCHED, USE_DEFAULT, Layer
+from flagkit.load.parse import PATCHED, SWITCHED_ON, USE_DEFAULT, Layer
 from flagkit.load.precedence import Winner, Winners, choose
 from flagkit.model import defaults
 from flagkit.model.attributes import (
@@ -67,7 +67,11 @@ class _Builder:
         self.paths_expanded = 0
         self.touched: set[Group] = set()  # The sections in which some setting is given.
         for field, winner in winners.items():
-            outer = field.parent
+            outer = (
+                field
+                if winner.value is SWITCHED_ON and isinstance(field, Section)
+                else field.parent
+            )
             while winner.value is not USE_DEFAULT and outer not in self.touched:
                 self.touched.add(outer)
                 outer = outer.parent if isinstance(outer, Section) else outer
@@ -159,7 +163,8 @@ class _Builder:
         if default is NOTHING and (default := kind.implied_default()) is NOTHING:
             keys = (f"the key {key}" for key in setting.usable_keys)
             ways = filter(None, [setting.usable_flag, *setting.usable_variables, *keys])
-            default = self._at(setting).fail(f"required, but not set; set {listing(ways)}")
+            advice = "" if self.context.is_resource else f"; set {listing(ways)}"
+            default = self._at(setting).fail(f"required, but not set{advice}")
         if default is FAILED:
             return arguments.give(attribute.name, FAILED)
         # A plain default was checked when it was declared. What a factory made is known only now.

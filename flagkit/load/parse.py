@@ -26,6 +26,7 @@ _QUOTES = {'"': '"', "'": "'", "\u201d": "\u201c", "\u2019": "\u2018"}
 
 USE_DEFAULT: Final = Marker()  # A null was written, for a field that cannot be None.
 PATCHED: Final = Marker()  # The value is what the candidate's patches make of the default.
+SWITCHED_ON: Final = Marker()  # A resource has a table for this section, which may be empty.
 
 
 class Candidate:
@@ -48,7 +49,7 @@ class Candidate:
 
 
 class Layer:
-    """A parsed source. A section has a candidate only if it was set to null."""
+    """A parsed source. A section has a candidate only if it was switched on or off."""
 
     def __init__(
         self, candidates: dict[Setting | Section, Candidate], may_set: list[Setting]
@@ -70,6 +71,8 @@ def parse(source: Source, merging: bool = False) -> Layer:
             _warn_of_old_name(given)
         if isinstance(field, Setting):
             by_setting.setdefault(field, []).append(given)
+        elif field and given.node.value is not None:
+            candidates[field] = Candidate(SWITCHED_ON, given.location)
         elif field:
             candidates[field] = Candidate(None if field.optional else USE_DEFAULT, given.location)
 
@@ -141,7 +144,7 @@ def _read(setting: Setting, entries: list[Given], merges: bool) -> Candidate:
             if last.binding.role != "file":
                 (kind.read_patch if merges else kind.but(constraints={}).read)(node, where)
         return Candidate(FAILED, location)
-    if len(entries) == 1 and (last.node.value is None or kind.means_none(last.node)):
+    if len(entries) == 1 and (last.node.value is None or kind.means_none(last.node, location)):
         return Candidate(None if setting.optional else USE_DEFAULT, location)
     if last.binding.role == "file":
         values = [_read_secret_file(kind, node, where) for node, where in known]
@@ -164,7 +167,7 @@ def _warn_of_quotes(text: str, kind: Kind, location: Location) -> None:
 
 def _read_secret_file(kind: Kind, node: Node, location: Location) -> Any | Failed:
     """No message holds the path, which may be the secret itself put in the wrong place."""
-    if kind.means_none(node):
+    if kind.means_none(node, location):
         return None
     path = STRING.read(node, location)
     disk = location.context.disk

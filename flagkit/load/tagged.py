@@ -94,8 +94,10 @@ class Tagged(Compound):
         table = self.unpack(node, location)
         if table is FAILED:
             return FAILED
+        is_lenient = not location.context.is_resource
         for key, item in table.items():
-            if fold_key(key) == fold_key(self.key) and item.value is not None:
+            is_tag = key == self.key or (is_lenient and fold_key(key) == fold_key(self.key))
+            if is_tag and item.value is not None:
                 member = self._choices.read(item, self._at_tag(location, key, item.line))
                 return FAILED if member is FAILED else (member, Node(table))
         return None, Node(table)

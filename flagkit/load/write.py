@@ -10,10 +10,10 @@ from attrs import NOTHING
 from flagkit.base.problems import DeclarationError
 from flagkit.base.redaction import MASK, passwords_in
 from flagkit.base.text import dotted
-from flagkit.kinds import Style, Unwritable, find_unfilled_template
+from flagkit.kinds import Style, Unwritable, copy_containers, find_unfilled_template
 from flagkit.load.secrets import holds_secret
 from flagkit.model import defaults
-from flagkit.model.attributes import Arguments, may_rewrite_fields, same
+from flagkit.model.attributes import Arguments, construct, may_rewrite_fields, same
 from flagkit.model.fields import Command, Group, Section, Setting
 
 
@@ -78,6 +78,8 @@ def _values_that_went_in(
     rewrites = may_rewrite_fields(type(instance))
     if not defaults.changes_its_arguments(group, type(instance)):
         return final
+    if style.for_server and _is_made_of(group, instance, final):
+        return final
     record = (style.built or {}).get(id(instance))
     arguments: Arguments = record[1] if record else defaults.arguments_of(group, instance)
 
@@ -99,6 +101,18 @@ def _values_that_went_in(
             elif not _is_default(field, value, default_arguments, instance):
                 raise Unwritable(f"the converter of {field.name} would run twice")
     return values
+
+
+def _is_made_of(group: Group, instance: Any, values: dict[str, Any]) -> bool:
+    """Say whether the class gives the instance again, when it gets the instance's own values."""
+    arguments = Arguments(type(instance))
+    arguments.given = copy_containers(values)
+    try:
+        again = construct(arguments)
+    except Exception:
+        return False
+    names = ((field, field.attribute.name) for field in group.fields)
+    return all(_holds(f, values[n]) and same(getattr(again, n), values[n]) for f, n in names)
 
 
 def _holds(field: Setting | Section, value: Any) -> bool:
@@ -164,9 +178,10 @@ class _Writer:
 
     def _field(self, field: Setting | Section, value: Any) -> Any:
         """Return the field's data, or NOTHING to leave it out."""
-        if field.key is None or field.private:
+        for_file = not self.style.for_server
+        if field.key is None or (field.private and for_file):
             return self._leave_out(field, value)
-        if self._would_only_warn(field, value):
+        if for_file and self._would_only_warn(field, value):
             return NOTHING
         if value is None:
             return None if self.style.nulls or not self._is_none_anyway(field) else NOTHING
@@ -181,6 +196,8 @@ class _Writer:
             data = kind.write(value, self.style)
         # Put this setting's path in front of what was left out of the objects inside it.
         left_out[before:] = [f"{field.path}[].{path}".rstrip(".") for path in left_out[before:]]
+        if not for_file:
+            return data
         if isinstance(data, str) and not field.options.verbatim and find_unfilled_template(data):
             return NOTHING if same(value, self._default(field)) else data
         return self._leave_out(field, value) if holds_password(data) else data
@@ -192,7 +209,8 @@ class _Writer:
         base = default if section.holds(default) else NOTHING
         table = write_instance(section, value, base, self.style, self.merging)
         # Only a setting switches an optional section on, or makes it win its exclusive group.
-        if default is None and not self.style.nulls and not _sets_something(table):
+        is_off = default is None and not (self.style.for_server or _sets_something(table))
+        if is_off and not self.style.nulls:
             with_nulls = copy.copy(self.style)
             with_nulls.nulls = True
             table = write_instance(section, value, base, with_nulls, self.merging)
@@ -213,7 +231,10 @@ class _Writer:
         return not field.options.exclusive and same(value, self._default(field))
 
     def _is_none_anyway(self, field: Setting | Section) -> bool:
-        rivals = [rival for rival in field.rivals() if rival.key and not rival.private]
+        shows_all = self.style.for_server
+        rivals = [
+            rival for rival in field.rivals() if rival.key and (shows_all or not rival.private)
+        ]
         values = [self.values.get(rival.attribute.name) for rival in rivals]
         is_displaced = any(value is not None and value is not False for value in values)
         return is_displaced or self._default(field) is None

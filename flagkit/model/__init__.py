@@ -6,9 +6,12 @@ A `Program` has the settings, the author's options, and what each flag, variable
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from flagkit.model.fields import Command, Group, Section, Setting
+
+if TYPE_CHECKING:
+    from flagkit.model.resource import ResourceNames
 
 Role = Literal[
     "value",  # It sets a setting.
@@ -154,6 +157,7 @@ class Options:
         sources: Sequence[str],
         renamed: Mapping[str, str],
         removed: Mapping[str, str],
+        resource: ResourceNames | None = None,
     ) -> None:
         self.prog = prog
         self.env_prefix = env_prefix  # This includes the final underscore.
@@ -167,6 +171,7 @@ class Options:
         self.sources = sources
         self.renamed = renamed
         self.removed = removed
+        self.resource = resource  # This is set if the program stands for a custom resource.
 
 
 class Program:

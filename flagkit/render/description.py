@@ -12,6 +12,7 @@ from attrs import NOTHING
 
 from flagkit.base.problems import DeclarationError
 from flagkit.base.redaction import hide_passwords
+from flagkit.formats import to_nodes
 from flagkit.kinds import Kind, Style, Unwritable, kinds_within
 from flagkit.kinds.scalars import loadable_path
 from flagkit.load.objects import Object
@@ -70,7 +71,7 @@ class Describer:
         program, options = self.program, self.program.options
         group = self._group(program.root)
         shown = _objects_in([setting for setting in program.settings if not setting.hidden])
-        return {
+        info: ProgramInfo = {
             "prog": options.prog,
             "version": options.version or "",
             "help": self.class_help(program.root),
@@ -91,6 +92,9 @@ class Describer:
             "removed": old_names.removed(program),
             "old_spellings": old_names.spellings(program),
         }
+        if options.resource:
+            info["resource"] = options.resource
+        return info
 
     # Fields
 
@@ -254,8 +258,14 @@ class Describer:
             return {"state": "private"}
 
         file_style = Style(lambda path: self._from_home(path) or loadable_path(path), built={})
+        if self.program.options.resource:
+            file_style = Style(nulls=False, built={}, for_server=True)
         has_objects = not kind.flat and bool(_objects_in([setting]))
-        text_style = Style(self._path, nulls=False, built={} if has_objects else None)
+        text_style = Style(
+            str if file_style.for_server else self._path,
+            nulls=False,
+            built={} if has_objects else None,
+        )
         try:
             text = kind.text(value, text_style)
             whole = data = kind.write(value, file_style)
@@ -267,12 +277,13 @@ class Describer:
             data = NOTHING
         if self._home and self._home in text and not self._is_spelled_out(text):
             return {"state": "computed"}
-        if file_style.left_out or holds_password(data) or hide_passwords(text) != text:
+        is_private = file_style.left_out or text_style.left_out or holds_password(data)
+        if is_private or hide_passwords(text) != text:
             return {"state": "private", "text": hide_passwords(text)}
-        if data is NOTHING:
+        if data is NOTHING or (file_style.for_server and not _reads_back(kind, whole, value)):
             return {"state": "value", "text": text}
         default: DefaultInfo = {"state": "value", "text": text, "data": data}
-        if setting.merges and has_objects:
+        if whole != data:
             default["whole"] = whole
         return default
 
@@ -306,6 +317,16 @@ class Describer:
             if binding.role in flags:
                 flags[binding.role].append(flag)
         return [{"role": r, "flags": sorted(names, key=len)} for r, names in flags.items() if names]
+
+
+def _reads_back(kind: Kind, data: Any, value: Any) -> bool:
+    """The API server may fill in a default only if that gives the very value that a class would."""
+    from flagkit.load.resource import resource_location
+
+    try:
+        return bool(kind.read(to_nodes(data), resource_location(strict=True)) == value)
+    except Exception:  # The author's own code runs here.
+        return False
 
 
 def _add_common(info: FieldInfo, field: Field) -> None:

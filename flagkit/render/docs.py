@@ -7,7 +7,7 @@ from collections.abc import Callable
 from flagkit.base.problems import DeclarationError
 from flagkit.base.text import listing
 from flagkit.model import Program
-from flagkit.render import man, markdown, sample, schema, snapshot
+from flagkit.render import crd, man, markdown, sample, schema, snapshot
 from flagkit.render.checksum import sign
 from flagkit.render.description import Describer
 from flagkit.render.info import ProgramInfo
@@ -20,24 +20,32 @@ FORMATS: dict[str, tuple[Callable[[ProgramInfo], str], list[str]]] = {
     "toml": (sample.render_toml, [".toml"]),
     "yaml": (sample.render_yaml, [".yaml", ".yml"]),
     "snapshot": (snapshot.render, [".snapshot.json"]),
+    "crd": (crd.render, []),
 }
+_FOR_RESOURCES = ("crd", "markdown", "snapshot")
 
 
 def describe(program: Program) -> ProgramInfo:
     return Describer(program, needs_source=True).describe()
 
 
-def require_files(program: Program) -> None:
-    if "file" not in program.options.sources:
+def check_format(program: Program, format: str) -> None:
+    """Raise DeclarationError if the format is not one for this program."""
+    name = program.root.cls.__name__
+    if program.options.resource and format not in _FOR_RESOURCES:
         raise DeclarationError(
-            f"{program.root.cls.__name__}: this format describes a config file, "
-            'and "file" is not among the sources'
+            f"{name}: a Resource has the formats {listing(_FOR_RESOURCES, 'and')}"
+        )
+    if not program.options.resource and format == "crd":
+        raise DeclarationError(f"{name}: only a Resource has a CRD, and this is a FlagSet")
+    if format in ("schema", "toml", "yaml") and "file" not in program.options.sources:
+        raise DeclarationError(
+            f'{name}: this format describes a config file, and "file" is not among the sources'
         )
 
 
 def render(program: Program, format: str) -> str:
     if format not in FORMATS:
         raise ValueError(f"{format!r} is not a format; write {listing(FORMATS)}")
-    if format in ("schema", "toml", "yaml"):
-        require_files(program)
+    check_format(program, format)
     return sign(FORMATS[format][0](describe(program)))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, Literal, TypedDict
 
 from flagkit.kinds.description import TypeInfo
+from flagkit.model.resource import ResourceNames
 
 
 class _EveryDefault(TypedDict):
@@ -100,7 +101,7 @@ class OldSpellingInfo(TypedDict):
     note: str  # The name to use today, or the reason why it was removed.
 
 
-class ProgramInfo(GroupInfo):
+class _EveryProgram(GroupInfo):
     prog: str
     version: str
     help: str
@@ -117,6 +118,10 @@ class ProgramInfo(GroupInfo):
     renamed: list[OldNameInfo]
     removed: list[OldNameInfo]
     old_spellings: list[OldSpellingInfo]
+
+
+class ProgramInfo(_EveryProgram, total=False):
+    resource: ResourceNames  # It is a custom resource, and its settings are `spec` and `status`.
 
 
 def all_sections(

@@ -22,7 +22,11 @@ _COLUMNS = ["Key", "Type", "Default", "Allowed", "Help"]
 
 
 def render(program: ProgramInfo) -> str:
-    blocks = [f"## {_text(program['prog'])}", *_about(program["help"]), phrases.precedence(program)]
+    blocks = [f"## {_text(program['prog'])}", *_about(program["help"])]
+    if names := program.get("resource"):
+        blocks.append(f"A custom resource of {_code(names['group'] + '/' + names['version'])}.")
+    else:
+        blocks.append(phrases.precedence(program))
     blocks += _settings(program, program["sources"])
     for command in all_commands(program):
         words = _text(f"{program['prog']} {command['path'].replace('.', ' ')}")

@@ -38,6 +38,11 @@ def go_can_read(pattern: str) -> bool:
     return math.prod(of_groups) * max(of_others) <= _MOST_REPEATS
 
 
+def escaped(text: str) -> str:
+    """Return a pattern for this very text. `re.escape` also escapes what JavaScript must not."""
+    return re.sub(r"[][\\^$.|?*+(){}]", r"\\\g<0>", text)
+
+
 def in_any_case(words: Iterable[str]) -> str:
     """Return a pattern for these words. JSON Schema has no flag that ignores case."""
 
@@ -45,7 +50,7 @@ def in_any_case(words: Iterable[str]) -> str:
         cases = sorted({character, character.lower(), character.upper()})
         if len(cases) > 1 and all(len(case) == 1 for case in cases):
             return f"[{''.join(cases)}]"
-        return "\\" + character if character in "\\^$.|?*+()[]{}" else character
+        return escaped(character)
 
     return "|".join("".join(map(either, word)) for word in dict.fromkeys(map(str.lower, words)))
 

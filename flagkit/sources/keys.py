@@ -9,6 +9,7 @@ from flagkit.base.redaction import MASK
 from flagkit.base.text import dotted, name_only, quote
 from flagkit.formats import BLANK, Node
 from flagkit.model import Binding, Bindings, fold_key
+from flagkit.model.fields import Field
 from flagkit.sources import Given, Source
 
 
@@ -25,10 +26,15 @@ def _read(
     section, where any key is accepted.
     """
     spellings: dict[str, str] = {}
+    is_resource = location.context.is_resource
     for key, node in table.items():
         folded = fold_key(key)
         is_known = folded in keys
         binding = keys.get(folded, removed)
+        if is_resource and binding and binding.field and binding.field.key != key:
+            binding = None
+        if binding is None and location.context.drops_unknown_keys:
+            continue
         if binding is None:
             from flagkit.sources.unknown import refuse_key
 
@@ -50,14 +56,21 @@ def _read(
             other = quote(name_only(first)) if is_known or not location.private else "another key"
             line = f" on line {table[first].line}" if table[first].line else ""
             inside.fail(f"this key is also given as {other}{line}; keep one")
-        elif node.style is BLANK:
+        elif node.style is BLANK or (is_resource and node.value is None and _must_choose(field)):
             continue
         elif isinstance(node.value, dict) and is_table:
+            if is_resource and field and field.optional:
+                yield Given(binding, node, inside)
             below = binding if binding.role == "removed" else None if field else removed
             yield from _read(binding.keys or {}, node.value, inside, root, below)
         elif binding.role != "table" or node.value is None:
             yield Given(binding, node, inside)
-        elif node.value == "" and field and field.optional:
+        elif node.value == "" and field and field.optional and not is_resource:
             yield Given(binding, Node(None), inside)
         else:
             inside.fail(f"expected a table of settings, but found {node.shape}")
+
+
+def _must_choose(field: Field | None) -> bool:
+    """A CRD's rules cannot tell null from a missing key, so null does not satisfy such a field."""
+    return bool(field and field.options.exclusive and not field.attribute.has_default)

@@ -119,6 +119,8 @@ def refuse_key(key: str, keys: Bindings, location: Location) -> None:
 def _advice_on_key(key: str, name: str, keys: Bindings, context: LoadContext) -> str:
     if "\xa0" in key:
         return f"; it has {NO_BREAK_SPACE}"
+    if context.is_resource and (known := keys.get(fold_key(key))) and known.field:
+        return f'; write "{known.field.key}"'
     if fold_key(name) in keys:
         return "; it runs on into other text or spaces; check the colon and the space after it"
     if not context.suggestions_left:

@@ -12,9 +12,9 @@ from flagkit.base.text import quote
 from flagkit.values.numbers import INT64
 
 _TOKEN = r"!=|==|[=!(),<>]|[^ \t\r\n=!(),<>]+"
-_NAME = r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
-_DNS_LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
-_KEY = rf"((?=[^/]{{1,253}}/){_DNS_LABEL}(\.{_DNS_LABEL})*/)?{_NAME}"
+LABEL_VALUE = r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
+DNS_LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
+_KEY = rf"((?=[^/]{{1,253}}/){DNS_LABEL}(\.{DNS_LABEL})*/)?{LABEL_VALUE}"
 _FORMS = "write terms such as app=web, tier in (a,b) or !canary, with commas between them"
 
 
@@ -98,11 +98,15 @@ def selector_of(terms: Iterable[tuple[str, str, Iterable[str]]]) -> Selector:
     return Selector(terms=tuple(sorted(made, key=lambda term: term.key)))
 
 
+def terms_of(selector: Selector) -> tuple[tuple[str, str, tuple[str, ...]], ...]:
+    return selector._terms
+
+
 def _checked(term: _Term) -> _Term:
     if not re.fullmatch(_KEY, term.key):
         raise ValueError(f"{quote(term.key)} is not a label's key, such as example.com/name")
     for text in term.values:
-        if text and not re.fullmatch(_NAME, text):
+        if text and not re.fullmatch(LABEL_VALUE, text):
             raise ValueError(f"{quote(text)} is not a label's value, such as web-1")
         if term.operator in ("<", ">") and _integer(text) is None:
             raise ValueError(f"{term.operator} needs an integer")

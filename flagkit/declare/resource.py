@@ -1,0 +1,117 @@
+"""Makes the model of a custom resource. It is a program whose settings are `spec` and `status`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+import attrs
+
+from flagkit.base.problems import DeclarationError
+from flagkit.declare import Inspector, names
+from flagkit.declare.hints import Hooked
+from flagkit.kinds import kinds_within
+from flagkit.load.objects import Object
+from flagkit.model import Options, Program
+from flagkit.model.attributes import attributes_of, is_attrs_class
+from flagkit.model.fields import Group, Naming, Section, Setting
+from flagkit.model.flag import Flag
+from flagkit.model.resource import ResourceNames
+from flagkit.values.selector import DNS_LABEL
+
+_NAME = r"[a-z]([-a-z0-9]{0,61}[a-z0-9])?"
+
+
+def resource_names(
+    api_version: str, kind: str, plural: str | None, short_names: Iterable[str], scope: str
+) -> ResourceNames:
+    """Refuse any name that the API server would refuse."""
+    group, _, version = api_version.partition("/")
+    if not (re.fullmatch(rf"{DNS_LABEL}(\.{DNS_LABEL})+", group) and re.fullmatch(_NAME, version)):
+        raise DeclarationError(
+            f'{kind}: write api_version as group/version, such as "example.com/v1"'
+        )
+    if re.search(r"(^|\.)(k8s|kubernetes)\.io$", group):
+        raise DeclarationError(
+            f"{kind}: the group {group} is Kubernetes' own; use a domain of yours"
+        )
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]{0,58}", kind):
+        raise DeclarationError(f'{kind}: write the kind in letters and digits, such as "Budget"')
+    if scope not in ("Namespaced", "Cluster"):
+        raise DeclarationError(
+            f"{kind}: scope={scope!r} is not a choice; write Namespaced or Cluster"
+        )
+    if isinstance(short_names, str):
+        raise DeclarationError(f"{kind}: short_names takes a list of names")
+    plural, short = plural or _plural_of(kind.lower()), list(short_names)
+    for name in (plural, *short):
+        if not re.fullmatch(_NAME, name) or len(f"{name}.{group}") > 253:
+            raise DeclarationError(f"{kind}: write {name!r} in lower case, digits and dashes")
+    return {
+        "group": group,
+        "version": version,
+        "kind": kind,
+        "plural": plural,
+        "short_names": short,
+        "scope": scope,
+    }
+
+
+def _plural_of(word: str) -> str:
+    if re.search("[^aeiou]y$", word):
+        return word[:-1] + "ies"
+    return word + ("es" if word.endswith(("s", "x", "z", "ch", "sh")) else "s")
+
+
+def declare_resource(
+    classes: dict[str, type], resource: ResourceNames, hooked: Hooked | None
+) -> Program:
+    """`classes` has the class of the spec, and perhaps that of the status."""
+    for cls in classes.values():
+        if not is_attrs_class(cls):
+            name = getattr(cls, "__name__", type(cls).__name__)
+            raise DeclarationError(f"{name}: not an attrs class; pass one made with @attrs.frozen")
+    inspector = Inspector("camel", hooked)
+
+    def read_fields(root: Group) -> list[Setting | Section]:
+        return [
+            Setting(root, part, Flag(""), False, inspector.kinds.object_kind(classes[part.name]))
+            for part in attributes_of(root.cls)
+        ]
+
+    root = Group(attrs.make_class(resource["kind"], list(classes)), read_fields, Naming("camel"))
+    inspector.check(root, attrs.NOTHING)
+    kinds = (kind for setting in root.settings() for kind in kinds_within(setting.kind))
+    for kind in (kind for kind in kinds if isinstance(kind, Object)):
+        for setting in kind.group.settings():
+            _check_tenants_may_set(setting)
+
+    options = Options(
+        prog=resource["kind"],
+        env_prefix="",
+        defaults=attrs.NOTHING,
+        config_flag=None,
+        config_variable=None,
+        optional_files=[],
+        version=None,
+        allow_positionals=False,
+        unknown_env="ignore",
+        sources=["file"],
+        renamed={},
+        removed={},
+        resource=resource,
+    )
+    return Program(options, root, names.index_program(root, options))
+
+
+def _check_tenants_may_set(setting: Setting) -> None:
+    """Tenants write resources, so reading one must not touch the controller's disk."""
+    kinds = [setting.kind]
+    for kind in kinds:
+        kinds += () if isinstance(kind, Object) else kind.parts()
+        if kind.secret:
+            raise setting.error("a resource cannot hold a Secret; let it name a Kubernetes Secret")
+        if kind.reads_disk:
+            raise setting.error(f"reading a {kind.name} opens a file; declare it as str")
+        if kind.flat and kind.must_exist:
+            raise setting.error("exists=True would look at the controller's disk; remove it")

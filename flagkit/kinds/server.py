@@ -1,0 +1,71 @@
+"""The form that a single value has in a custom resource. The CRD and a strict read both use it."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+from flagkit.base.text import listing
+from flagkit.formats import BARE, NUMBER, Node
+from flagkit.kinds import Kind, data_as_text
+from flagkit.kinds.constraints import compile_pattern
+from flagkit.kinds.description import TypeInfo
+
+JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
+
+# These are narrower than what flagkit reads, so that the server admits nothing that it would
+# refuse: no duration is finer than a microsecond, and no number is too long.
+_MEASURES: dict[str, dict[str, Any]] = {
+    "duration": {
+        "pattern": r"^[+-]?(0|([0-9]+((\.[0-9]{1,3})?(h|m|ms)|(\.[0-9]{1,6})?s|us|µs))+)$",
+        "maxLength": 64,
+    },
+    "quantity": {
+        "pattern": r"^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)"
+        r"([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$",
+        "maxLength": 64,
+    },
+    "percent": {"pattern": r"^[0-9]{1,18}%$", "maxLength": 19, "minimum": 0, "maximum": 2**31 - 1},
+}
+
+
+def server_schema(info: TypeInfo) -> dict[str, Any]:
+    """Return a JSON Schema whose `type` is always a list, without the author's constraints."""
+    if "table" in info:
+        return {"type": ["object"]}
+    if "choices" in info:
+        values = info["schema"]["enum"][: len(info["choices"])]
+        return {"type": sorted({JSON_TYPES.get(type(v), "string") for v in values}), "enum": values}
+    schema = info["schema"] | _MEASURES.get(info.get("measure", ""), {})
+    types = schema["type"] if isinstance(schema["type"], list) else [schema["type"]]
+    if sorted(types) == ["number", "string"]:  # Kubernetes has only "int or string".
+        types = ["integer", "string"]
+    return schema | {"type": types} | ({"minLength": 1} if info.get("is_path") else {})
+
+
+@functools.lru_cache(maxsize=1024)
+def _schema_of(kind: Kind) -> dict[str, Any]:
+    return server_schema(kind.describe_form())
+
+
+def server_refusal(kind: Kind, node: Node) -> str | None:
+    """Say why the API server would refuse a single value that flagkit reads."""
+    if node.style is BARE:
+        return None  # It is the key of a map, which is always text.
+    schema, text = _schema_of(kind), str(node.value)
+    found = "string"
+    if node.style is NUMBER:
+        is_whole = text.removesuffix(".0").lstrip("-").isdigit()
+        found = "boolean" if text in ("true", "false") else "integer" if is_whole else "number"
+    types = schema["type"]
+    if found not in types and not (found == "integer" and "number" in types):
+        advice = "put it in quotes" if "string" in types else "write it without quotes"
+        advice = "write it as a table" if types == ["object"] else advice
+        return f"the API server takes no {found} here; {advice}"
+    if found != "string":
+        return None
+    if "enum" in schema and text not in schema["enum"]:
+        return f"the API server takes only {listing(map(data_as_text, schema['enum']))}"
+    if compile_pattern(schema.get("pattern", "")).search(text):
+        return None
+    return f"the API server does not take this way of writing a {kind.name}"
