@@ -17,7 +17,11 @@ PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").g
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if "```console" in page.read_text()], ids=lambda page: page.name
 )
-def test_transcripts(page):
+def test_transcripts(page, request):
+    env = {"PYTHONUNBUFFERED": "1"}
+    if "$ kubectl" in page.read_text():
+        program("kubectl")
+        env["KUBECONFIG"] = request.getfixturevalue("cluster").kubeconfig(as_admin=True)
     Path("examples").symlink_to(EXAMPLES)
     for block in BLOCK.finditer(page.read_text()):
         if block["file"]:
@@ -31,7 +35,7 @@ def test_transcripts(page):
                 "stdout": subprocess.PIPE,
                 "stderr": subprocess.STDOUT,
             }
-            output = run("sh", "-c", command, env={"PYTHONUNBUFFERED": "1"}, **streams).stdout
+            output = run("sh", "-c", command, env=env, **streams).stdout
             pattern = "(?s:.*)".join(map(re.escape, re.split(r"(?m)^\.\.\.\n", expected)))
             assert re.fullmatch(pattern, output), f"$ {command}\n{output}"
 

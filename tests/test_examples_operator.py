@@ -2,16 +2,19 @@
 
 import importlib.util
 import json
+import re
 import sys
 from pathlib import Path
 
+import pytest
 import yaml
 from cluster import process
-from support import EXAMPLES, flagkit, missing, mount, program, run, wait_for, write
+from support import EXAMPLES, ROOT, flagkit, missing, mount, program, python, run, wait_for, write
 
 PRUNER = EXAMPLES / "revision_pruner"
 APPLICATIONS = "/apis/example.com/v1/namespaces/default/applications"
 REVISIONS = "/apis/apps/v1/namespaces/default/controllerrevisions"
+REVISIONS += "?labelSelector=example.com/application=web"
 WORKLOAD = "/api/v1/namespaces/default/configmaps/web-workload"
 
 
@@ -38,17 +41,67 @@ def test_the_chart_carries_the_schema():
     assert helm("lint", values="config: {revisionLimit: 0}").returncode == 1
 
 
-def test_the_operator_prunes_and_follows_its_config_map(cluster):
-    if not importlib.util.find_spec("kopf"):
-        missing("kopf")
-    folder = Path("mounted").resolve()
+@pytest.fixture(scope="module")
+def installed(cluster):
+    """The cluster, with the chart's CRD and role."""
+    for package in ("kopf", "kubernetes"):
+        if not importlib.util.find_spec(package):
+            missing(package)
+    text = run(program("helm"), "template", "pruner", "--include-crds", PRUNER / "chart").stdout
+    result = cluster.kubectl("apply", "-f", "-", input=text)
+    assert result.returncode == 0, result.stderr
+    eventually(lambda: cluster.call("GET", APPLICATIONS))
+    return cluster
+
+
+def eventually(condition):
+    wait_for(condition, seconds=60, pause=0.1)
+
+
+def create(cluster, name, **data):
+    head = {"apiVersion": "example.com/v1", "kind": "Application", "metadata": {"name": name}}
+    cluster.call("POST", APPLICATIONS, head | {"spec": {"data": data}})
+
+
+def test_help_imports_neither_kopf_nor_the_client():
+    result = python("-X", "importtime", PRUNER / "pruner.py", "--help", check=True)
+    assert "flagkit.flagset" in result.stderr
+    assert not re.search(r"\b(kopf|kubernetes)\b", result.stderr)
+
+
+def test_two_workers_serve_twelve_applications_and_report_a_bad_spec(installed):
+    cluster, names = installed, [f"app{number}" for number in range(12)]
+    for name in names:
+        create(cluster, name, n="1")
+    create(cluster, "bad", **{"a/b": "1"})
+
+    def status(name):
+        return cluster.call("GET", f"{APPLICATIONS}/{name}").get("status", {})
+
+    # No resync comes in time to do the work, so the events must.
+    flags = "--namespace=default", "--concurrent-reconciles=2", "--resync-period=1h"
+    env = {"KUBECONFIG": cluster.kubeconfig()}
+    with process("operator.log", sys.executable, PRUNER / "pruner.py", *flags, env=env):
+        eventually(lambda: all(status(name).get("revision") == 1 for name in names))
+        eventually(lambda: status("bad"))
+        assert status("bad")["problems"] == ["spec.data: 'a/b' cannot be the key of a ConfigMap"]
+        cluster.call("PATCH", f"{APPLICATIONS}/bad", {"spec": {"data": {"a/b": None}}})
+        eventually(
+            lambda: status("bad") == {"observedGeneration": 2, "problems": [], "revision": 1}
+        )
+    assert "Traceback" not in Path("operator.log").read_text()
+
+    # The operator is gone, and no finalizer holds an application back.
+    cluster.call("DELETE", APPLICATIONS)
+    assert cluster.call("GET", APPLICATIONS)["items"] == []
+
+
+def test_the_operator_prunes_and_follows_its_config_map(installed):
+    cluster, folder = installed, Path("mounted").resolve()
 
     def chart(**config):
         text = render(configDir=str(folder), workers=3, config={"resyncPeriod": "200ms", **config})
         return {document["kind"]: document for document in yaml.safe_load_all(text)}
-
-    def eventually(condition):
-        wait_for(condition, seconds=60, pause=0.1)
 
     def revisions():
         return sorted(item["revision"] for item in cluster.call("GET", REVISIONS)["items"])
@@ -66,8 +119,8 @@ def test_the_operator_prunes_and_follows_its_config_map(cluster):
         eventually(lambda: log().count("reloaded") > before)
 
     def reconciled():
-        before = log().count("succeeded")
-        eventually(lambda: log().count("succeeded") > before + 1)
+        before = log().count("resynced")
+        eventually(lambda: log().count("resynced") > before + 1)
 
     rendered = chart(revisionLimit=4)
     [container] = rendered["Deployment"]["spec"]["template"]["spec"]["containers"]
@@ -75,17 +128,7 @@ def test_the_operator_prunes_and_follows_its_config_map(cluster):
     env = {entry["name"]: entry.get("value", "default") for entry in container["env"]}
     mount(container["volumeMounts"][0]["mountPath"], rendered["ConfigMap"]["data"])
 
-    rbac = "/apis/rbac.authorization.k8s.io/v1/namespaces/default"
-    definitions = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
-    cluster.call("POST", definitions, rendered["CustomResourceDefinition"])
-    cluster.call("POST", f"{rbac}/roles", rendered["Role"])
-    cluster.call("POST", f"{rbac}/rolebindings", rendered["RoleBinding"])
-    assert cluster.call(
-        "POST", "/apis/apps/v1/namespaces/default/deployments", rendered["Deployment"]
-    )
-    web = {"apiVersion": "example.com/v1", "kind": "Application", "metadata": {"name": "web"}}
-    eventually(lambda: cluster.call("POST", APPLICATIONS, web | {"spec": {"data": {"n": "1"}}}))
-
+    create(cluster, "web", n="1")
     command = sys.executable, PRUNER / "pruner.py", *container["args"]
     env["KUBECONFIG"] = cluster.kubeconfig()
     with process("operator.log", *command, env=env) as operator:
@@ -116,3 +159,18 @@ def test_the_operator_prunes_and_follows_its_config_map(cluster):
                 assert (workload and workload["data"]["n"]) == left
         assert operator.poll() is None
         assert log().count("keeping the last good settings") == 1
+    cluster.call("DELETE", APPLICATIONS)
+
+
+def test_the_handler_of_the_manual(installed):
+    page = (ROOT / "docs/resources.md").read_text()
+    for name, text in re.findall(r"(?s)`([\w.]+)`:\n\n```\w+\n(.*?)```", page):
+        write(name, text.replace("every: 1m", "every: 1h").replace("example.com", "manual.test"))
+    path = installed.define(flagkit("docs", "backups.py:backups", "--format=crd").stdout)
+    assert installed.kubectl("apply", "-f", "nightly.yaml").returncode == 0
+    command = sys.executable, "-m", "kopf", "run", "--standalone", "-n", "default", "handlers.py"
+    with process("kopf.log", *command, env={"KUBECONFIG": installed.kubeconfig(as_admin=True)}):
+        eventually(
+            lambda: installed.call("GET", f"{path}/nightly").get("status") == {"problems": []}
+        )
+    assert "backing up app=db every 1:00:00" in Path("kopf.log").read_text()

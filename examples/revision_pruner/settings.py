@@ -1,12 +1,13 @@
-"""The operator's settings. `flagkit docs` and `flagkit check` import this, and so not kopf."""
+"""The operator's settings and its resource. The `flagkit` command imports this, and not kopf."""
 
 import enum
+import re
 from datetime import timedelta
 from typing import Annotated
 
 import attrs
 
-from flagkit import Flag, FlagSet
+from flagkit import Flag, FlagSet, Resource
 
 
 class ApplyMode(enum.Enum):
@@ -40,3 +41,37 @@ class Settings:
 
 
 flags = FlagSet(Settings, "revision-pruner", env_prefix="PRUNER", key_style="camel")
+
+
+@attrs.frozen
+class ApplicationSpec:
+    """An application, whose workload is a ConfigMap."""
+
+    data: dict[str, str] = attrs.field(factory=dict)
+    """The content of the workload."""
+
+    revision_limit: Annotated[int | None, Flag(min=1)] = None
+    """Revisions to keep, in place of the operator's own limit."""
+
+    @data.validator
+    def _has_valid_keys(self, attribute: object, data: dict[str, str]) -> None:
+        for key in data:
+            if not re.fullmatch(r"(?!\.$|\.\.)[-.\w]{1,253}", key, re.ASCII):
+                raise ValueError(f"{key!r} cannot be the key of a ConfigMap")
+
+
+@attrs.frozen
+class ApplicationStatus:
+    """What the operator last made of the spec."""
+
+    observed_generation: int
+    """The generation that this status is about."""
+
+    revision: int | None = None
+    """The revision that was applied, unless the spec has problems."""
+
+    problems: tuple[str, ...] = ()
+    """What is wrong with the spec. The workload stays as it was until that is mended."""
+
+
+applications = Resource(ApplicationSpec, "example.com/v1", "Application", status=ApplicationStatus)

@@ -1,4 +1,4 @@
-# An image with Python, flagkit, kopf, and pruner.py and settings.py in /app.
+# An image with Python, flagkit, requirements.txt, and this example's Python files in /app.
 image: revision-pruner:0.1.0
 
 workers: 2 # a flag

@@ -10,7 +10,10 @@ metadata:
 rules:
   - apiGroups: [example.com]
     resources: [applications]
-    verbs: [list, watch, patch]
+    verbs: [get, list, watch]
+  - apiGroups: [example.com]
+    resources: [applications/status]
+    verbs: [patch]
   - apiGroups: [apps]
     resources: [controllerrevisions]
     verbs: [list, create, delete]
