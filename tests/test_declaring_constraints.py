@@ -113,3 +113,15 @@ def test_one_that_would_not_be_enforced_is_a_mistake(hint, message):
 
 def test_other_metadata_is_no_constraint():
     assert load(app(x=Annotated[int, "a note", at.Unit("s"), []]), "--x=1").config.x == 1
+
+
+@pytest.mark.parametrize(
+    ("hint", "clue"),
+    [
+        (Annotated[str, Flag(pattern="^[[:alpha:]]+$")], "POSIX class"),
+        (Annotated[timedelta, Flag(max=timedelta(days=200_000))], "beyond the longest duration"),
+    ],
+)
+def test_a_limit_that_would_mean_something_else_in_go(hint, clue):
+    with pytest.raises(DeclarationError, match=clue):
+        app(x=hint)

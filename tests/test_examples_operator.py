@@ -74,6 +74,7 @@ def test_two_workers_serve_twelve_applications_and_report_a_bad_spec(installed):
     for name in names:
         create(cluster, name, n="1")
     create(cluster, "bad", **{"a/b": "1"})
+    create(cluster, "x" * 64)
 
     def status(name):
         return cluster.call("GET", f"{APPLICATIONS}/{name}").get("status", {})
@@ -83,7 +84,8 @@ def test_two_workers_serve_twelve_applications_and_report_a_bad_spec(installed):
     env = {"KUBECONFIG": cluster.kubeconfig()}
     with process("operator.log", sys.executable, PRUNER / "pruner.py", *flags, env=env):
         eventually(lambda: all(status(name).get("revision") == 1 for name in names))
-        eventually(lambda: status("bad"))
+        eventually(lambda: status("bad") and status("x" * 64))
+        assert "63" in status("x" * 64)["problems"][0]
         assert status("bad")["problems"] == ["spec.data: 'a/b' cannot be the key of a ConfigMap"]
         cluster.call("PATCH", f"{APPLICATIONS}/bad", {"spec": {"data": {"a/b": None}}})
         eventually(

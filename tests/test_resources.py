@@ -276,6 +276,7 @@ def test_the_command_compares_resources(cli):
             "m.yaml:5: spec.mode: the API server takes no boolean here; put it in quotes",
         ),
         ("spec: {wiat: 1m}", 1, 'did you mean "wait"?'),
+        ("spec: {on: 1}", 1, 'unknown key "true"'),
         ("sepc: {}", 1, 'unknown key "sepc"; did you mean "spec"?'),
         ("apiVersion: example.com/v2", 1, "serves only v1"),
         ("apiVersion: other.com/v1", 2, "no Thing of example.com"),

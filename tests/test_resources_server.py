@@ -29,6 +29,7 @@ LEAVES = [
     Leaf("float", ["0.5", "1"], [1e-3, 2, 1e300]),
     Leaf("str", ["'a'", "''"], ["off", "", " x\n", "<no value>", "${HOME}", "db://u:pw@h", "null"]),
     Leaf("Mode", ["Mode.ON"], ["on", "off", "off"]),
+    Leaf("Literal[', ', ' ']", ["' '"], [", ", " "]),
     Leaf("Literal[1, 2]", ["1"], [1, 2]),
     Leaf("Literal['a', 1]", ["'a'"], [1, "a"]),
     Leaf("Path", ["Path('~/a')"], ["~/b", "$PWD/c", "/d"]),
@@ -229,7 +230,7 @@ def test_no_number_of_rules_goes_over_the_budget(cluster, most):
     rivals = {key: (Annotated[bool, Flag(exclusive="g")], False) for key in ("a", "b", "in_")}
     members = [
         settings(f"M{at}", kind=Literal[f"a-tag-of-some-length-{at}"], value=leaf, **rivals)
-        for at, leaf in enumerate(leaves[8:11] + leaves[21:25])
+        for at, leaf in enumerate(leaves[9:12] + leaves[22:26])
     ]
     items = [*leaves, *members, *(one | other for one, other in itertools.combinations(members, 2))]
     for hints in [*([item] for item in items), items]:

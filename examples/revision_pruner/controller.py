@@ -1,5 +1,6 @@
 """Reconciles each Application when it changes, and again at every resync."""
 
+import json
 import logging
 import os
 import threading
@@ -53,11 +54,15 @@ class Reconciler:
             return
         generation = body["metadata"]["generation"]
         try:
-            spec = applications.read(body["spec"])
+            revision = self.apply(body, applications.read(body["spec"]))
+            status = ApplicationStatus(generation, revision)
         except ConfigError as error:
             status = ApplicationStatus(generation, problems=tuple(map(str, error.problems)))
-        else:
-            status = ApplicationStatus(generation, revision=self.apply(body, spec))
+        except kubernetes.client.ApiException as error:
+            if error.status not in (400, 413, 422):
+                raise
+            # The server refused what was made of this application, so to try again is of no use.
+            status = ApplicationStatus(generation, problems=(json.loads(error.body)["message"],))
 
         patch = applications.write(status)
         if any(body.get("status", {}).get(key) != value for key, value in patch.items()):

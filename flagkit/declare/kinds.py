@@ -214,6 +214,8 @@ def _checked_limit(kind: Kind, aspect: str, limit: Any) -> Any:
     if aspect == "order":
         assert isinstance(kind, Scalar)
         limit = limit if kind.holds(limit) else kind.parse(str(limit))
+        if isinstance(kind, Duration):
+            kind.parse(kind.format(limit))  # This raises for one that is too long for Go.
         if not limit >= limit:  # This raises TypeError for a class that has no order.
             raise ValueError("it is not a number")
     elif aspect == "pattern":
@@ -221,6 +223,8 @@ def _checked_limit(kind: Kind, aspect: str, limit: Any) -> Any:
 
         if not isinstance(limit, str):
             raise TypeError("give it as text, with any flags inside it, as in (?i)")
+        if re.search(r"\[:\^?[a-z]{4,6}:\]", limit):
+            raise ValueError("it has a POSIX class, which Python lacks; write [a-z] or \\d")
         compile_pattern(limit)
     elif type(limit) is not int or limit < (aspect == "multiple"):
         raise ValueError(f"it must be a whole number, and at least {int(aspect == 'multiple')}")

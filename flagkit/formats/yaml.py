@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import yaml
@@ -54,9 +54,14 @@ def parse_yaml(text: str, repeats: list[Malformed], private: bool) -> Node:
     return root
 
 
-def parse_as_kubectl(text: str, depth: int) -> Iterator[Node]:
-    """Yield each document. What a config file may not hold is settled as kubectl settles it."""
-    return _documents(text, _KubectlReader([], True, depth))
+def parse_as_kubectl(text: str, depth: int, bare_key: Callable[[str], str]) -> Iterator[Node]:
+    """Yield each document. What a config file may not hold is settled as kubectl settles it.
+
+    `bare_key` gives the text that kubectl makes of a key without quotes, such as `true` of `on`.
+    """
+    reader = _KubectlReader([], True, depth)
+    reader.bare_key = bare_key
+    return _documents(text, reader)
 
 
 def _documents(text: str, reader: _Reader) -> Iterator[Node]:
@@ -90,6 +95,7 @@ class _Reader:
     """
 
     allows_blank_anchors = False
+    bare_key: Callable[[str], str] | None = None
 
     def __init__(self, repeats: list[Malformed], private: bool, depth: int) -> None:
         self.next_event: Any = None
@@ -198,6 +204,8 @@ class _Reader:
             if type(event) is ScalarEvent and not (event.anchor or event.tag):
                 key = event.value
                 self.characters += len(key)
+                if self.bare_key and not event.style:
+                    key = self.bare_key(key)
             elif isinstance(text := self.node(event, depth).value, str):
                 key = text
             else:

@@ -235,6 +235,9 @@ class OneOf(Scalar):
         """Say whether the value is a choice, and is not only equal to one, as True is to 1."""
         return any(type(own) is type(value) and own == value for own in self._values)
 
+    def convert_text(self, text: str, node: Node, location: Location) -> Any | Failed:
+        return self.call_parser(text if text in self.words else text.strip(), location)
+
     def _parse(self, text: str) -> Any:
         if text in self.words:
             return self._values[self.words.index(text)]

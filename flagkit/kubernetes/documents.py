@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import errno
+import functools
 import json
 import math
 import re
@@ -16,6 +17,7 @@ from flagkit.base.text import shorten
 from flagkit.formats import BARE, NUMBER, YAML_BOOLEANS, Malformed, Node
 from flagkit.formats.json import parse_json_stream
 from flagkit.formats.yaml import parse_as_kubectl
+from flagkit.kinds import data_as_text
 from flagkit.values.numbers import BOOL_WORDS
 
 MANIFEST_BYTES = 32 * limits.MIB
@@ -108,6 +110,12 @@ def value_of(text: str, node: Node) -> str | int | float | bool:
     return text
 
 
+@functools.lru_cache(maxsize=4096)
+def _bare_key(text: str) -> str:
+    value = value_of(text, Node(text))
+    return f"{value:g}" if isinstance(value, float) else data_as_text(value)
+
+
 def read_documents(path: str) -> Iterator[Part]:
     """Yield each resource in a file, and in any List there."""
     file = "standard input" if path == "-" else path
@@ -135,7 +143,7 @@ def _parse(text: str) -> Iterable[Node]:
     if text.lstrip().startswith("{"):
         with contextlib.suppress(json.JSONDecodeError):
             return list(parse_json_stream(text, MANIFEST_DEPTH))
-    return parse_as_kubectl(text, MANIFEST_DEPTH)
+    return parse_as_kubectl(text, MANIFEST_DEPTH, _bare_key)
 
 
 def _read(path: str) -> Content:

@@ -186,6 +186,7 @@ class _Writer:
         if (
             info.get("unique")
             and item.get("type") in ("string", "integer")
+            and (info["items"][0]["name"] in ("string", "int") or "enum" in item)
             and "nullable" not in item
         ):
             schema["x-kubernetes-list-type"] = "set"
