@@ -1,4 +1,4 @@
-"""Writes one program four ways, and the same input in the spelling that each takes."""
+"""Writes one program for each library, and the same input in the spelling that each takes."""
 
 import json
 
@@ -17,6 +17,8 @@ SETTINGS = [
     ("image", "str | None", "None", "str", "nginx"),
     ("zones", "list[str]", None, "to_list", ["a"]),
 ]
+CONVERTERS = f"CONVERTERS = [{', '.join(f'({row[0]!r}, {row[3]})' for row in SETTINGS)}]"
+COMMANDS = 5
 
 HEAD = """\
 import enum, os, sys
@@ -38,7 +40,7 @@ def to_duration(text):
 
 TAIL = """
 if "BENCHMARK_SHOW" in os.environ:
-    sections = [getattr(config, f"s{{number}}") for number in range({sections})]
+    sections = [getattr(config, f"s{{number}}") for number in {sections}]
     print([getattr(section, name) for section in sections for name in {names}])
     print(next(line for line in open("/proc/self/status") if "VmHWM" in line).split()[1])
 """
@@ -119,22 +121,63 @@ def flagkit(count, annotated=False):
     yield 'config = FlagSet(Config, "app").parse()'
 
 
-def hand_written(count):
-    def field(hint, default, text):
-        return f"{hint} = {default or 'attrs.Factory(list)'}"
+def plain_field(hint, default, text):
+    return f"{hint} = {default or 'attrs.Factory(list)'}"
 
+
+def arguments(parser, sections):
+    for number in sections:
+        yield f'group = {parser}.add_argument_group("s{number}")'
+        for name, *_ in SETTINGS:
+            yield f'group.add_argument("--s{number}-{name}", help={help_for(number, name)})'
+
+
+def hand_written(count, field=plain_field):
     yield f"import argparse\nimport attrs\n{TO_DURATION}"
     yield from classes(count, "@attrs.frozen\nclass {}:", field)
     yield from attrs_root(count)
     yield 'parser = argparse.ArgumentParser("app")\nparser.add_argument("--config", help="A file.")'
-    for number in range(count):
-        yield f'group = parser.add_argument_group("s{number}")'
-        for name, *_ in SETTINGS:
-            yield f'group.add_argument("--s{number}-{name}", help={help_for(number, name)})'
-    yield HAND_WRITTEN
-    yield f"CONVERTERS = [{', '.join(f'({row[0]!r}, {row[3]})' for row in SETTINGS)}]"
+    yield from arguments("parser", range(count))
+    yield from (HAND_WRITTEN, CONVERTERS)
     sections = (f"section(S{number}, 's{number}')" for number in range(count))
     yield f"config = Config({', '.join(sections)})"
+
+
+def hand_written_annotated(count):
+    """This shows what `Annotated` costs by itself. Its metadata is only a string."""
+    yield "from typing import Annotated"
+    yield from hand_written(
+        count, lambda hint, default, text: plain_field(f"Annotated[{hint}, {text}]", default, text)
+    )
+
+
+def flagkit_commands(count):
+    """The sections belong to five commands, as evenly as they can. The first command runs."""
+    yield from list(flagkit(count))[: -(count + 2)]
+    for command in range(COMMANDS):
+        yield f'@attrs.frozen\nclass C{command}:\n    "Command {command}."'
+        yield from (f"    s{n}: S{n} = S{n}()" for n in range(command, count, COMMANDS))
+    union = " | ".join(f"C{command}" for command in range(COMMANDS))
+    yield f"@attrs.frozen\nclass Config:\n    command: Annotated[{union}, Flag(command=True)]"
+    yield 'config = FlagSet(Config, "app").parse().command'
+
+
+def hand_written_commands(count):
+    yield f"import argparse\nimport attrs\n{TO_DURATION}"
+    yield from classes(count, "@attrs.frozen\nclass {}:", plain_field)
+    yield 'parser = argparse.ArgumentParser("app")'
+    yield 'commands = parser.add_subparsers(dest="command", required=True)'
+    for command in range(COMMANDS):
+        yield f'@attrs.frozen\nclass C{command}:\n    "Command {command}."'
+        yield from (f"    s{n}: S{n} = S{n}()" for n in range(command, count, COMMANDS))
+        yield f'inner = commands.add_parser("c{command}", help="Command {command}.")'
+        yield 'inner.add_argument("--config", help="A file.")'
+        yield from arguments("inner", range(command, count, COMMANDS))
+    yield "@attrs.frozen\nclass Config:\n    command: object"
+    yield HAND_WRITTEN.replace("APP_", "APP_C0_").replace("data.get(", 'data["c0"].get(')
+    yield CONVERTERS
+    sections = (f"section(S{n}, 's{n}')" for n in range(0, count, COMMANDS))
+    yield f"config = Config(C0({', '.join(sections)})).command"
 
 
 def typed_settings(count):
@@ -170,11 +213,18 @@ WRITERS = {
     "annotated": lambda count: flagkit(count, annotated=True),
     "typed-settings": typed_settings,
     "pydantic-settings": pydantic_settings,
+    "hand-written-annotated": hand_written_annotated,
+    "flagkit-commands": flagkit_commands,
+    "hand-written-commands": hand_written_commands,
 }
 
 
+def sections_that_run(name, count):
+    return range(0, count, COMMANDS if name.endswith("commands") else 1)
+
+
 def source(name, count):
-    tail = TAIL.format(sections=count, names=[row[0] for row in SETTINGS])
+    tail = TAIL.format(sections=sections_that_run(name, count), names=[row[0] for row in SETTINGS])
     return "\n".join([HEAD, *WRITERS[name](count), tail])
 
 
@@ -182,13 +232,19 @@ def inputs(name, count):
     """Arguments, variables and files. Some settings come from more than one of them."""
     argv, env, tables = [], {}, {}
     is_pydantic = name == "pydantic-settings"
+    command = "c0" if name.endswith("commands") else ""
+    argv += [command] * bool(command)
     for at in range(count * len(SETTINGS)):
+        if at // len(SETTINGS) not in sections_that_run(name, count):
+            continue
         section, (setting, *_, value) = f"s{at // len(SETTINGS)}", SETTINGS[at % len(SETTINGS)]
         text = json.dumps(value).strip('"') if is_pydantic or value != ["a"] else "a"
         if at % 4 == (at // len(SETTINGS) + 3) % 4:
             tables.setdefault(section, {})[setting] = value
         if at % 10 == 8:
-            env[f"APP_{section}_{'_' * is_pydantic}{setting}".upper()] = text
+            env[
+                f"APP_{command and command + '_'}{section}_{'_' * is_pydantic}{setting}".upper()
+            ] = text
         if at % 10 == 3 and name == "typed-settings" and isinstance(value, bool):
             argv.append(f"--{'' if value else 'no-'}{section}-{setting}")
         elif at % 10 == 3:
@@ -201,5 +257,8 @@ def inputs(name, count):
             for section, table in tables.items()
         )
 
-    files = {"config.toml": file("[{}]\n", "{} = {}\n"), "config.yaml": file("{}:\n", "  {}: {}\n")}
+    files = {
+        "config.toml": file(f"[{command and command + '.'}{{}}]\n", "{} = {}\n"),
+        "config.yaml": file("{}:\n", "  {}: {}\n"),
+    }
     return argv, env, files

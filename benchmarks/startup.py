@@ -19,7 +19,13 @@ PACKAGES = {
     "pydantic-settings": ["pydantic-settings[toml]"],
 }
 PEERS = ["typed-settings", "pydantic-settings"]
-TAB = {"_ARGCOMPLETE": "1", "COMP_LINE": "app --s0-w", "COMP_POINT": "10"}
+# This asks as zsh does, which wants each flag's help too.
+TAB = {
+    "_ARGCOMPLETE": "1",
+    "_ARGCOMPLETE_SHELL": "zsh",
+    "COMP_LINE": "app --s0-w",
+    "COMP_POINT": "10",
+}
 
 
 def install(name):
@@ -36,7 +42,9 @@ def install(name):
 class Program:
     def __init__(self, name, sections):
         self.name = name
-        self.home = WORK / ("flagkit" if name == "annotated" else name)
+        self.home = WORK / next(
+            (package for package in PACKAGES if name.startswith(package)), "flagkit"
+        )
         self.folder = self.home / f"{name}-{sections}"
         self.folder.mkdir(exist_ok=True)
         self.argv, self.env, files = programs.inputs(name, sections)
@@ -78,7 +86,8 @@ def ratios(group, task, rounds):
 def peak_memory(group):
     """Each program's peak, once all have been seen to load the same values."""
     shown = {p.name: p.start("toml", BENCHMARK_SHOW="1")[0].splitlines() for p in group}
-    from_yaml = [p.start("yaml", BENCHMARK_SHOW="1")[0].splitlines() for p in group[:2]]
+    plain = (p for p in group if p.name in ("flagkit", "hand-written"))
+    from_yaml = [p.start("yaml", BENCHMARK_SHOW="1")[0].splitlines() for p in plain]
     if len({values for values, _ in [*shown.values(), *from_yaml]}) != 1:
         sys.exit(f"the programs disagree: {shown}")
     return {name: int(peak) for name, (_, peak) in shown.items()}
@@ -91,22 +100,33 @@ def main():
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
     for name in PACKAGES:
         print(f"{name}: {install(name)}")
-    columns = ["Settings", "flagkit", "Of hand-written", *(f"Of {peer}" for peer in PEERS)]
-    print(
-        "\n|", " | ".join([*columns, "Peak memory", "`Annotated`", "YAML", "`--help`", "Tab"]), "|"
-    )
+    rows = {}
     for sections in (1, 10, 100):
-        group = [Program(name, sections) for name in programs.WRITERS]
-        seconds, start = ratios(group, "toml", rounds)
-        peaks = peak_memory(group)
-        row = [start[name] for name in ("hand-written", *PEERS)]
-        row.append(peaks["flagkit"] / peaks["hand-written"])
-        row.append(ratios([group[2], group[1]], "toml", rounds)[1]["hand-written"])
-        row += [
-            ratios(group[:2], task, rounds)[1]["hand-written"] for task in ("yaml", "help", "tab")
-        ]
-        cells = [f"{sections * 12:,}", f"{seconds * 1000:.0f} ms", *(f"{r:.2f}" for r in row)]
-        print("|", " | ".join(cells), "|", flush=True)
+        for name, figure in measure(sections, rounds):
+            rows.setdefault(name, []).append(figure)
+    print("\n| Settings | 12 | 120 | 1,200 |")
+    for name, figures in rows.items():
+        print(f"| {name} |", " | ".join(figures), "|")
+
+
+def measure(sections, rounds):
+    def share(first, second, task="toml"):
+        return f"{ratios([by_name[first], by_name[second]], task, rounds)[1][second]:.2f}"
+
+    by_name = {name: Program(name, sections) for name in programs.WRITERS}
+    peaks = peak_memory([p for name, p in by_name.items() if not name.endswith("commands")])
+    peak_memory([p for name, p in by_name.items() if name.endswith("commands")])
+    yield "A start, with help as docstrings", share("flagkit", "hand-written")
+    yield "The same, from YAML", share("flagkit", "hand-written", "yaml")
+    yield "With `Annotated` on every field", share("annotated", "hand-written")
+    yield "Hand-written, with `Annotated` too", share("hand-written-annotated", "hand-written")
+    yield "With five commands", share("flagkit-commands", "hand-written-commands")
+    yield "`--help`", share("flagkit", "hand-written", "help")
+    yield "Tab", share("flagkit", "hand-written", "tab")
+    yield "Peak memory", f"{peaks['flagkit'] / peaks['hand-written']:.2f}"
+    seconds, of_peers = ratios([by_name[n] for n in ("flagkit", *PEERS)], "toml", min(rounds, 11))
+    yield from ((f"A start, of {peer}", f"{of_peers[peer]:.2f}") for peer in PEERS)
+    yield "A start, in CPU time", f"{seconds * 1000:.0f} ms"
 
 
 if __name__ == "__main__":

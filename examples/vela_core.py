@@ -33,8 +33,12 @@ class Args:
     """Unused revisions of component and trait definitions to keep."""
 
     apply_mode: Annotated[ApplyMode, Flag(name="apply_once_only")] = ApplyMode.OFF
-    """off: always apply a workload again. on: only when its spec has changed.
-    force: as on, even if the workload was deleted."""
+    """When a workload is applied again.
+
+    - `off`: always.
+    - `on`: only if its spec has changed, or it was deleted.
+    - `force`: only if its spec has changed.
+    """
 
     custom_revision_hook_url: str = ""
     """A webhook that returns a customised component revision."""

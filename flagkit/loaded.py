@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import functools
+import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
 from flagkit.base.location import LoadContext
 from flagkit.base.problems import Origin, Problem
 from flagkit.base.redaction import hide_passwords
-from flagkit.load import load_program
 from flagkit.model import Program
 from flagkit.sources.argv import CommandLine
 
@@ -18,6 +19,11 @@ if TYPE_CHECKING:
     from flagkit.render.dump import Dump
     from flagkit.watch import Change, Watcher
 
+# Tab loads no settings, so it does without the loader. Any other start imports that now, and opens
+# no more of flagkit's files when it parses.
+if "_ARGCOMPLETE" not in os.environ:
+    import flagkit.load  # noqa: F401
+
 T = TypeVar("T")
 
 
@@ -26,13 +32,11 @@ class Loaded(Generic[T]):
 
     Attributes:
         config: The instance of the program's class.
-        origins: Where each setting's value came from, by the setting's path.
         warnings: What the operator should change, though the load went through.
         positionals: The arguments that are not flags, if the FlagSet allows them.
     """
 
     config: T
-    origins: dict[str, Origin]
     warnings: list[Problem]
     positionals: list[str]
 
@@ -43,13 +47,22 @@ class Loaded(Generic[T]):
         context: LoadContext,
         namespace: Namespace | None = None,
     ) -> None:
-        self.config, self.origins = load_program(program, line, context)
+        from flagkit.load import load_program
+
+        self.config, self._winners = load_program(program, line, context)
         self.warnings = context.finish()
         self.positionals = list(line.positionals)
         self._program = program
         self._line = line
         self._context = context
         self._namespace = namespace
+
+    @functools.cached_property
+    def origins(self) -> dict[str, Origin]:
+        """Where each setting's value came from, by the setting's path."""
+        from flagkit.load import origins_of
+
+        return origins_of(self._program.settings_with(self._line.commands), self._winners)
 
     @property
     def namespace(self) -> Namespace:

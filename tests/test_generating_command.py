@@ -155,7 +155,7 @@ def test_only_a_default_that_is_surely_constant_is_shown():
     text = python("-c", f"import app; {shown}", env={"TOKEN": "canary"}, check=True).stdout
     assert "canary" not in text
     defaults = [
-        line.split("default: ")[1].split(";")[0]
+        line.split("default: ")[1].partition(")")[0]
         for line in text.split("\n")
         if "(default: " in line
     ]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pexpect
 import pytest
-from support import EXAMPLES, app, clean_env, parse, program, run, settings, write
+from support import EXAMPLES, ROOT, app, clean_env, parse, program, run, settings, write
 
 from flagkit import FlagSet
 
@@ -156,3 +156,43 @@ def test_commands_in_a_terminal(shell, env):
     }
     with terminal_of(shell, "secret-sync", env) as terminal:
         assert [press(terminal, f"secret-sync {keys}") for keys in typed] == list(typed.values())
+
+
+@pytest.fixture
+def recipes():
+    """The program of the recipes page, as the command `app`. It notes each start of Python."""
+    page = (ROOT / "docs/recipes.md").read_text()
+    files = dict(re.findall(r"(?s)`([\w.]+)`:\n\n```\w+\n(.*?)```", page))
+    write("cli.py", files["cli.py"])
+    write("app.py", files["app.py"])
+    ending = """
+    import os, sys
+    open("starts", "a").write("x")
+    if "_ARGCOMPLETE" in os.environ:
+        flags.parse()
+    sys.exit("got<" + " ".join(sys.argv[1:]) + ">")
+"""
+    Path(write("bin/app", files["app.py"].replace("    print(flags.parse())", ending))).chmod(0o755)
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh"])
+def test_a_static_script_starts_no_python(shell, env, recipes):
+    write("scripts/_app", run("shtab", "--shell", shell, "cli.parser", check=True).stdout)
+    setup = {
+        "bash": "source scripts/_app",
+        "zsh": "fpath=(scripts $fpath); autoload -U compinit; compinit -u",
+    }
+    typed = {
+        "--wor\t": "--workers",
+        "--mode f\t": "--mode force",
+        "--cert bro\t": "--cert broken.yaml",
+    }
+    with terminal_of(shell, "app", env, setup[shell]) as terminal:
+        assert [press(terminal, f"app {keys}") for keys in typed] == list(typed.values())
+    assert len(Path("starts").read_text()) == 1 + len(typed)
+
+
+def test_argcompletes_global_completion(env, recipes):
+    setup = 'eval "$(activate-global-python-argcomplete --dest=-)"'
+    with terminal_of("bash", "app", env, setup) as terminal:
+        assert press(terminal, "app --mo\tf\t") == "--mode force"

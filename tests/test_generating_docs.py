@@ -19,7 +19,7 @@ from flagkit import FeatureGates, Flag, FlagSet, Gate, IntOrPercent, Quantity, S
 AWKWARD = (
     "a | b <tag> 100% \"q\" 'r' `s` *t* _u_ \\fB &amp; é\n.SH dot\n'quote\n# x = 1\n[y](z) \\|"
 )
-FLAT = " ".join(AWKWARD.split())
+FLAT = " ".join(AWKWARD.replace("`s`", "s").split())
 
 
 class Gates(FeatureGates):
@@ -75,43 +75,49 @@ FLAGS = FlagSet(
 )
 
 
-def table_rows(markdown):
-    rows, in_cell = [], False
+def entries(markdown):
+    """Return the text of the blocks under each heading, as a reader sees it."""
+    found, is_heading = {}, False
     for token in MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markdown):
-        if token.type == "tr_open":
-            rows.append([])
-        elif token.type == "inline":
-            assert {child.type for child in token.children} <= {"text", "code_inline"}
-            if in_cell:
-                rows[-1].append("".join(child.content for child in token.children))
-        in_cell = token.type in ("td_open", "th_open")
-    return {row[0]: row[1:] for row in rows}
+        assert token.type not in ("html_block", "code_block", "ordered_list_open")
+        if token.type == "inline":
+            kinds = {child.type for child in token.children}
+            assert kinds <= {"text", "code_inline", "strong_open", "strong_close"}
+            text = "".join(child.content for child in token.children)
+            if is_heading:
+                blocks = found[text] = []
+            else:
+                blocks.append(text)
+        is_heading = token.type == "heading_open"
+    return found
 
 
 def test_markdown():
     text = FLAGS.docs("markdown")
-    rows = table_rows(text)
-    assert rows["--awkward"] == ["APP_AWKWARD", "awkward", "string", "a|`b\\|\\n", "", FLAT]
-    assert rows["-w, --max-workers"][1:] == [
-        "maxWorkers",
-        "int",
-        "4",
-        "1 to 9",
-        "Reconciles at once.",
+    under = entries(text)
+    assert under["--awkward"] == [
+        FLAT,
+        "string · default a|`b\\|\\n · variable APP_AWKWARD · key awkward",
     ]
-    assert rows["--mode"][2:5] == ["choice", "off", "off, on"]
-    assert rows["--leader-lease-duration"][1:4] == ["leader.leaseDuration", "duration", "20s"]
-    assert [rows[flag][3] for flag in ("--host", "--namespaces", "--tls-cert")] == [
-        "computed at start",
-        "default",
+    assert under["--max-workers, -w"] == [
+        "Reconciles at once.",
+        "int · default 4 · 1 to 9 · variable APP_MAX_WORKERS · key maxWorkers",
+    ]
+    assert under["--mode"][0].startswith("off or on · default off ·")
+    assert under["--image"] == ["string · variable APP_IMAGE · key image"]
+    assert under["--leader-lease-duration"][0].endswith("key leader.leaseDuration")
+    assert [
+        under[flag][0].split(" · ")[1] for flag in ("--host", "--namespaces", "--tls-cert")
+    ] == [
+        "default computed at start",
+        "default default",
         "required if tls is used",
     ]
-    assert rows["--old"][-1] == "Deprecated: it does nothing."
-    assert rows["name"] == ["string", "required", "", "Its name."]
-    assert rows["Fast"] == ["alpha", "true", FLAT]
-    assert rows["threads"] == ["--threads, APP_THREADS", "max_workers"]
-    assert rows["gone"] == ["--gone, APP_GONE", FLAT]
-    assert "<ol>" not in MarkdownIt().render(text)
+    assert under["--old"][0] == "Deprecated: it does nothing."
+    assert under["name"] == ["Its name.", "string · required"]
+    assert under["--gates"][-8:-4] == ["Fast", "alpha", "true", FLAT]
+    assert under["Renamed"] == ["threads (--threads, APP_THREADS) is now max_workers."]
+    assert under["Removed"] == [f"gone (--gone, APP_GONE): {FLAT}"]
     assert "trace" not in text
 
 
@@ -119,7 +125,7 @@ def test_man_page():
     page = write("app.1", FLAGS.docs("man"))
     assert run(program("mandoc"), "-T", "lint", page).stdout == ""
     shown = re.sub(".\b", "", run("mandoc", "-T", "utf8", "-O", "width=300", page).stdout)
-    assert " ".join(shown.split()).count(FLAT) == 4
+    assert " ".join(shown.split()).replace("`s`", "s").count(FLAT) == 4
     assert re.findall(r"(?m)^[A-Z][A-Z ]+$", shown) == [
         *("NAME", "SYNOPSIS", "DESCRIPTION", "OPTIONS", "ENVIRONMENT", "FILES"),
         *("EXIT STATUS", "HISTORY"),

@@ -48,27 +48,24 @@ Usage: app [flags]
 Reconcile things.
 
 Settings:
-  -w, --workers <int>
-      Reconciles at once.
-      (default: 4; at least 1; env: APP_WORKERS)
-  --surge <string>
-      Up to 100% more pods.
-      (default: 25%; env: APP_SURGE)
-  --mode <off|on>
-      (default: off; env: APP_MODE; deprecated: use --gates)
-  --debug[=<bool>], --no-debug
-      (default: false; env: APP_DEBUG)
+  -w, --workers <int>  (default: 4)
+      Reconciles at once. (at least 1; env: APP_WORKERS)
+  --surge <string>  (default: 25%)
+      Up to 100% more pods. (env: APP_SURGE)
+  --mode <off|on>  (default: off)
+      (deprecated: use --gates; env: APP_MODE)
+  --debug
+      (env: APP_DEBUG)
   pod <string> (no flag)
-      (default: none; env: POD_NAME)
+      (env: POD_NAME)
   --gates <feature gates>
-      (default: by gate; env: APP_GATES; merges across sources)
-        Fast (alpha, default false) Go fast.
-        Done (ga, locked to true)
+      (merges across sources; env: APP_GATES)
+      - Fast (alpha, default false) Go fast.
+      - (ga, locked to true) Done
 
-leader: Leader election.
-  --leader-lease <duration>
-      How long a lease lasts.
-      (default: 1h30m; env: APP_LEADER_LEASE)
+Leader election:
+  --leader-lease <duration>  (default: 1h30m)
+      How long a lease lasts. (env: APP_LEADER_LEASE)
 
 General:
   --config PATH

@@ -1,4 +1,4 @@
-## Written by flagkit, checksum 645c1e1804a68817
+## Written by flagkit, checksum 7ae58cee7ec3b6e6
 ## The settings of vela-core, at their defaults. To change one, uncomment it, and the
 ## line that opens each section that it is in. A flag outranks a variable, which
 ## outranks a config file, which outranks the default.
@@ -15,8 +15,10 @@
 ## (int; at least 0)
 # definition_revision_limit: 20
 
-## off: always apply a workload again. on: only when its spec has changed. force: as on,
-## even if the workload was deleted.
+## When a workload is applied again.
+## - `off`: always.
+## - `on`: only if its spec has changed, or it was deleted.
+## - `force`: only if its spec has changed.
 ## (off|on|force)
 # apply_once_only: "off"
 

@@ -27,8 +27,12 @@ class Settings:
     """Revisions to keep for each application."""
 
     apply_once_only: ApplyMode = ApplyMode.OFF
-    """off: always apply a workload again. on: only if its spec changed or it was deleted.
-    force: only if its spec changed."""
+    """When a workload is applied again.
+
+    - `off`: always.
+    - `on`: only if its spec has changed, or it was deleted.
+    - `force`: only if its spec has changed.
+    """
 
     concurrent_reconciles: Annotated[int, Flag(min=1)] = 4
     """Applications to reconcile at once. A change needs a restart."""

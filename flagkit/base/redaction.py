@@ -46,6 +46,15 @@ def passwords_in(text: str) -> list[str]:
     return [match[1] or match[2] for match in matches]
 
 
+def holds_password(data: object) -> bool:
+    """Say whether plain data holds a URL with a password."""
+    if isinstance(data, dict):
+        return any(holds_password(v) or passwords_in(f"{k}=x") for k, v in data.items())
+    if isinstance(data, list):
+        return any(map(holds_password, data))
+    return isinstance(data, str) and bool(passwords_in(data))
+
+
 def may_hold_password(text: str) -> bool:
     """Say whether `user:password@` may be in the text even after `hide_passwords`.
 

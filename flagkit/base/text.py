@@ -73,3 +73,8 @@ def reason_of(error: Exception) -> str:
     if isinstance(error, (ValueError, TypeError)):
         return str(error) if isinstance(error, UnicodeError) else first
     return f"{type(error).__name__}: {first}"
+
+
+def summary(help: str) -> str:
+    """Return the first paragraph of help text, on one line."""
+    return " ".join(help.partition("\n\n")[0].split())

@@ -10,12 +10,14 @@ from attrs import NOTHING
 
 from flagkit.base.problems import DeclarationError
 from flagkit.declare import checks, names
-from flagkit.declare.hints import Fault, Hooked, deferred_annotations, unwrap
+from flagkit.declare.checks import Fault
+from flagkit.declare.hints import ANNOTATED, Hooked, deferred_annotations, is_self_contained, unwrap
 from flagkit.declare.kinds import Kinds
 from flagkit.kinds import Kind
 from flagkit.model import Bindings, Options, Program
 from flagkit.model.attributes import Attribute, attributes_of
 from flagkit.model.fields import Group, KeyStyle, Naming, Section, Setting
+from flagkit.model.flag import NO_OPTIONS, Flag
 
 
 def declare_program(cls: type, options: Options, naming: Naming, hooked: Hooked | None) -> Program:
@@ -34,6 +36,7 @@ class Inspector:
     def __init__(self, key_style: KeyStyle, hooked: Hooked | None) -> None:
         self._naming = Naming(key_style)
         self.kinds = Kinds(self._object_kind, hooked)
+        self._plain_kinds: dict[Any, Kind] = {}  # By the annotation.
         self._objects: dict[type, Kind] = {}
         self._shapes: dict[type, tuple[Group, Bindings]] = {}
 
@@ -47,7 +50,7 @@ class Inspector:
             kind = self._objects[cls] = Object(cls, label, self._shapes.__getitem__)
             group = Group(cls, self.read_fields, self._naming)
             kind.must_exist = group.must_exist
-            self._shapes[cls] = group, names.index_keys(group)
+            self._shapes[cls] = group, names.index_keys(group, {})
         return self._objects[cls]
 
     def check(self, root: Group, base: Any) -> None:
@@ -67,8 +70,19 @@ class Inspector:
         attributes = attributes_of(cls)
         deferred = {owner: deferred_annotations(owner) for owner in {a.owner for a in attributes}}
         fields: list[Setting | Section] = []
+        # A field with no options needs no check, unless it may be out of every source's reach.
+        is_reachable = group.has_keys and group.naming.reads_files
         for attribute in attributes:
-            annotation = deferred[attribute.owner].get(attribute.name, attribute.hint)
+            annotation = attribute.hint
+            if later := deferred[attribute.owner]:
+                annotation = later.get(attribute.name, annotation)
+            if (
+                is_reachable
+                and attribute.init
+                and (plain := self._plain(group, attribute, annotation))
+            ):
+                fields.append(plain)
+                continue
             try:
                 made = self._fields(group, attribute, annotation) if attribute.init else ()
             except Fault as fault:
@@ -78,6 +92,23 @@ class Inspector:
                 fields.append(field)
         checks.check_siblings(fields)
         return fields
+
+    def _plain(self, parent: Group, attribute: Attribute, annotation: Any) -> Setting | None:
+        """Most fields are of a type that was seen before, with at most some help. That is quick."""
+        options = NO_OPTIONS
+        if type(annotation) is ANNOTATED:
+            extras = annotation.__metadata__
+            options = extras[0]
+            if len(extras) > 1 or type(options) is not Flag or options.given:
+                return None
+            annotation = annotation.__origin__
+        try:
+            kind = self._plain_kinds.get(annotation)
+        except TypeError:  # Another package's metadata cannot be hashed.
+            return None
+        if kind is None or attribute.name.startswith("_"):
+            return None
+        return Setting(parent, attribute, options, kind.optional, kind)
 
     def _fields(
         self, parent: Group, attribute: Attribute, annotation: Any
@@ -106,6 +137,10 @@ class Inspector:
         # A Sequence takes the class of its default, so that the two can be equal.
         if not kind.flat and getattr(hint.bare, "__origin__", None) is abc.Sequence:
             kind = kind.but(make=list) if _has_list_as_default(attribute) else kind
+        elif not options.given and not self.kinds.hooked:
+            bare = annotation.__origin__ if type(annotation) is ANNOTATED else annotation
+            if is_self_contained(bare) and not hint.constraints:
+                self._plain_kinds[bare] = kind
         return (Setting(parent, attribute, options, hint.optional, kind),)
 
 

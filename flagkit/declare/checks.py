@@ -10,7 +10,7 @@ from attrs import NOTHING
 
 from flagkit.base.problems import DeclarationError
 from flagkit.model.attributes import attributes_of, is_attrs_class, is_decorated
-from flagkit.model.defaults import arguments_of
+from flagkit.model.defaults import arguments_of, changes_its_arguments
 from flagkit.model.fields import Command, Group, Section, Setting
 from flagkit.model.flag import NO_OPTIONS, Flag, given_options
 
@@ -23,6 +23,10 @@ _SPELLINGS = {
     "key": (r".*\w.*", '"name"'),
     "short": (r"[A-Za-z]", "one letter"),
 }
+
+
+class Fault(Exception):
+    """A mistake in a field, with its remedy. The code that catches it adds the field's name."""
 
 
 def check_decorated(cls: type) -> None:
@@ -94,11 +98,11 @@ def _check_spellings(field: Setting | Section) -> None:
 
 
 def check_siblings(fields: list[Setting | Section]) -> None:
-    commands = [field for field in fields if isinstance(field, Command)]
+    commands = [field for field in fields if type(field) is Command]
     for command in commands:
         if command.attribute is not commands[0].attribute:
             raise command.error("a class has at most one command field; nest the commands instead")
-    members = [field for field in fields if field.options.exclusive]
+    members = [field for field in fields if field.in_exclusive_group and field.options.exclusive]
     for field in members:
         group = field.options.exclusive
         if sum(other.options.exclusive == group for other in members) == 1:
@@ -107,12 +111,18 @@ def check_siblings(fields: list[Setting | Section]) -> None:
 
 def check_defaults(group: Group, base: Any) -> None:
     """`base` is the instance that gives this group its defaults, or NOTHING."""
-    if base is not NOTHING:
+    if base is not NOTHING and (
+        type(base) is not group.cls or changes_its_arguments(group, group.cls)
+    ):
         arguments_of(group, base)  # This raises if one field of the instance cannot be changed.
     set_by_default: dict[str, str] = {}  # The member of each exclusive group that is set.
     for field in group.fields:
         attribute = field.attribute
         default = attribute.default if base is NOTHING else getattr(base, attribute.name)
+        if type(field) is Setting and not field.options.given:
+            kind = field.kind
+            if type(default) is kind.cls and not kind.constraints:
+                continue  # This is by far the most common case, and nothing can be wrong with it.
         is_none = default is None and field.optional
         if not (default is NOTHING or is_none or isinstance(field, Command)):
             _check_default(field, default, is_converted=base is not NOTHING)

@@ -9,7 +9,8 @@ from typing import Any
 from attrs import NOTHING
 
 from flagkit.declare import names
-from flagkit.declare.hints import Fault, Hint, Hooked, members_of
+from flagkit.declare.checks import Fault
+from flagkit.declare.hints import Hint, Hooked, members_of
 from flagkit.model import FlagTable
 from flagkit.model.attributes import Attribute, is_attrs_class
 from flagkit.model.fields import Command, Group, Section, Setting
@@ -63,7 +64,7 @@ def _kebab_case(name: str) -> str:
     return words.replace("_", "-").lower()
 
 
-def add_commands(group: Group, base: Any, tables: list[FlagTable]) -> None:
+def add_commands(group: Group, base: Any, tables: list[FlagTable], shared: names.Shared) -> None:
     """Add the group's commands under the last of the tables. The others are those around it."""
     commands, table = group.commands(), tables[-1]
     if not commands:
@@ -72,13 +73,15 @@ def add_commands(group: Group, base: Any, tables: list[FlagTable]) -> None:
     table.needs_command = default is NOTHING
     for command in commands:
         own = table.commands[command.name] = FlagTable(command)
-        names.add_flags(own, [s for s in command.settings() if s.command is command])
+        names.add_flags(own, [s for s in command.settings() if s.command is command], shared)
         for outer in tables:
             for flag in own.bindings.keys() & outer.bindings.keys():
                 raise names.clash(outer.bindings[flag], own.bindings[flag], f"flag {flag}")
         if default is command.cls or command.holds(default):
             table.default = own
-        add_commands(command, default if command.holds(default) else NOTHING, [*tables, own])
+        add_commands(
+            command, default if command.holds(default) else NOTHING, [*tables, own], shared
+        )
 
     if not (table.default or table.needs_command or (default is None and commands[0].optional)):
         raise commands[0].error(

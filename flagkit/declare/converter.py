@@ -13,7 +13,8 @@ from cattrs.dispatch import MultiStrategyDispatch
 from flagkit.base.location import FAILED, Failed, LoadContext, Location
 from flagkit.base.problems import DeclarationError
 from flagkit.declare import Inspector
-from flagkit.declare.hints import Fault, Hooked
+from flagkit.declare.checks import Fault
+from flagkit.declare.hints import Hooked
 from flagkit.formats import BARE, Malformed, Node, to_nodes
 from flagkit.formats.json import parse_json
 from flagkit.kinds import Kind, Style

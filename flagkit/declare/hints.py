@@ -8,21 +8,18 @@ import operator
 import sys
 import types
 import typing
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Annotated, Any, Final, ForwardRef, Literal, Union
 
+from flagkit.declare.checks import Fault
 from flagkit.kinds import Kind
 from flagkit.model.attributes import attributes_of
 from flagkit.model.flag import NO_OPTIONS, Flag, given_options
 
 UNIONS = (Union, types.UnionType)
-_ANNOTATED: Any = type(Annotated[int, 0])
+ANNOTATED: Any = type(Annotated[int, 0])
 
 Hooked = Callable[[Any], Kind | None]  # Gives the kind of a type that has the author's cattrs hook.
-
-
-class Fault(Exception):
-    """A mistake in a field, with its remedy. The code that catches it adds the field's name."""
 
 
 class Hint:
@@ -41,7 +38,7 @@ def unwrap(annotation: Any, owner: type, hooked: Hooked | None) -> Hint:
     """Peel off one wrapper after another. `owner` is the class in whose body it was written."""
     hint = Hint(annotation)
     while type(bare := hint.bare) is not type:
-        if type(bare) is _ANNOTATED:
+        if type(bare) is ANNOTATED:
             others = _read_metadata(hint, owner)
             hint.bare = bare.__origin__
             if hint.options.skip:  # The type of a skipped field need not exist at run time.
@@ -95,6 +92,13 @@ def members_of(hint: Hint, owner: type, hooked: Hooked | None) -> list[Hint]:
     return members
 
 
+def is_self_contained(annotation: Any) -> bool:
+    """Say whether it is made of classes alone, and so means the same wherever it is written."""
+    if type(annotation) in (types.GenericAlias, types.UnionType):
+        return all(part is ... or is_self_contained(part) for part in annotation.__args__)
+    return isinstance(annotation, type)
+
+
 def _union(first: Any, second: Any) -> Any:
     return operator.getitem(typing.cast(Any, Union), (first, second))
 
@@ -111,46 +115,14 @@ def _read_metadata(hint: Hint, owner: type) -> list[object]:
             hint.options = Flag(**given_options(extra) | given_options(hint.options))
         elif extra is Flag:
             raise Fault("Flag is not called; write Flag(...)")
-        elif _packages_of(extra) & _CONSTRAINT_PACKAGES:
-            hint.constraints += tuple(_foreign_constraints(extra))
         else:
-            others.insert(0, extra)
+            from flagkit.declare.foreign import foreign_constraints, is_constraint
+
+            if is_constraint(extra):
+                hint.constraints += tuple(foreign_constraints(extra))
+            else:
+                others.insert(0, extra)
     return others
-
-
-# Other packages' constraints are known by their attributes, so that none has to be imported.
-_CONSTRAINT_PACKAGES = {"annotated_types", "pydantic", "pydantic_core", "msgspec"}
-_FOREIGN_NAMES = {
-    "ge": "min",
-    "le": "max",
-    "gt": "above",
-    "lt": "below",
-    "multiple_of": "multiple_of",
-    "min_length": "min_length",
-    "max_length": "max_length",
-    "pattern": "pattern",
-}
-_NOT_CONSTRAINTS = ("Unit", "Doc", "DocInfo")
-
-
-def _packages_of(extra: object) -> set[str]:
-    return {base.__module__.partition(".")[0] for base in type(extra).__mro__}
-
-
-def _foreign_constraints(extra: Any) -> Iterator[tuple[str, Any]]:
-    name = type(extra).__name__
-    if getattr(extra, "__is_annotated_types_grouped_metadata__", False) or name == "FieldInfo":
-        for part in extra.metadata if name == "FieldInfo" else extra:
-            yield from _foreign_constraints(part)
-    elif name not in _NOT_CONSTRAINTS:
-        declared = getattr(extra, "__dataclass_fields__", None) or getattr(extra, "__dict__", ())
-        limits = {key: getattr(extra, key) for key in declared if getattr(extra, key) is not None}
-        if limits.keys() - _FOREIGN_NAMES.keys() or not (limits or "General" in name):
-            raise Fault(
-                f"flagkit does not enforce {name}({', '.join(limits)}); "
-                "check that in an attrs validator instead"
-            )
-        yield from ((_FOREIGN_NAMES[key], limit) for key, limit in limits.items())
 
 
 def deferred_annotations(owner: type) -> dict[str, Any]:

@@ -15,9 +15,10 @@ from flagkit.model import (
     fold_flag,
     fold_key,
 )
-from flagkit.model.fields import Group, Section, Setting, flag_word, variable_word
+from flagkit.model.fields import Field, Group, Section, Setting, flag_word, variable_word
 
 Spelled = list[tuple[str, Binding]]
+Shared = dict[Field, Binding]
 
 
 def index_program(root: Group, options: Options) -> Names:
@@ -33,18 +34,25 @@ def index_program(root: Group, options: Options) -> Names:
         variables.bindings[options.config_variable] = Binding("config")
 
     settings = root.settings()
-    add_flags(flags, [setting for setting in settings if setting.command is None])
+    # The flag, the variable and the key of most settings mean the same, and share one binding.
+    shared: Shared = {s: Binding("value", s) for s in settings if s.kind.flat and not s.has_file}
+    add_flags(flags, [setting for setting in settings if setting.command is None], shared)
+    index = variables.bindings
     for setting in settings:
+        name, binding = setting.variable, shared.get(setting)
+        if name and binding and not setting.options.given and name not in index:
+            index[name] = binding
+            continue
         for variable in setting.variables:
-            add_all(variables.bindings, variables_of(setting, variable), "variable")
+            add_all(index, variables_of(setting, variable), "variable")
     if root.commands():
         from flagkit.declare.commands import add_commands
 
-        add_commands(root, options.defaults, [flags])
+        add_commands(root, options.defaults, [flags], shared)
     if "--help" in flags.bindings:  # A setting may have -h for itself.
         flags.bindings.setdefault("-h", flags.bindings["--help"])
 
-    names = Names(flags, variables, index_keys(root))
+    names = Names(flags, variables, index_keys(root, shared))
     if options.renamed or options.removed:
         from flagkit.declare.migration import OldNames
 
@@ -52,24 +60,33 @@ def index_program(root: Group, options: Options) -> Names:
     return names
 
 
-def add_flags(table: FlagTable, settings: list[Setting]) -> None:
+def add_flags(table: FlagTable, settings: list[Setting], shared: Shared) -> None:
+    index = table.bindings
     for setting in settings:
-        if setting.flag:
-            spelled = flags_of(setting, fold_flag(setting.flag))
-            if setting.options.short:
-                _, binding = spelled[-1 if setting.has_file else 0]
-                spelled.append(("-" + setting.options.short, binding))
-            add_all(table.bindings, spelled, "flag")
+        if not setting.flag:
+            continue
+        flag, binding = setting.flag, shared.get(setting)
+        if binding and not (setting.is_switch or setting.options.given or flag in index):
+            index[flag] = binding  # A flag that is made from a name is in its folded form already.
+            continue
+        spelled = flags_of(setting, fold_flag(flag))
+        if setting.options.short:
+            _, binding = spelled[-1 if setting.has_file else 0]
+            spelled.append(("-" + setting.options.short, binding))
+        add_all(index, spelled, "flag")
 
 
-def index_keys(group: Group) -> Bindings:
+def index_keys(group: Group, shared: Shared) -> Bindings:
     keys: Bindings = {}
     for field in group.fields:
-        if field.key and isinstance(field, Section):
-            add_all(
-                keys, [(fold_key(field.key), Binding("table", field, index_keys(field)))], "key"
-            )
-        elif field.key and isinstance(field, Setting):
+        if not field.key:
+            continue
+        key, binding = fold_key(field.key), shared.get(field)
+        if binding and key not in keys:
+            keys[key] = binding
+        elif isinstance(field, Section):
+            add_all(keys, [(key, Binding("table", field, index_keys(field, shared)))], "key")
+        else:
             add_all(keys, keys_of(field, field.key), "key")
     return keys
 

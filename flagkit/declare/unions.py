@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from flagkit.declare.hints import Fault, Hint, members_of
-from flagkit.declare.kinds import (
+from flagkit.declare.checks import Fault
+from flagkit.declare.hints import Hint, members_of
+from flagkit.declare.options import (
     check_item_options,
     constrained,
     constraints_of,

@@ -9,11 +9,14 @@ import weakref
 from typing import TYPE_CHECKING, Any
 
 from flagkit.base.location import LoadContext, Location
+from flagkit.base.text import escape, summary
+from flagkit.kinds import kinds_within
 from flagkit.model import Binding, FlagTable, Program, fold_flag
 from flagkit.sources.argv import CommandLine, FlagUse, Scanner, with_next_argument
 
 if TYPE_CHECKING:
     from flagkit.render.description import Describer
+    from flagkit.render.docstrings import Helps
 
 # One use of a flag: the path of its command, its name as typed, its value, and whether that value
 # might have been meant as one of the host's positional arguments.
@@ -32,10 +35,23 @@ class Descriptions:
 
         return Describer(self.program)
 
-    def help(self, binding: Binding) -> str:
-        from flagkit.render.help import flag_help
+    @functools.cached_property
+    def helps(self) -> Helps:
+        from flagkit.render.docstrings import Helps
 
-        return flag_help(self.describer, binding, brief="_ARGCOMPLETE" in os.environ)
+        return Helps()
+
+    def help(self, binding: Binding) -> str:
+        """Beside a completion, there is room only for the first paragraph."""
+        if "_ARGCOMPLETE" not in os.environ:
+            from flagkit.render.help import flag_help
+
+            return flag_help(self.describer, binding)
+        if binding.setting:
+            return escape(summary(self.helps.of_field(binding.setting)))
+        from flagkit.render.phrases import BUILTIN_FLAGS
+
+        return BUILTIN_FLAGS[binding.role][1]
 
 
 class FlagAction(argparse.Action):
@@ -55,6 +71,15 @@ class FlagAction(argparse.Action):
     @help.setter
     def help(self, text: str | None) -> None:
         """argparse sets this, and the text is not needed."""
+
+    @property
+    def complete(self) -> str:
+        """shtab reads this, where it is there, to learn that the value is a path."""
+        setting = self.binding.setting
+        kinds = kinds_within(setting.kind) if setting and not setting.kind.is_table else []
+        if self.binding.role in ("config", "file") or any(kind.is_path for kind in kinds):
+            return "file"
+        raise AttributeError("complete")
 
     def completer(self, prefix: str, **others: object) -> dict[str, str]:
         """argcomplete calls this."""

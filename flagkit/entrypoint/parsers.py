@@ -8,10 +8,11 @@ from __future__ import annotations
 
 import argparse
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from flagkit.base.problems import DeclarationError
+from flagkit.base.text import summary
 from flagkit.entrypoint.actions import Descriptions, FlagAction, command_key, is_ours, key_prefix
 from flagkit.model import DUMP_FORMATS, SHELLS, Binding, FlagTable, Program
 from flagkit.model.fields import Group
@@ -34,7 +35,9 @@ def add_to_host(program: Program, parser: argparse.ArgumentParser) -> None:
 
 def whole_parser(program: Program) -> argparse.ArgumentParser:
     filler = _DetailedFiller(program, lambda flag, binding: binding.role != "help")
-    about = filler.descriptions.describer.class_help(program.root)
+    from flagkit.render.docstrings import class_help
+
+    about = class_help(program.root)
     parser = argparse.ArgumentParser(
         program.options.prog, description=about or None, allow_abbrev=False, add_help=False
     )
@@ -83,6 +86,7 @@ class Filler:
 
     # A parser also takes the flags of the commands around it, and of the default command below.
     shows_other_tables = False
+    bool_spellings: Sequence[str] = _BOOL_SPELLINGS
 
     def __init__(self, program: Program, is_wanted: Wanted) -> None:
         self.program = program
@@ -113,9 +117,8 @@ class Filler:
             assert table.command
             options: dict[str, Any] = {"allow_abbrev": False, "add_help": False}
             if word == table.command.name and not table.command.hidden:
-                about = self.descriptions.describer.help(table.command)
-                summary = " ".join(about.partition("\n\n")[0].split())
-                options |= {"help": summary.replace("%", "%%"), "description": about or None}
+                about = self.descriptions.helps.of_field(table.command)
+                options |= {"help": summary(about).replace("%", "%%"), "description": about or None}
             elif self.shows_other_tables:
                 continue  # argcomplete would offer the word.
             subparser = commands.add_parser(word, **options)
@@ -163,8 +166,9 @@ class Filler:
             # A flag with an optional value would swallow a subcommand. So `--x=false` is given to
             # argparse as a flag of its own.
             positive = [flag for flag in spellings if table.bindings[flag].role == "value"]
-            with_values = [f"{flag}={word}" for flag in positive for word in _BOOL_SPELLINGS]
-            actions.append(group.add_argument(*with_values, action=FlagAction, **options))
+            with_values = [f"{flag}={word}" for flag in positive for word in self.bool_spellings]
+            if with_values:
+                actions.append(group.add_argument(*with_values, action=FlagAction, **options))
         for action in actions:
             action.descriptions, action.table, action.binding = self.descriptions, table, binding
         actions[0].is_shown = is_shown
@@ -231,7 +235,8 @@ class _DetailedFiller(Filler):
         if binding.setting and binding.role == "value" and options["nargs"] is None:
             info = binding.setting.kind.describe()
             options["metavar"] = phrases.metavar(info)
-            choices = () if info["form"] == "map" else tuple(phrases.choices(info))
+            has_others = info["form"] in ("map", "union")
+            choices = () if has_others else tuple(phrases.choices(info))
         return options | ({"choices": _Suggestions(choices)} if choices else {})
 
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from flagkit.base.text import escape
 from flagkit.model import DUMP_FORMATS, SHELLS, Binding
-from flagkit.render.phrases import gate_notes
 
 if TYPE_CHECKING:
     from flagkit.kinds.description import GateInfo
@@ -40,6 +39,7 @@ def candidates(binding: Binding, typed: str) -> dict[str, str]:
 
 
 def _gates(gates: list[GateInfo], done: str, typed: str) -> dict[str, str]:
+    from flagkit.render.phrases import gate_notes
     from flagkit.values.gates import GROUPS
 
     descriptions = {

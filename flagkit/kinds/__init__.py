@@ -1,6 +1,6 @@
 """How each declared type is read, merged, written and described.
 
-`Kind` is what they all offer. `table` lists the single values, and `containers` has lists and maps.
+`Kind` is what they all offer. `table` lists the single values, and `containers` has lists.
 """
 
 from __future__ import annotations
@@ -74,6 +74,7 @@ class Kind:
     """
 
     name = ""  # What help and messages call it.
+    cls: Any = None  # The class of its values, if it has one.
     optional = False  # It is declared as `X | None`.
     secret = False  # It is a Secret, or a list or map of them.
     is_switch = False  # It is a bool, so its flag needs no value.
@@ -82,6 +83,8 @@ class Kind:
     reads_disk = False  # To read a value of this type opens a file.
     can_be_empty = False  # Empty text is a value of this type.
     flat = True  # It has no parts, so it can be an item in CSV.
+    label = ""  # For an object, the name that its fields have in the program's description.
+    is_map = False  # It is a map. Its parts are the key and the item.
     is_table = False  # It is a map or an object, which a patch can change in part.
     always_merges = False  # It behaves as if it were declared with merge=True.
     splits = True  # As text, a list or a map of this kind is CSV or JSON.
@@ -260,6 +263,9 @@ def data_as_text(data: object) -> str:
     """Return plain data as a flag would take it: text as it is, and all else as JSON."""
     if isinstance(data, (str, int)):
         return str(data).lower() if isinstance(data, bool) else str(data)
+    # These are common defaults, and `--help` need not import json for them.
+    if data in ([], {}) or (isinstance(data, float) and data - data == 0):
+        return str(data)
     import json
 
     return json.dumps(data, ensure_ascii=False, default=str)

@@ -31,7 +31,7 @@ class Gates(Compound):
     always_merges = True
 
     def __init__(self, cls: type[FeatureGates]) -> None:
-        self.cls = cls
+        self.cls: type[FeatureGates] = cls
         self.gates = cls._gates
 
     def holds(self, value: object) -> bool:

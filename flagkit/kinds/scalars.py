@@ -76,9 +76,9 @@ class Scalar(Kind):
                 # Where the value is wrong in any form, that is the more useful thing to say.
                 is_wrong = self.convert_text(text, node, location) is FAILED
                 return FAILED if is_wrong else location.fail(refusal)
-        if refuses_template(text, location):
+        if ("<" in text or "%" in text) and refuses_template(text, location):
             return FAILED
-        if node.style is not SECRET_FILE:
+        if "$" in text and node.style is not SECRET_FILE:
             warn_of_shell_variable(text, location)
         return self.convert_text(text, node, location)
 

@@ -9,7 +9,8 @@ from flagkit.base.location import FAILED, Failed, Location
 from flagkit.base.text import dotted, listing, name_only, quote
 from flagkit.formats import BLANK, Node
 from flagkit.kinds import Kind, Style, Unwritable, any_failed
-from flagkit.kinds.containers import Compound, List, Map
+from flagkit.kinds.containers import Compound, List
+from flagkit.kinds.maps import Map
 from flagkit.kinds.scalars import OneOf, Scalar
 from flagkit.kinds.table import STRING
 from flagkit.values.selector import selector_of, terms_of

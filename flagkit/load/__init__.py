@@ -24,8 +24,8 @@ _DEFAULT = Origin("default")
 
 def load_program(
     program: Program, line: CommandLine, context: LoadContext, unknown_env: UnknownEnv | None = None
-) -> tuple[Any, dict[str, Origin]]:
-    """Return the instance, and the origin of each setting.
+) -> tuple[Any, Winners]:
+    """Return the instance, and what won for each field that a source set.
 
     The problems are left in the context. The instance is of use only if there are none, and if
     nothing was left unchecked.
@@ -45,12 +45,11 @@ def load_program(
         program.root, options.defaults, layers, Location(context), commands=line.commands
     )
 
-    settings = program.settings_with(line.commands)
     if context.passed_over:
         from flagkit.sources.folders import warn_of_files_passed_over
 
-        warn_of_files_passed_over(context, settings, config)
-    return config, _origins(settings, winners)
+        warn_of_files_passed_over(context, program.settings_with(line.commands), config)
+    return config, winners
 
 
 def _set_aside_other_commands(source: Source, line: CommandLine) -> None:
@@ -62,7 +61,7 @@ def _set_aside_other_commands(source: Source, line: CommandLine) -> None:
         (source.unused if field and field.command not in running else source.given).append(given)
 
 
-def _origins(settings: list[Setting], winners: Winners) -> dict[str, Origin]:
+def origins_of(settings: list[Setting], winners: Winners) -> dict[str, Origin]:
     origins = dict.fromkeys([setting.path for setting in settings], _DEFAULT)
     for field, winner in winners.items():
         if not isinstance(field, Section):

@@ -80,22 +80,28 @@ class _Builder:
         arguments = defaults.arguments_of(group, base)
         if self.commands or len(attributes_of(arguments.cls)) > len(group.fields):
             self._keep_skipped_fields(group, arguments)
+        winners, given, kept = self.winners, arguments.given, arguments.kept
         for field in group.fields:
-            winner = self.winners.get(field)
+            winner, name = winners.get(field), field.attribute.name
+            if winner is None and field.has_plain_default and not self.may_be_set:
+                if name not in kept:
+                    given[name] = field.attribute.default
+                continue
             if self.merging and winner and winner.value is USE_DEFAULT:
-                arguments.kept.pop(field.attribute.name, None)
-            if isinstance(field, Command):
+                kept.pop(name, None)
+            if isinstance(field, Setting):
+                if winner is None or winner.value is USE_DEFAULT:
+                    self._unset_setting(field, arguments)
+                elif winner.value is PATCHED:
+                    self._merged_setting(field, winner, arguments)
+                else:
+                    arguments.give(name, winner.value)
+                if field.must_exist:
+                    self._check_paths(field, winner, arguments)
+            elif isinstance(field, Command):
                 self._command(field, arguments)
-            elif isinstance(field, Section):
-                self._section(field, arguments)
-            elif winner is None or winner.value is USE_DEFAULT:
-                self._unset_setting(field, arguments)
-            elif winner.value is PATCHED:
-                self._merged_setting(field, winner, arguments)
             else:
-                arguments.give(field.attribute.name, winner.value)
-            if field.must_exist and isinstance(field, Setting):
-                self._check_paths(field, winner, arguments)
+                self._section(field, arguments)
         return self._construct(group, arguments)
 
     def _command(self, command: Command, arguments: Arguments) -> None:

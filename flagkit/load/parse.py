@@ -78,8 +78,17 @@ def parse(source: Source, merging: bool = False) -> Layer:
 
     for setting, entries in by_setting.items():
         merges = setting.merges or (merging and setting.kind.is_table)
-        read = _read if len(entries) == 1 else _reconcile_spellings
-        candidates[setting] = read(setting, entries, merges)
+        given = entries[0]
+        text = given.node.value
+        if len(entries) > 1:
+            candidates[setting] = _reconcile_spellings(setting, entries, merges)
+        elif type(text) is str and text[-1:] not in _QUOTES and not (merges or setting.has_file):
+            # Nearly every value is plain text that is given once.
+            candidates[setting] = Candidate(
+                setting.kind.read(given.node, given.location), given.location
+            )
+        else:
+            candidates[setting] = _read(setting, entries, merges)
     return Layer(candidates, source.may_set)
 
 

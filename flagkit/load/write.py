@@ -8,7 +8,7 @@ from typing import Any
 from attrs import NOTHING
 
 from flagkit.base.problems import DeclarationError
-from flagkit.base.redaction import MASK, passwords_in
+from flagkit.base.redaction import MASK, holds_password
 from flagkit.base.text import dotted
 from flagkit.kinds import Style, Unwritable, copy_containers, find_unfilled_template
 from flagkit.load.secrets import holds_secret
@@ -238,15 +238,6 @@ class _Writer:
         values = [self.values.get(rival.attribute.name) for rival in rivals]
         is_displaced = any(value is not None and value is not False for value in values)
         return is_displaced or self._default(field) is None
-
-
-def holds_password(data: Any) -> bool:
-    """Say whether plain data holds a URL with a password."""
-    if isinstance(data, dict):
-        return any(holds_password(v) or passwords_in(f"{k}=x") for k, v in data.items())
-    if isinstance(data, list):
-        return any(map(holds_password, data))
-    return isinstance(data, str) and bool(passwords_in(data))
 
 
 def _sets_something(table: dict[str, Any]) -> bool:

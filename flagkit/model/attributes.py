@@ -23,12 +23,11 @@ class Attribute:
         owner: The class whose body declares it.
         default: Its plain default. This is NOTHING if it has a factory, or no default at all.
         is_private: Its `repr` option hides its value.
-        mask: The callable that its `repr` option gives, if that hides its value.
     """
 
     __slots__ = (
         *("name", "alias", "hint", "owner", "init", "default", "factory", "takes_self"),
-        *("converter", "is_private", "mask", "_field"),
+        *("converter", "is_private", "_field"),
     )
 
     def __init__(self, field: Any, owner: type) -> None:
@@ -48,9 +47,11 @@ class Attribute:
             self.default = NOTHING
 
         self.is_private: bool = field.repr is not True and field.repr not in (repr, str)
-        self.mask: Callable[[Any], str] | None = (
-            field.repr if self.is_private and field.repr else None
-        )
+
+    @property
+    def mask(self) -> Callable[[Any], str] | None:
+        """The callable that its `repr` option gives, if that hides its value."""
+        return self._field.repr if self.is_private and self._field.repr else None
 
     @property
     def has_default(self) -> bool:
@@ -105,6 +106,10 @@ def attributes_of(cls: type) -> tuple[Attribute, ...]:
     return tuple([Attribute(field, owners[field.name]) for field in fields])
 
 
+def converts_or_derives(cls: type) -> bool:
+    return bool([a for a in attributes_of(cls) if a.converter or a.takes_self])
+
+
 def has_own_init(cls: type) -> bool:
     """Say whether the author's code runs before the fields are set. Then `__init__` must run."""
     return hasattr(cls, "__attrs_init__") or hasattr(cls, "__attrs_pre_init__")
@@ -137,7 +142,7 @@ class Arguments:
         self.given[name] = value
 
     def are_complete(self) -> bool:
-        return all(value is not FAILED for value in self.given.values())
+        return not [value for value in self.given.values() if value is FAILED]
 
 
 def unusable_instance(cls: type, name: str, why: str) -> DeclarationError:
@@ -152,7 +157,7 @@ def construct(arguments: Arguments) -> Any:
     """Make the instance. Any exception from the author's code passes through."""
     cls, kept = arguments.cls, arguments.kept
     attributes = attributes_of(cls)
-    if not (kept and any(a.converter and a.name in kept for a in attributes)):
+    if not (kept and [a for a in attributes if a.converter and a.name in kept]):
         values = kept | arguments.given
         return cls(**{a.alias: values[a.name] for a in attributes if a.name in values})
 

@@ -49,8 +49,7 @@ def fault_in(group: Group, instance: Any) -> str | None:
 
 def changes_its_arguments(group: Group, cls: type) -> bool:
     """Say whether an instance may hold values that were not among its arguments."""
-    attributes = (field.attribute for field in group.fields)
-    return may_rewrite_fields(cls) or any(a.converter or a.takes_self for a in attributes)
+    return group.converts or may_rewrite_fields(cls)
 
 
 def arguments_of(group: Group, base: Any) -> Arguments:
@@ -62,6 +61,8 @@ def arguments_of(group: Group, base: Any) -> Arguments:
     if base is NOTHING:
         return Arguments(group.cls)
     cls: type = type(base)
+    if cls is group.cls and not changes_its_arguments(group, cls):
+        return Arguments(cls, {a.name: getattr(base, a.name) for a in attributes_of(cls) if a.init})
     kept = {}
     for attribute in attributes_of(cls):
         if not attribute.init:

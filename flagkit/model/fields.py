@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal
 
+from attrs import NOTHING
+
 from flagkit.base.problems import DeclarationError
 from flagkit.kinds import Expand, Kind, copy_containers, kinds_within
-from flagkit.model.attributes import Attribute, replaced
+from flagkit.model.attributes import Attribute, converts_or_derives, replaced
 from flagkit.model.flag import Flag
 
 KeyStyle = Literal["snake", "camel", "kebab"]
@@ -31,8 +33,15 @@ def key_word(name: str, style: KeyStyle) -> str:
     return snake if style == "snake" else snake.replace("_", "-")
 
 
-class Naming:
+def _exact(usual: str | None, option: str | Literal[False] | None) -> str | None:
+    """Return the spelling that an option gives. It cannot bring back a source that is off."""
+    return None if usual is None or option is False else option or usual
+
+
+class Naming(dict[str, tuple[str, str, str]]):
     """How a program spells its names. All its groups share one.
+
+    It maps a field's name to its word in a flag, in a variable and as a key.
 
     Attributes:
         env_delimiter: What follows a section's name in a variable.
@@ -44,6 +53,10 @@ class Naming:
         self.env_delimiter = env_delimiter
         self.reads_files = reads_files
 
+    def __missing__(self, name: str) -> tuple[str, str, str]:
+        self[name] = words = flag_word(name), variable_word(name), key_word(name, self.key_style)
+        return words
+
 
 class Group:
     """The fields of one attrs class. It is the root of a program or an object, or a `Section`.
@@ -53,6 +66,7 @@ class Group:
     Attributes:
         flag_stem, variable_stem: How its fields' flags and variables begin; None if they have none.
         has_keys: Its fields have keys.
+        converts: Some field has a converter, or a default that depends on other fields.
         must_exist: Some path in it must exist.
     """
 
@@ -78,8 +92,16 @@ class Group:
         self.flag_stem = flag_stem
         self.variable_stem = variable_stem
         self.has_keys = has_keys
+        self.path_stem = self.path and self.path + "."
         self.fields = read_fields(self)
-        self.must_exist: bool = any(field.must_exist for field in self.fields)
+        self.must_exist: bool = True in [field.must_exist for field in self.fields]
+        self.converts = converts_or_derives(cls)
+        self._settings: list[Setting] = []
+        for field in self.fields:
+            if isinstance(field, Setting):
+                self._settings.append(field)
+            else:
+                self._settings += field._settings
 
     def holds(self, value: object) -> bool:
         return isinstance(value, self.cls)
@@ -101,10 +123,7 @@ class Group:
 
     def settings(self) -> list[Setting]:
         """Return every setting at any depth."""
-        found: list[Setting] = []
-        for field in self.fields:
-            found += field.settings() if isinstance(field, Section) else (field,)
-        return found
+        return self._settings
 
     def fresh(self, default: Any, expand: Expand) -> Any:
         """Return a default instance for one load, in which each field's value is `fresh`."""
@@ -136,30 +155,42 @@ class Field:
         variable: Its variable, or the first of them.
     """
 
+    has_plain_default = False
+
     def __init__(self, parent: Group, attribute: Attribute, options: Flag, optional: bool) -> None:
-        name = attribute.name.lstrip("_") if options.name is None else options.name
+        has_options = options.given
+        name = (
+            options.name if has_options and options.name is not None else attribute.name.lstrip("_")
+        )
         self.parent = parent
         self.attribute = attribute
         self.options = options
         self.optional = optional
         self.name = name
-        self.path: str = f"{parent.path}.{name}" if parent.path else name
+        self.path: str = parent.path_stem + name
         self.private: bool = parent.private or attribute.is_private
-        self.hidden: bool = parent.hidden or options.hidden
-        self.in_exclusive_group: bool = parent.in_exclusive_group or bool(options.exclusive)
-        self.deprecated: str | None = options.deprecated or parent.deprecated
+        self.hidden: bool = parent.hidden
+        self.in_exclusive_group: bool = parent.in_exclusive_group
+        self.deprecated: str | None = parent.deprecated
         self.command: Command | None = parent.command
 
-        self.key: str | None = None
-        self.flag: str | None = None
-        self.variable: str | None = None
-        if parent.has_keys and options.key is not False:
-            self.key = options.key or key_word(name, parent.naming.key_style)
-        if parent.flag_stem is not None and options.flag is not False:
-            self.flag = options.flag or parent.flag_stem + flag_word(name)
-        if parent.variable_stem is not None and options.env is not False:
-            exact = next(iter(options.env), None) if isinstance(options.env, tuple) else options.env
-            self.variable = exact or parent.variable_stem + variable_word(name)
+        as_flag, as_variable, as_key = parent.naming[name]
+        flag_stem, variable_stem = parent.flag_stem, parent.variable_stem
+        self.key: str | None = as_key if parent.has_keys else None
+        self.flag: str | None = None if flag_stem is None else flag_stem + as_flag
+        self.variable: str | None = None if variable_stem is None else variable_stem + as_variable
+        if has_options:
+            self._apply_options()
+
+    def _apply_options(self) -> None:
+        options = self.options
+        self.hidden = self.hidden or options.hidden
+        self.in_exclusive_group = self.in_exclusive_group or bool(options.exclusive)
+        self.deprecated = options.deprecated or self.deprecated
+        variable = next(iter(options.env), None) if isinstance(options.env, tuple) else options.env
+        self.key = _exact(self.key, options.key)
+        self.flag = _exact(self.flag, options.flag)
+        self.variable = _exact(self.variable, variable)
 
     def lineage(self) -> Iterator[Field]:
         """Yield this field, and then each section around it, from the inside out."""
@@ -203,6 +234,7 @@ class Setting(Field):
         merges: Each source patches its value, instead of replacing it.
         is_switch: It is a bool, so its flag needs no value.
         has_file: It is one secret, so it can also be read from a file.
+        has_plain_default: Its default is a constant, which needs no copy and no check at a load.
     """
 
     def __init__(
@@ -210,12 +242,17 @@ class Setting(Field):
     ) -> None:
         Field.__init__(self, parent, attribute, options, optional)
         self.kind = kind
-        self.merges = options.merge or kind.always_merges
+        self.merges = kind.always_merges or (bool(options.given) and options.merge)
         self.is_switch = kind.is_switch
-        self.has_file = kind.secret and kind.flat
         self.must_exist = kind.must_exist
+        self.has_file = False
+        self.has_plain_default = (
+            attribute.default is not NOTHING
+            and kind.flat
+            and not (kind.is_path or attribute.converter)
+        )
         if kind.secret:
-            self.private = True
+            self.private, self.has_file = True, kind.flat
 
     def fresh(self, default: Any, expand: Expand) -> Any:
         """Return a default for one load: it shares no list, map or set, and `~` is expanded."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 
 class Flag:
@@ -35,62 +35,70 @@ class Flag:
         skip: Not a setting; the field keeps its default.
     """
 
-    __slots__ = (
-        *("help", "name", "flag", "env", "key", "short", "min", "max", "prefix", "exclusive"),
-        *("merge", "allow_empty", "deprecated", "hidden", "skip"),
-        *("min_length", "max_length", "pattern", "verbatim", "split", "unit", "exists", "command"),
-    )
+    help: str | None = None
+    name: str | None = None
+    flag: str | Literal[False] | None = None
+    env: str | tuple[str, ...] | Literal[False] | None = None
+    key: str | Literal[False] | None = None
+    short: str | None = None
+    min: Any = None
+    max: Any = None
+    min_length: int | None = None
+    max_length: int | None = None
+    pattern: str | None = None
+    verbatim: bool = False
+    split: bool = True
+    unit: Literal["ns", "us", "ms", "s", "m", "h"] | None = None
+    exists: bool = False
+    command: bool = False
+    prefix: bool = True
+    exclusive: str | None = None
+    merge: bool = False
+    allow_empty: bool = False
+    deprecated: str | None = None
+    hidden: bool = False
+    skip: bool = False
+    given: dict[str, Any]  # The options that were passed, but for `help`.
 
-    def __init__(
-        self,
-        help: str | None = None,
-        *,
-        name: str | None = None,
-        flag: str | Literal[False] | None = None,
-        env: str | tuple[str, ...] | Literal[False] | None = None,
-        key: str | Literal[False] | None = None,
-        short: str | None = None,
-        min: Any = None,
-        max: Any = None,
-        min_length: int | None = None,
-        max_length: int | None = None,
-        pattern: str | None = None,
-        verbatim: bool = False,
-        split: bool = True,
-        unit: Literal["ns", "us", "ms", "s", "m", "h"] | None = None,
-        exists: bool = False,
-        command: bool = False,
-        prefix: bool = True,
-        exclusive: str | None = None,
-        merge: bool = False,
-        allow_empty: bool = False,
-        deprecated: str | None = None,
-        hidden: bool = False,
-        skip: bool = False,
-    ) -> None:
-        self.help = help
-        self.name = name
-        self.flag = flag
-        self.env = env
-        self.key = key
-        self.short = short
-        self.min = min
-        self.max = max
-        self.min_length = min_length
-        self.max_length = max_length
-        self.pattern = pattern
-        self.verbatim = verbatim
-        self.split = split
-        self.unit = unit
-        self.exists = exists
-        self.command = command
-        self.prefix = prefix
-        self.exclusive = exclusive
-        self.merge = merge
-        self.allow_empty = allow_empty
-        self.deprecated = deprecated
-        self.hidden = hidden
-        self.skip = skip
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            help: str | None = None,
+            *,
+            name: str | None = None,
+            flag: str | Literal[False] | None = None,
+            env: str | tuple[str, ...] | Literal[False] | None = None,
+            key: str | Literal[False] | None = None,
+            short: str | None = None,
+            min: Any = None,
+            max: Any = None,
+            min_length: int | None = None,
+            max_length: int | None = None,
+            pattern: str | None = None,
+            verbatim: bool = False,
+            split: bool = True,
+            unit: Literal["ns", "us", "ms", "s", "m", "h"] | None = None,
+            exists: bool = False,
+            command: bool = False,
+            prefix: bool = True,
+            exclusive: str | None = None,
+            merge: bool = False,
+            allow_empty: bool = False,
+            deprecated: str | None = None,
+            hidden: bool = False,
+            skip: bool = False,
+        ) -> None: ...
+
+    else:
+        # A program may have a thousand of these, so each keeps only the options that it was given.
+        def __init__(self, help=None, **options):
+            self.help = help
+            self.given = options
+            for name, value in options.items():
+                if name not in vars(Flag):
+                    raise TypeError(f"Flag() got an unexpected keyword argument {name!r}")
+                setattr(self, name, value)
 
     def __repr__(self) -> str:
         # This is brief because attrs takes the repr of every annotation when it makes a class.
@@ -102,5 +110,5 @@ NO_OPTIONS = Flag()
 
 def given_options(flag: Flag) -> dict[str, Any]:
     """Return the options that the author wrote, by name."""
-    options = ((name, getattr(flag, name)) for name in Flag.__slots__)
-    return {name: value for name, value in options if value is not getattr(NO_OPTIONS, name)}
+    options = {"help": flag.help, **flag.given}
+    return {name: value for name, value in options.items() if value is not getattr(Flag, name)}

@@ -3,30 +3,28 @@
 from __future__ import annotations
 
 import enum
-import inspect
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from attrs import NOTHING
 
 from flagkit.base.problems import DeclarationError
-from flagkit.base.redaction import hide_passwords
+from flagkit.base.redaction import hide_passwords, holds_password
 from flagkit.formats import to_nodes
 from flagkit.kinds import Kind, Style, Unwritable, kinds_within
 from flagkit.kinds.scalars import loadable_path
-from flagkit.load.objects import Object
-from flagkit.load.write import holds_password
 from flagkit.model import Program
 from flagkit.model.attributes import Arguments, Attribute, has_own_init, may_rewrite_fields, same
 from flagkit.model.defaults import arguments_of, default_of
 from flagkit.model.fields import Command, Field, Group, Section, Setting
 from flagkit.render import old_names
 from flagkit.render.constants import is_constant
-from flagkit.render.docstrings import Docstrings
+from flagkit.render.docstrings import Helps, class_help
 
 if TYPE_CHECKING:
     from flagkit.kinds.description import TypeInfo
+    from flagkit.load.objects import Object
     from flagkit.render.info import (
         BuiltinFlagInfo,
         DefaultInfo,
@@ -51,8 +49,7 @@ class Describer:
 
     def __init__(self, program: Program, needs_source: bool = False) -> None:
         self.program = program
-        self._needs_source = needs_source
-        self._docstrings = Docstrings()
+        self.helps = Helps(needs_source)
         self._types: dict[Kind, TypeInfo] = {}
         self._home = os.path.expanduser("~").rstrip("/")
 
@@ -74,7 +71,7 @@ class Describer:
         info: ProgramInfo = {
             "prog": options.prog,
             "version": options.version or "",
-            "help": self.class_help(program.root),
+            "help": class_help(program.root),
             "settings": group["settings"],
             "sections": group["sections"],
             "post_init": group["post_init"],
@@ -107,7 +104,7 @@ class Describer:
 
     def _object(self, kind: Object, hidden: bool) -> ObjectInfo:
         group = self._group(kind.group)
-        return {"name": kind.name, "help": self.class_help(kind.group), "hidden": hidden, **group}
+        return {"name": kind.name, "help": class_help(kind.group), "hidden": hidden, **group}
 
     def _section(self, section: Section) -> SectionInfo:
         value = self._defaults[section]
@@ -117,7 +114,7 @@ class Describer:
         group = self._group(section)
         info: SectionInfo = {
             "path": section.path,
-            "help": self.help(section),
+            "help": self.helps.of_field(section),
             "default": default,
             "settings": group["settings"],
             "sections": group["sections"],
@@ -141,7 +138,7 @@ class Describer:
         flag, short = setting.usable_flag, setting.options.short
         info: SettingInfo = {
             "path": setting.path,
-            "help": self.help(setting),
+            "help": self.helps.of_field(setting),
             "type": self._type(setting),
             "default": self._default(setting),
             "flags": ([f"-{short}", flag] if short else [flag]) if flag else [],
@@ -178,25 +175,6 @@ class Describer:
             info = info.copy()
             info["gates"] = [{**g, "default": getattr(value, g["name"])} for g in info["gates"]]
         return info
-
-    def class_help(self, group: Group) -> str:
-        return inspect.cleandoc(group.cls.__doc__ or "")
-
-    def help(self, field: Field) -> str:
-        # The docstring under a command field is about all its commands, and so about no single one.
-        own = field.options.help if isinstance(field, Command) else self._own_help(field)
-        return own or (self.class_help(field) if isinstance(field, Section) else "")
-
-    def _own_help(self, field: Field) -> str:
-        if field.options.help is not None:
-            return field.options.help
-        docstrings = self._docstrings.of(field.attribute.owner)
-        if docstrings is None and self._needs_source:
-            raise field.error(
-                "its help is in the source, which is missing; "
-                "make the docs from a checkout, or give it Flag(help=...)"
-            )
-        return (docstrings or {}).get(field.attribute.name, "")
 
     # Defaults
 
@@ -305,8 +283,8 @@ class Describer:
     def _is_spelled_out(self, text: str) -> bool:
         """Text that is in the source, in quotes, cannot give away anything of this machine."""
         for cls in self._classes:
-            self._docstrings.of(cls)
-        return any(f"{q}{text}{q}" in source for source in self._docstrings.sources for q in "\"'")
+            self.helps.of_class(cls)
+        return any(f"{q}{text}{q}" in source for source in self.helps.sources for q in "\"'")
 
     # Names that belong to no setting
 
@@ -352,4 +330,4 @@ def _objects_in(settings: list[Setting]) -> dict[str, Object]:
         for kind in dict.fromkeys(setting.kind for setting in settings if not setting.kind.flat):
             yield from kinds_within(kind)
 
-    return {kind.label: kind for kind in kinds() if isinstance(kind, Object)}
+    return {kind.label: cast("Object", kind) for kind in kinds() if kind.label}

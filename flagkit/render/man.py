@@ -4,18 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from flagkit.base.text import escape, summary
 from flagkit.render import phrases
 from flagkit.render.checksum import UNSIGNED
 from flagkit.render.help import builtin_help, details, synopsis, usage
-from flagkit.render.info import (
-    GroupInfo,
-    ProgramInfo,
-    SettingInfo,
-    all_commands,
-    shown_objects,
-    shown_settings,
-)
+from flagkit.render.info import GroupInfo, ProgramInfo, SettingInfo
+from flagkit.render.outline import all_commands, shown_objects, shown_settings
 from flagkit.render.phrases import flatten, wrap
+from flagkit.render.prose import blocks_of, spans_of
 
 # The format needs a date, and any real one would make the page differ from day to day.
 _DATE = "1970-01-01"
@@ -28,21 +24,20 @@ def render(program: ProgramInfo) -> str:
 
 def _lines(program: ProgramInfo) -> Iterator[str]:
     prog = program["prog"]
-    paragraphs = [p for p in program["help"].split("\n\n") if p.strip()]
     groups: list[GroupInfo] = [program, *all_commands(program)]
     has_flags = "flag" in program["sources"]
     yield f'.\\" {UNSIGNED}'
     yield f'.TH "{_escape(prog.upper())}" 1 {_DATE} "{_escape(prog + " " + program["version"])}"'
     yield ".SH NAME"
-    yield from _text(f"{prog} - {paragraphs[0] if paragraphs else 'settings'}")
+    yield from _text(f"{prog} - {summary(program['help']) or 'settings'}")
     yield ".SH SYNOPSIS"
     yield from (_bold(prog), *_text(usage(program, program)))
     yield ".SH DESCRIPTION"
-    for paragraph in paragraphs:
-        yield from (*_text(paragraph), ".PP")
+    if program["help"].strip():
+        yield from (*_prose(program["help"], ".PP"), ".PP")
     yield from _text(phrases.precedence(program))
 
-    yield ".SH OPTIONS"
+    yield ".SH OPTIONS" if has_flags else ".SH SETTINGS"
     yield from _settings(program, has_flags)
     if has_flags:
         yield ".SS General"
@@ -55,7 +50,7 @@ def _lines(program: ProgramInfo) -> Iterator[str]:
     for command in all_commands(program):
         yield f'.SS "{_escape(prog + " " + command["path"].replace(".", " "))}"'
         notes = (f"({note})" for note in phrases.command_notes(command))
-        yield from _text(" ".join([command["help"], *notes]))
+        yield from _prose("\n\n".join([command["help"], *notes]), ".PP")
         yield from _settings(command, has_flags)
 
     if "env" in program["sources"]:
@@ -92,7 +87,8 @@ def _settings(group: GroupInfo, has_flags: bool) -> Iterator[str]:
     for section, settings in shown_settings(group):
         if section:
             yield f'.SS "{_escape(section["path"])}"'
-            yield from _text(" ".join([section["help"], *phrases.rules(section)]))
+            rules = (f"({rule})" for rule in phrases.rules(section))
+            yield from _prose("\n\n".join([phrases.about_section(section), *rules]), ".PP")
         for setting in settings:
             yield from _setting(setting, synopsis(setting, has_flags))
 
@@ -102,22 +98,48 @@ def _setting(setting: SettingInfo, term: str) -> Iterator[str]:
     yield from _item(term, setting["help"], details(setting), keys, *phrases.gate_lines(setting))
 
 
-def _item(term: str, *paragraphs: str) -> Iterator[str]:
-    yield from (".TP", _bold(term))
-    for at, paragraph in enumerate(filter(str.strip, paragraphs)):
-        yield from ([".br"] if at else []) + _text(paragraph)
+def _item(term: str, help: str, *facts: str) -> Iterator[str]:
+    lines = list(_prose(help, ".sp"))
+    for fact in filter(str.strip, facts):
+        lines += [".br"] * (bool(lines) and lines[-1] not in (".RE", ".fi")) + _text(fact)
+    # A term needs some text before a list or code can be indented below it.
+    yield from (
+        ".TP",
+        _bold(term),
+        *([r"\&"] if lines[:1] and lines[0].startswith(".") else []),
+        *lines,
+    )
+
+
+def _prose(help: str, gap: str) -> Iterator[str]:
+    """`gap` is the request that leaves a blank line, and keeps the indent."""
+    for at, block in enumerate(blocks_of(help)):
+        if block.is_code:
+            code = (r"\&  " + _escape_all(escape(line)) for line in block.text.split("\n"))
+            yield from (*[".sp"] * bool(at), ".nf", *code, ".fi")
+        elif block.marker:
+            marker = r"\(bu" if block.marker == "-" else block.marker
+            yield ".RS"
+            yield f'.IP "{" " * block.indent}{marker}" {block.indent + len(block.marker) + 1}'
+            yield from (*_text(block.text, has_spans=True), ".RE")
+        else:
+            yield from [gap] * bool(at) + _text(block.text, has_spans=True)
 
 
 def _bold(text: str) -> str:
     return f'.B "{_escape(text)}"'
 
 
-def _text(text: str) -> list[str]:
+def _text(text: str, has_spans: bool = False) -> list[str]:
+    spans = spans_of(flatten(text)) if has_spans else [(flatten(text), False)]
+    pieces = (rf"\fB{_escape_all(p)}\fR" if is_code else _escape_all(p) for p, is_code in spans)
     # A line that begins with a dot is a request.
-    return [r"\&" + line if line.startswith(".") else line for line in wrap(_escape(text), 78)]
+    return [r"\&" + line if line.startswith(".") else line for line in wrap("".join(pieces), 78)]
 
 
 def _escape(text: str) -> str:
-    return "".join(
-        _ESCAPES.get(c) or (c if c.isascii() else f"\\[u{ord(c):04X}]") for c in flatten(text)
-    )
+    return _escape_all(flatten(text))
+
+
+def _escape_all(text: str) -> str:
+    return "".join(_ESCAPES.get(c) or (c if c.isascii() else f"\\[u{ord(c):04X}]") for c in text)

@@ -1,120 +1,166 @@
-"""The reference, as Markdown."""
+"""The reference, as Markdown.
+
+Each setting has a heading, its help at the page's full width, and one line of facts.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
-from itertools import compress
+from collections.abc import Iterable, Iterator, Sequence
 
-from flagkit.base.text import escape
+from flagkit.base.text import escape, listing
+from flagkit.kinds import data_as_text
 from flagkit.render import phrases
-from flagkit.render.info import (
-    GroupInfo,
-    ProgramInfo,
-    SettingInfo,
-    all_commands,
-    shown_objects,
-    shown_settings,
-)
+from flagkit.render.info import GroupInfo, ProgramInfo, SettingInfo
+from flagkit.render.outline import all_commands, shown_objects, shown_settings
 from flagkit.render.phrases import flatten
-
-_COLUMNS = ["Key", "Type", "Default", "Allowed", "Help"]
+from flagkit.render.prose import blocks_of, spans_of
 
 
 def render(program: ProgramInfo) -> str:
-    blocks = [f"## {_text(program['prog'])}", *_about(program["help"])]
+    return "\n\n".join(filter(None, _blocks(program))) + "\n"
+
+
+def _blocks(program: ProgramInfo) -> Iterator[str]:
+    yield from (f"## {_text(program['prog'])}", _prose(program["help"]))
+    titles = {}
     if names := program.get("resource"):
-        blocks.append(f"A custom resource of {_code(names['group'] + '/' + names['version'])}.")
+        yield f"A custom resource of {code(names['group'] + '/' + names['version'])}."
+        titles = {part["type"]["object"]: part["path"] for part in program["settings"]}
     else:
-        blocks.append(phrases.precedence(program))
-    blocks += _settings(program, program["sources"])
+        yield from (phrases.precedence(program), _contents(program))
+        yield from _settings(program)
     for command in all_commands(program):
-        words = _text(f"{program['prog']} {command['path'].replace('.', ' ')}")
-        blocks += [f"### {words}", *_about(command["help"], *phrases.command_notes(command))]
-        blocks += _settings(command, program["sources"])
-    groups: list[GroupInfo] = [program, *all_commands(program)]
-    shown = [pair for group in groups for pair in shown_settings(group)]
+        yield f"### {_text(program['prog'] + ' ' + command['path'].replace('.', ' '))}"
+        yield from (_prose(command["help"]), _sentences(phrases.command_notes(command)))
+        yield from _settings(command)
 
-    for shape, settings in shown_objects(program):
-        blocks += [f"### Fields of {_text(shape['name'])}", *_about(shape["help"])]
-        blocks.append(_table(_COLUMNS, map(_row, settings)))
+    labels = (label for label, shape in program["objects"].items() if not shape["hidden"])
+    for label, (shape, settings) in zip(labels, shown_objects(program), strict=True):
+        yield f"### {_text(titles.get(label) or 'Fields of ' + shape['name'])}"
+        yield _prose(shape["help"])
+        yield from (block for setting in settings for block in _setting(setting))
 
-    for setting in (setting for _, settings in shown for setting in settings):
-        gates = [
-            [
-                _code(gate["name"]),
-                gate["stage"],
-                _code(str(gate["default"]).lower()) + (" (locked)" * gate["locked"]),
-                _text(gate["help"]),
-            ]
-            for gate in setting["type"].get("gates", ())
-        ]
-        title = f"Gates of {_text(setting['path'])}"
-        blocks += _part(title, ["Gate", "Stage", "Default", "Help"], gates)
-
-    general = [
-        [
-            _code(phrases.builtin_synopsis(flag)),
-            _codes([program["config_variable"]] * (flag["role"] == "config")),
-            phrases.BUILTIN_FLAGS[flag["role"]][1],
-        ]
-        for flag in program["builtin_flags"]
-    ]
-    blocks += _part("General flags", ["Flag", "Variable", "Help"], general)
-    if files := _codes(program["optional_files"]):
-        blocks.append(f"If no config file is named, these are read where they exist: {files}.")
-
-    old = ["Old path", "Old names"]
-    renamed = [[_code(r["path"]), _codes(r["names"]), _code(r["note"])] for r in program["renamed"]]
-    removed = [[_code(r["path"]), _codes(r["names"]), _text(r["note"])] for r in program["removed"]]
-    blocks += _part("Renamed", [*old, "Now"], renamed) + _part("Removed", [*old, "Reason"], removed)
-    return "\n\n".join(blocks) + "\n"
+    yield from _general(program)
+    for title, rows in ("Renamed", program["renamed"]), ("Removed", program["removed"]):
+        items = []
+        for row in rows:
+            names_then = f" ({_codes(row['names'])})" if row["names"] else ""
+            note = (
+                f" is now {code(row['note'])}." if title == "Renamed" else f": {_line(row['note'])}"
+            )
+            items.append(f"- {code(row['path'])}{names_then}{note}".rstrip(": "))
+        yield from (f"### {title}", "\n".join(items)) if items else ()
 
 
-def _settings(group: GroupInfo, sources: list[str]) -> list[str]:
-    blocks = []
-    columns = ["flag" in sources, "env" in sources, "file" in sources, *[True] * 4]
+def _contents(program: ProgramInfo) -> str:
+    """A long page begins with a link to each section. The anchors are spelled as GitHub's are."""
+    paths = [section["path"] for section, _ in shown_settings(program) if section]
+    links = (f"[{_text(path)}](#{path.lower().replace('.', '')})" for path in paths)
+    return "Sections: " + " · ".join(links) if len(paths) >= 5 else ""
+
+
+def _general(program: ProgramInfo) -> Iterator[str]:
+    items = []
+    variable = program["config_variable"]
+    for flag in program["builtin_flags"]:
+        text = phrases.BUILTIN_FLAGS[flag["role"]][1]
+        items.append(f"- {code(phrases.builtin_synopsis(flag))}: {text}")
+    if variable:
+        items.append(f"- {code(variable)}: Config files or directories, with commas between them.")
+    files = _codes(program["optional_files"])
+    yield from ("### General", "\n".join(items)) if items or files else ()
+    yield files and f"If no config file is named, these are read where they exist: {files}."
+
+
+def _settings(group: GroupInfo) -> Iterator[str]:
     for section, settings in shown_settings(group):
         if section:
-            about = _about(section["help"], *phrases.rules(section))
-            blocks += [f"### {_text(section['path'])}", *about]
-        rows = [[_codes(s["flags"]), _codes(s["variables"]), *_row(s)] for s in settings]
-        header, *rows = (
-            list(compress(row, columns)) for row in [["Flag", "Variable", *_COLUMNS], *rows]
-        )
-        blocks.append(_table(header, rows))
-    return blocks
+            yield f"### {_text(section['path'])}"
+            yield from (_prose(phrases.about_section(section)), _sentences(phrases.rules(section)))
+        yield from (block for setting in settings for block in _setting(setting))
 
 
-def _about(help: str, *rules: str) -> list[str]:
-    paragraphs = [*help.split("\n\n"), *_sentences(list(rules))]
-    # At the start of a line, these would begin a list or underline a heading.
-    return [re.sub(r"^([0-9]*)([-+=.)])", r"\1\\\2", _text(p)) for p in paragraphs if p.strip()]
+def _setting(setting: SettingInfo) -> Iterator[str]:
+    """The heading has the names of the first source that can set it. The others are facts."""
+    flags = setting["flags"][::-1]
+    if "negation" in setting and setting["default"].get("text") != "false":
+        flags.append(setting["negation"])
+    sources = [("flag", flags), ("variable", setting["variables"]), ("key", setting["keys"])]
+    (_, names), *others = [pair for pair in sources if pair[1]] or [("", [setting["path"]])]
+    yield f"#### {_codes(names)}"
+    yield from (_prose(setting["help"]), _sentences(phrases.setting_rules(setting)))
+
+    facts = [*_value_facts(setting), *(f"{what} {listing(map(code, n))}" for what, n in others)]
+    yield "> " + " · ".join(filter(None, facts))
+    gates = setting["type"].get("gates", ())
+    rows = [
+        [
+            code(gate["name"]),
+            gate["stage"],
+            code(data_as_text(gate["default"])) + " (locked)" * gate["locked"],
+            _line(gate["help"]),
+        ]
+        for gate in gates
+    ]
+    yield _table(["Gate", "Stage", "Default", "Help"], rows) if rows else ""
 
 
-def _sentences(phrases: list[str]) -> list[str]:
-    return [f"{phrase[0].upper()}{phrase[1:].rstrip('.')}." for phrase in phrases]
-
-
-def _row(setting: SettingInfo) -> list[str]:
+def _value_facts(setting: SettingInfo) -> Iterator[str]:
     info, default = setting["type"], phrases.default_text(setting)
     choices = phrases.choices(info)
-    allowed = [_codes(choice or '""' for choice in choices), _text(phrases.constraints(info))]
-    return [
-        _codes(setting["keys"]),
-        _text(info["name"].replace("|".join(choices), "choice") if choices else info["name"]),
-        _code(default) if default else _text(phrases.default_words(setting)),
-        "; ".join(filter(None, allowed)),
-        _text(" ".join([setting["help"], *_sentences(phrases.setting_rules(setting))])),
-    ]
+    words = [choice or '""' for choice in choices]
+    name = info["name"].replace("|".join(choices), "choice") if choices else info["name"]
+    if choices and "choices" in info:
+        yield listing(map(code, words))
+    else:
+        yield _text(name)
+        yield f"the choices are {_codes(words)}" if choices else ""
+    if setting["default"]["state"] == "required":
+        yield f"**{_text(phrases.default_words(setting))}**"
+    elif not phrases.has_empty_default(setting) or "negation" in setting:
+        yield f"default {code(default) if default else _text(phrases.default_words(setting))}"
+    yield _text(phrases.constraints(info))
 
 
-def _part(title: str, header: Sequence[str], rows: list[list[str]]) -> list[str]:
-    return [f"### {title}", _table(header, rows)] if rows else []
+def _table(header: Sequence[str], rows: list[list[str]]) -> str:
+    """A column that is empty in every row is left out."""
+    columns = [at for at in range(len(header)) if any(row[at] for row in rows)]
+    lines = []
+    for row in (header, ["---"] * len(header), *rows):
+        # In a table, a bar needs a backslash even inside code. Plain text has one already.
+        cells = (re.sub(r"(`+)(.+?)\1|\\.", _escape_bars_in_code, row[at]) for at in columns)
+        lines.append(f"| {' | '.join(cells)} |")
+    return "\n".join(lines)
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+def _escape_bars_in_code(found: re.Match[str]) -> str:
+    return found[0].replace("|", r"\|") if found[1] else found[0]
+
+
+def _prose(help: str) -> str:
+    text = ""
+    for before, block in zip([None, *(blocks := blocks_of(help))], blocks, strict=False):
+        margin = " " * block.indent
+        if block.is_code:
+            fence = "`" * max(3, 1 + _longest_run_of_backticks(block.text))
+            lines = [fence, *map(escape, block.text.split("\n")), fence]
+        else:
+            # At the start of a line, these would begin a list or underline a heading.
+            line = re.sub(r"^([0-9]*)([-+=.)])", r"\1\\\2", _line(block.text))
+            lines = [f"{block.marker} {line}".lstrip()]
+        gap = "\n" if before and before.marker and block.marker else "\n\n"
+        text += gap + "\n".join((margin + line).rstrip() for line in lines)
+    return text.lstrip("\n")
+
+
+def _sentences(phrases: list[str]) -> str:
+    return " ".join(_line(f"{phrase[0].upper()}{phrase[1:].rstrip('.')}.") for phrase in phrases)
+
+
+def _line(text: str) -> str:
+    """Return one line of the author's text, in which only code spans are markup."""
+    return "".join(code(p) if is_code else literal(p) for p, is_code in spans_of(flatten(text)))
 
 
 def _text(text: str) -> str:
@@ -122,20 +168,21 @@ def _text(text: str) -> str:
 
 
 def literal(text: str) -> str:
-    """Escape all that Markdown could take for markup inside a line."""
-    return re.sub(r"[][\\`*<>|&~#$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", escape(text))
-
-
-def _code(text: str) -> str:
-    return code(text).replace("|", r"\|")
+    """Escape all that Markdown could take for markup inside a line. A URL needs none of that."""
+    marks = r"[][\\`*<>|~$]|&(?=#?\w+;)|(?<!\S)#|(?<![^\W_])_|_(?![^\W_])"
+    return re.sub(marks, r"\\\g<0>", escape(text))
 
 
 def code(text: str) -> str:
     text = escape(text)
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    fence = "`" * (1 + _longest_run_of_backticks(text))
     pad = " " if text.strip() and (len(fence) > 1 or text != text.strip()) else ""
     return f"{fence}{pad}{text}{pad}{fence}"
 
 
-def _codes(texts: Iterable[str | None]) -> str:
-    return ", ".join(_code(text) for text in texts if text)
+def _codes(texts: Iterable[str]) -> str:
+    return ", ".join(map(code, texts))
+
+
+def _longest_run_of_backticks(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)

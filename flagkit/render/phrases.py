@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from flagkit.base.text import count, escape, listing
 from flagkit.kinds import data_as_text
+from flagkit.render.prose import blocks_of, spans_of
 
 if TYPE_CHECKING:
     from flagkit.kinds.description import GateInfo, TypeInfo
@@ -45,6 +45,14 @@ def precedence(program: ProgramInfo) -> str:
     return f"{first.capitalize()} outranks {', which outranks '.join(others)}."
 
 
+def about_section(section: SectionInfo) -> str:
+    """Return a section's help, unless that only repeats its name."""
+    words = re.findall("[a-z0-9]+", section["help"].lower())
+    plain = "".join(word for word in words if word not in ("the", "flags", "settings", "options"))
+    name = section["path"].rpartition(".")[2].replace("_", "").replace("-", "").lower()
+    return "" if plain == name else section["help"]
+
+
 def command_notes(command: SectionInfo) -> list[str]:
     return ["the default"] * (command["default"]["state"] == "value") + rules(command)
 
@@ -52,7 +60,7 @@ def command_notes(command: SectionInfo) -> list[str]:
 def metavar(info: TypeInfo) -> str:
     """Return a word for a flag's value, in the manner of argparse."""
     if info["form"] == "single":
-        return "CHOICE" if "choices" in info else re.sub(r"[^\w:]+", "_", info["name"]).upper()
+        return "CHOICE" if "choices" in info else re.sub(r"\W+", "_", info["name"]).upper()
     if info["form"] in ("list", "map") and info["items"][-1]["form"] in ("single", "union", "any"):
         item = "KEY=VALUE" if info["form"] == "map" else metavar(info["items"][0])
         return item if info.get("unsplit") else f"{item},..."
@@ -67,6 +75,15 @@ def default_text(setting: SettingInfo) -> str | None:
     """Return the default as it would be typed, if there is one to show."""
     text = setting["default"].get("text")
     return None if text is None or "gates" in setting["type"] else text or '""'
+
+
+def has_empty_default(setting: SettingInfo) -> bool:
+    """Say whether the default goes without saying: None, empty, a false switch, or by gate."""
+    default, info = setting["default"], setting["type"]
+    if default["state"] != "value":
+        return default["state"] == "none"
+    is_empty = default.get("text") in (("", "[]", "{}") if "items" in info else ("",))
+    return is_empty or "gates" in info or ("negation" in setting and default["text"] == "false")
 
 
 def default_words(setting: SettingInfo) -> str:
@@ -149,8 +166,15 @@ def gate_notes(gate: GateInfo) -> str:
 
 
 def gate_lines(setting: SettingInfo) -> list[str]:
-    gates = setting["type"].get("gates", ())
-    return [f"{gate['name']} ({gate_notes(gate)}) {gate['help']}" for gate in gates]
+    """Return a line for each gate that has help. The others share a line with their like."""
+    lines = []
+    alike: dict[str, list[str]] = {}
+    for gate in setting["type"].get("gates", ()):
+        if gate["help"]:
+            lines.append(f"{gate['name']} ({gate_notes(gate)}) {gate['help']}")
+        else:
+            alike.setdefault(gate_notes(gate), []).append(gate["name"])
+    return lines + [f"({notes}) {', '.join(names)}" for notes, names in sorted(alike.items())]
 
 
 def flatten(text: str) -> str:
@@ -158,16 +182,39 @@ def flatten(text: str) -> str:
     return escape(" ".join(text.split()))
 
 
-def wrap(text: str, width: int, indent: int = 0) -> list[str]:
+def wrap(text: str, width: int, indent: int = 0, marker: str = "") -> list[str]:
     """Break lines only at spaces, so that a flag or a variable can be found and copied."""
-    text, margin = flatten(text), " " * indent
-    if indent + len(text) <= width:
-        return [margin + text] if text else []
+    text, first = flatten(text), " " * indent + marker
+    margin = " " * len(first)
+    if len(first) + len(text) <= width:
+        return [first + text] if text else []
+    import textwrap
+
     return textwrap.wrap(
         text,
         width,
-        initial_indent=margin,
+        initial_indent=first,
         subsequent_indent=margin,
         break_long_words=False,
         break_on_hyphens=False,
     )
+
+
+def as_plain_text(help: str, width: int, indent: int = 0, ending: str = "") -> list[str]:
+    """Return the lines of help text for a terminal or a comment. `ending` is put after it."""
+    blocks, lines = blocks_of(help), []
+    for at, block in enumerate(blocks):
+        if at and not block.marker:
+            lines.append("")
+        if block.is_code:
+            margin = " " * (indent + block.indent + 2)
+            lines += [(margin + escape(line)).rstrip() for line in block.text.split("\n")]
+            continue
+        text = block.text
+        if "`" in text:
+            text = "".join(f"`{piece}`" if is_code else piece for piece, is_code in spans_of(text))
+        lines += wrap(text, width, indent + block.indent, block.marker and block.marker + " ")
+    ends_in_paragraph = lines and not (blocks[-1].marker or blocks[-1].indent or blocks[-1].is_code)
+    if ending and ends_in_paragraph and len(lines[-1]) + len(ending) < width:
+        return [*lines[:-1], f"{lines[-1]} {escape(ending)}"]
+    return lines + wrap(ending, width, indent)

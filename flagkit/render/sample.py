@@ -75,4 +75,4 @@ def _setting(setting: SettingInfo, format: str, indent: str, is_off: bool) -> It
 
 
 def _prose(text: str, indent: str) -> list[str]:
-    return [f"{indent}## {line}" for line in phrases.wrap(text, 85 - len(indent))]
+    return [f"{indent}## {line}".rstrip() for line in phrases.as_plain_text(text, 85 - len(indent))]

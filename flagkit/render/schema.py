@@ -16,7 +16,8 @@ from flagkit.kinds.constraints import CONSTRAINTS
 from flagkit.kinds.description import TypeInfo
 from flagkit.render import phrases
 from flagkit.render.checksum import UNSIGNED
-from flagkit.render.info import GroupInfo, ProgramInfo, SettingInfo, all_sections
+from flagkit.render.info import GroupInfo, ProgramInfo, SettingInfo
+from flagkit.render.outline import all_sections
 from flagkit.render.patterns import go_can_read, in_any_case, text_pattern
 from flagkit.values.gates import GROUPS
 from flagkit.values.numbers import BOOL_WORDS
