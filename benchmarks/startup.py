@@ -85,6 +85,8 @@ def ratios(group, task, rounds):
 
 def peak_memory(group):
     """Each program's peak, once all have been seen to load the same values."""
+    for program in group:
+        program.start("toml")  # The first start compiles the program, which takes more memory.
     shown = {p.name: p.start("toml", BENCHMARK_SHOW="1")[0].splitlines() for p in group}
     plain = (p for p in group if p.name in ("flagkit", "hand-written"))
     from_yaml = [p.start("yaml", BENCHMARK_SHOW="1")[0].splitlines() for p in plain]

@@ -1,11 +1,19 @@
 """Flags, variables and config files for Kubernetes-style controllers, from one attrs class."""
 
+import os
 from typing import TYPE_CHECKING
 
-from flagkit.base.problems import ConfigError, DeclarationError, Origin, Problem
-from flagkit.flagset import FlagSet
-from flagkit.loaded import Loaded
-from flagkit.model.flag import Flag
+from flagkit.base import CollectorPaused
+
+with CollectorPaused():
+    from flagkit.base.problems import ConfigError, DeclarationError, Origin, Problem
+    from flagkit.flagset import FlagSet
+    from flagkit.model.flag import Flag
+
+    # Tab loads no settings, so it does without the loader. Any other start imports that now.
+    if "_ARGCOMPLETE" not in os.environ:
+        from flagkit.loaded import Loaded
+del CollectorPaused, os
 
 if TYPE_CHECKING:
     from flagkit.declare.converter import make_converter
@@ -26,6 +34,7 @@ else:
         "Gate": "values.gates",
         "HostPort": "values.addresses",
         "IntOrPercent": "values.percent",
+        "Loaded": "loaded",
         "Quantity": "values.quantity",
         "Resource": "resource",
         "Secret": "values.secret",

@@ -10,21 +10,23 @@ from typing import TYPE_CHECKING, Final, Generic, Literal, TypeVar
 
 from attrs import NOTHING
 
+from flagkit.base import CollectorPaused
 from flagkit.base.disk import Disk
 from flagkit.base.location import LoadContext
 from flagkit.base.problems import ConfigError, DeclarationError, Problem, first_lines
 from flagkit.base.text import listing
 from flagkit.declare import declare_program, names
-from flagkit.loaded import Loaded
 from flagkit.model import PRINTING_ROLES, Options
 from flagkit.model.attributes import is_attrs_class
 from flagkit.model.fields import KeyStyle, Naming, variable_word
-from flagkit.sources.argv import CommandLine, read_argv
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
     from cattrs import Converter
+
+    from flagkit.loaded import Loaded
+    from flagkit.sources.argv import CommandLine
 
 T = TypeVar("T")
 
@@ -111,7 +113,8 @@ class FlagSet(Generic[T]):
 
             hooked = hooks_of(cattrs_converter)
         naming = Naming(key_style, env_delimiter, reads_files="file" in used)
-        self._program = declare_program(cls, options, naming, hooked)
+        with CollectorPaused():
+            self._program = declare_program(cls, options, naming, hooked)
 
     def parse(self, argv: Sequence[str] | None = None, env: Mapping[str, str] | None = None) -> T:
         """Load the settings at the program's entrypoint, and return the instance.
@@ -136,21 +139,23 @@ class FlagSet(Generic[T]):
         program = self._program
         argv = _arguments(sys.argv[1:] if argv is None else argv)
         if "_ARGCOMPLETE" in os.environ and (parser or "flag" in program.options.sources):
-            from flagkit.entrypoint.completion import answer_tab
+            with CollectorPaused():
+                from flagkit.entrypoint.completion import answer_tab
 
-            answer_tab(program, parser)
+                answer_tab(program, parser)
 
         context = _new_context(os.environ if env is None else env)
         namespace = None
         if parser is None:
-            line = read_argv(program, argv, context)
+            line = self._read(argv, context)
         else:
             from flagkit.entrypoint.host import read_with_host
 
             line, namespace = read_with_host(program, parser, argv, context)
 
         try:
-            return self._load_and_answer(line, context, namespace, warns=True)
+            with CollectorPaused():
+                return self._load_and_answer(line, context, namespace, warns=True)
         except ConfigError as error:
             self._warn(error.warnings)
             self._tell(str(error))
@@ -165,7 +170,7 @@ class FlagSet(Generic[T]):
             from flagkit.entrypoint.builtin_flags import answer_builtin_flags
 
             dump_format = answer_builtin_flags(program, line, context)
-        loaded: Loaded[T] = Loaded(program, line, context, namespace)
+        loaded = self._load(line, context, namespace)
         if warns:
             self._warn(loaded.warnings)
         if dump_format:
@@ -192,7 +197,19 @@ class FlagSet(Generic[T]):
         raises ConfigError on bad input.
         """
         context = _new_context(env)
-        return Loaded(self._program, read_argv(self._program, _arguments(argv), context), context)
+        return self._load(self._read(_arguments(argv), context), context, None)
+
+    def _read(self, argv: list[str], context: LoadContext) -> CommandLine:
+        from flagkit.sources.argv import read_argv
+
+        return read_argv(self._program, argv, context)
+
+    def _load(
+        self, line: CommandLine, context: LoadContext, namespace: Namespace | None
+    ) -> Loaded[T]:
+        from flagkit.loaded import Loaded
+
+        return Loaded(self._program, line, context, namespace)
 
     def add_to(self, parser: ArgumentParser) -> None:
         """Add the flags and commands to a host's parser. Pass what that parses to `resolve`."""
@@ -214,7 +231,7 @@ class FlagSet(Generic[T]):
 
         It reads `os.environ` unless it is given `env`, and raises ConfigError on bad input.
         """
-        from flagkit.entrypoint.actions import take_recorded
+        from flagkit.entrypoint.records import take_recorded
 
         context = _new_context(os.environ if env is None else env)
         line = take_recorded(self._program, namespace, context)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import functools
-import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
 from flagkit.base.location import LoadContext
 from flagkit.base.problems import Origin, Problem
 from flagkit.base.redaction import hide_passwords
+from flagkit.load import load_program, origins_of
 from flagkit.model import Program
 from flagkit.sources.argv import CommandLine
 
@@ -18,11 +18,6 @@ if TYPE_CHECKING:
 
     from flagkit.render.dump import Dump
     from flagkit.watch import Change, Watcher
-
-# Tab loads no settings, so it does without the loader. Any other start imports that now, and opens
-# no more of flagkit's files when it parses.
-if "_ARGCOMPLETE" not in os.environ:
-    import flagkit.load  # noqa: F401
 
 T = TypeVar("T")
 
@@ -47,8 +42,6 @@ class Loaded(Generic[T]):
         context: LoadContext,
         namespace: Namespace | None = None,
     ) -> None:
-        from flagkit.load import load_program
-
         self.config, self._winners = load_program(program, line, context)
         self.warnings = context.finish()
         self.positionals = list(line.positionals)
@@ -60,8 +53,6 @@ class Loaded(Generic[T]):
     @functools.cached_property
     def origins(self) -> dict[str, Origin]:
         """Where each setting's value came from, by the setting's path."""
-        from flagkit.load import origins_of
-
         return origins_of(self._program.settings_with(self._line.commands), self._winners)
 
     @property

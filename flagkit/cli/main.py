@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from flagkit.base import CollectorPaused
 from flagkit.base.streams import OutputError, write_error, write_output
 from flagkit.base.text import shorten
 from flagkit.cli.check import CheckOptions, check_resources, run_check
@@ -90,12 +90,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         at = words.index("--allow-flag")
         words[at : at + 2] = ["=".join(words[at : at + 2])]
     options: list[str] = []
-    # Manifests make many objects and no garbage. To look for some takes a sixth of the time.
-    thresholds = gc.get_threshold()
-    gc.set_threshold(1_000_000)
     try:
         args = _parser().parse_args(words)
-        with without_the_machine(dict(args.import_env)):
+        with without_the_machine(dict(args.import_env)), CollectorPaused():
             return _run(args)
     except Question as question:
         message, options = str(question), question.options
@@ -103,8 +100,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         message = str(error)
     except OSError as error:  # For example, the current folder has been deleted.
         message = error.strerror or str(error)
-    finally:
-        gc.set_threshold(*thresholds)
     write_error("\n  ".join([f"flagkit: {shorten(' '.join(message.split()), 1000)}", *options]))
     return 2
 

@@ -16,7 +16,7 @@ from flagkit.base.text import listing, shorten
 from flagkit.entrypoint.actions import is_ours
 from flagkit.entrypoint.parsers import HelpFiller, refuse_clashes
 from flagkit.model import Binding, FlagTable, Program, offered
-from flagkit.sources.argv import CommandLine, Scanner, is_flag, stands_alone
+from flagkit.sources.argv import CommandLine, Scanner, is_flag
 from flagkit.sources.unknown import refuse_flag
 
 
@@ -273,7 +273,7 @@ class _SharedScanner(Scanner):
             if action:
                 takes_rest = action.nargs != 0
             elif binding:
-                takes_rest = not stands_alone(binding) or rest.startswith("=")
+                takes_rest = not binding.stands_alone or rest.startswith("=")
             else:
                 return None
             owners.add(action is None)

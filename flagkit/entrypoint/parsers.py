@@ -16,7 +16,6 @@ from flagkit.base.text import summary
 from flagkit.entrypoint.actions import Descriptions, FlagAction, command_key, is_ours, key_prefix
 from flagkit.model import DUMP_FORMATS, SHELLS, Binding, FlagTable, Program
 from flagkit.model.fields import Group
-from flagkit.sources.argv import stands_alone
 from flagkit.values.numbers import BOOL_WORDS
 
 _BOOL_SPELLINGS = sorted({f(word) for word in BOOL_WORDS for f in (str, str.title, str.upper)})
@@ -177,7 +176,7 @@ class Filler:
         nargs: str | int | None = None
         if binding.role in ("removed", "refused", "print-config"):
             nargs = "?"
-        elif stands_alone(binding) and _flag_before_cursor() not in spellings:
+        elif binding.stands_alone and _flag_before_cursor() not in spellings:
             nargs = 0
         return {
             "dest": argparse.SUPPRESS,

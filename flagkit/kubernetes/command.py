@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 import attrs
 
 from flagkit.model import Program, fold_flag
-from flagkit.sources.argv import is_flag, is_value, stands_alone
+from flagkit.sources.argv import is_flag, is_value
 
 _SHELLS = r"(a|ba|da|k|z)?sh|busybox|.*\.(ba)?sh"
 _PYTHON = r"(python|pypy)[0-9.]*t?"
@@ -136,4 +136,4 @@ def without_hosts_words(program: Program, argv: Sequence[str], allowed: Sequence
 def _takes_value(program: Program, flag: str) -> bool:
     spellings = (fold_flag(flag), "-" + fold_flag(flag))
     found = (table.bindings.get(name) for table in program.flags.walk() for name in spellings)
-    return any(binding and not stands_alone(binding) for binding in found)
+    return any(binding and not binding.stands_alone for binding in found)

@@ -69,6 +69,13 @@ class Binding:
         return self.field.path if self.field else self.old or ""
 
     @property
+    def stands_alone(self) -> bool:
+        """As a flag it needs no value, and takes one only after `=`."""
+        if self.role == "value":
+            return bool(self.setting and self.setting.is_switch)
+        return self.role in ("negation", "help", "version", "print-config")
+
+    @property
     def is_offered(self) -> bool:
         """Operators should be told of this name, in help and in suggestions."""
         hidden = self.field is not None and self.field.hidden

@@ -61,13 +61,6 @@ def is_value(word: str | None) -> bool:
     return word is not None and (not is_flag(word) or word[1].isdigit())
 
 
-def stands_alone(binding: Binding) -> bool:
-    """Say whether a flag needs no value, and takes one only after `=`."""
-    if binding.role == "value":
-        return bool(binding.setting and binding.setting.is_switch)
-    return binding.role in ("negation", "help", "version", "print-config")
-
-
 def shown(part: str, word: str) -> str:
     """Return the start of a word for a message, or stars if that part of the word is private."""
     return MASK if isinstance(word, Private) and not word.public.startswith(part) else part
@@ -146,7 +139,7 @@ class Scanner:
         return flag in self.flags.bindings
 
     def takes_value(self, flag: str) -> bool:
-        return not stands_alone(self.flags.bindings[flag])
+        return not self.flags.bindings[flag].stands_alone
 
     def is_command(self, word: str) -> bool:
         return bool(self.walk and self.walk.is_command(word))
@@ -213,7 +206,7 @@ class Scanner:
             if not self._could_be_short_flags(typed):
                 return self._take_long_flag(binding)
             self.at += 1
-            if typed == word and not stands_alone(binding):
+            if typed == word and not binding.stands_alone:
                 self._skip_value()
             typed = shown(typed, word)
             self._fail(binding, typed, f"could also be read as short flags; write -{typed}")
@@ -225,7 +218,7 @@ class Scanner:
             typed = MASK if shown(word[: at + 1], word) is MASK else "-" + word[at]
             if binding is None:
                 return False
-            if rest and stands_alone(binding) and not rest.startswith("="):
+            if rest and binding.stands_alone and not rest.startswith("="):
                 switches.append(FlagUse(binding, typed, None))
                 continue
             self.at += 1
@@ -262,7 +255,7 @@ class Scanner:
         elif value is not None:
             if binding.role in ("negation", "help", "version"):
                 return self._fail(binding, typed, f"takes no value; write {typed} alone")
-        elif stands_alone(binding):
+        elif binding.stands_alone:
             if following and self._refuses_separate_value(binding, typed, following):
                 return None
         elif following is None:
