@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import attrs
 
@@ -50,7 +51,7 @@ def run_check(program: Program, target: str, paths: Sequence[str], options: Chec
     failed = warned = False
     for container in chosen:
         context = checker.check(container)
-        report(str(container), context)
+        _report(str(container), context)
         failed |= bool(context.problems)
         warned |= bool(context.warnings)
 
@@ -76,15 +77,9 @@ def check_resources(program: Program, paths: Sequence[str], options: CheckOption
     for title, document in find_resources(program, paths):
         location = resource_location(strict=True)
         context = location.context
-        try:
+        with _gathering(title, context):
             read_resource(program, document, location)
-            context.warnings = context.finish()
-        except ConfigError as error:
-            context.problems, context.warnings = error.problems, error.warnings
-        except Exception as error:
-            reason = failure(error, context.explain(error))
-            raise CommandError(f"{title}: the program's own code failed: {reason}") from None
-        report(title, context)
+        _report(title, context)
         failed |= bool(context.problems or (options.strict and context.warnings))
     return int(failed)
 
@@ -137,15 +132,8 @@ class _Checker:
         for text in known.values():
             if isinstance(text, Private):
                 context.secrets.add(text.removeprefix(text.public))
-        try:
-            with only_variables({**os.environ, **known}):
-                load_program(program, read_argv(program, argv, context), context, "error")
-            context.warnings = context.finish()
-        except ConfigError as error:
-            context.problems, context.warnings = error.problems, error.warnings
-        except Exception as error:
-            reason = failure(error, context.explain(error))
-            raise CommandError(f"{container}: the program's own code failed: {reason}") from None
+        with _gathering(str(container), context), only_variables({**os.environ, **known}):
+            load_program(program, read_argv(program, argv, context), context, "error")
         for path in mounts.assumed_absent:
             Location(context).leave_unchecked(
                 f"the optional file {shorten(path, 300)} is in no volume, and is taken to be absent"
@@ -185,7 +173,20 @@ class _Checker:
         return env
 
 
-def report(subject: str, context: LoadContext) -> None:
+@contextlib.contextmanager
+def _gathering(subject: str, context: LoadContext) -> Iterator[None]:
+    """Run a load, and leave its problems and warnings in the context, in order."""
+    try:
+        yield
+        context.warnings = context.finish()
+    except ConfigError as error:
+        context.problems, context.warnings = error.problems, error.warnings
+    except Exception as error:
+        reason = failure(error, context.explain(error))
+        raise CommandError(f"{subject}: the program's own code failed: {reason}") from None
+
+
+def _report(subject: str, context: LoadContext) -> None:
     groups = {
         "problem": context.problems,
         "warning": context.warnings,

@@ -76,11 +76,8 @@ class Inspector:
             annotation = attribute.hint
             if later := deferred[attribute.owner]:
                 annotation = later.get(attribute.name, annotation)
-            if (
-                is_reachable
-                and attribute.init
-                and (plain := self._plain(group, attribute, annotation))
-            ):
+            plain = is_reachable and self._plain(group, attribute, annotation)
+            if plain:
                 fields.append(plain)
                 continue
             try:
@@ -106,7 +103,7 @@ class Inspector:
             kind = self._plain_kinds.get(annotation)
         except TypeError:  # Another package's metadata cannot be hashed.
             return None
-        if kind is None or attribute.name.startswith("_"):
+        if kind is None or not attribute.init or attribute.name.startswith("_"):
             return None
         return Setting(parent, attribute, options, kind.optional, kind)
 

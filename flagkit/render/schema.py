@@ -5,29 +5,30 @@ Helm checks a chart's values against it, so it accepts every way of writing that
 
 from __future__ import annotations
 
-import json
-import re
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from flagkit.formats.writers import to_json, unwritable
-from flagkit.kinds import data_as_text
 from flagkit.kinds.constraints import CONSTRAINTS
 from flagkit.kinds.description import TypeInfo
 from flagkit.render import phrases
 from flagkit.render.checksum import UNSIGNED
 from flagkit.render.info import GroupInfo, ProgramInfo, SettingInfo
 from flagkit.render.outline import all_sections
-from flagkit.render.patterns import go_can_read, in_any_case, text_pattern
+from flagkit.render.patterns import go_can_read
+from flagkit.render.schema_values import (
+    Schema,
+    boolean,
+    choice,
+    or_blank,
+    or_null,
+    or_text,
+    single,
+    single_types,
+    with_type,
+)
 from flagkit.values.gates import GROUPS
-from flagkit.values.numbers import BOOL_WORDS
-
-Schema = dict[str, Any]
 
 DIALECT = "http://json-schema.org/draft-07/schema#"
-
-_BLANK = r"^\s*$"
-_JSON_TYPES = {bool: "boolean", int: "integer", float: "number"}
 
 
 def render(program: ProgramInfo) -> str:
@@ -57,7 +58,7 @@ class _Writer:
         self.definitions: dict[str, Schema] = {}  # The objects that contain themselves.
         self._open: set[str] = set()
         self._forms: dict[str, Callable[[TypeInfo, bool], Schema]] = {
-            "single": lambda info, patch: _single(info),
+            "single": lambda info, patch: single(info),
             "union": lambda info, patch: {"anyOf": [self.type(item) for item in info["items"]]},
             "tagged": self._tagged,
             "list": self._list,
@@ -79,12 +80,12 @@ class _Writer:
             if is_required and not {"exclusive", "required_with"} & setting.keys():
                 required.append(setting["key"])
         for section in (section for section in group["sections"] if "key" in section):
-            schema = _or_null(self.group(section, is_object, patch))
+            schema = or_null(self.group(section, is_object, patch))
             if "required" in schema and "exclusive" not in section:
                 required.append(section["key"])
             about = {} if section.get("hidden") else _about(section["help"], phrases.rules(section))
             properties[section["key"]] = about | (
-                _or_blank(schema) if "optional" in section else schema
+                or_blank(schema) if "optional" in section else schema
             )
 
         schema = {"type": "object", "properties": properties, "additionalProperties": False}
@@ -104,7 +105,7 @@ class _Writer:
             if old["role"] == "removed":
                 about = f"Removed, and ignored: {old['note']}"
             elif old["role"] == "table":
-                schema = _or_blank({"type": ["object", "null"], "additionalProperties": False})
+                schema = or_blank({"type": ["object", "null"], "additionalProperties": False})
                 schema["properties"] = {}
             elif old["role"] == "file":
                 schema = _file_of(old["name"])
@@ -129,7 +130,7 @@ class _Writer:
     def _value(self, setting: SettingInfo, patch: bool) -> Schema:
         """Null stands for the default. A secret may be left empty beside the key for its file."""
         schema = self.type(setting["type"], patch or setting.get("merges", False))
-        return _or_null(_or_blank(schema) if "file_key" in setting else schema)
+        return or_null(or_blank(schema) if "file_key" in setting else schema)
 
     def type(self, info: TypeInfo, patch: bool = False) -> Schema:
         schema = self._forms[info["form"]](info, patch)
@@ -147,21 +148,21 @@ class _Writer:
             elif constraint.aspect != "pattern" or go_can_read(limit):
                 schema[constraint.keyword] = limit
         if info.get("optional"):
-            return _or_null(schema if info.get("can_be_empty") else _or_blank(schema))
+            return or_null(schema if info.get("can_be_empty") else or_blank(schema))
         return schema
 
     def _tagged(self, info: TypeInfo, patch: bool) -> Schema:
         """With `if`, a validator names the mistake inside a member, and not every other member."""
         tag, members = info["tag"], zip(info["items"], info["tags"], strict=True)
-        any_tag = _choice([value for tags in info["tags"] for value in tags])
+        any_tag = choice([value for tags in info["tags"] for value in tags])
         return {
-            **_or_text({"type": "object"}, r"^\s*\{"),
-            "properties": {tag: _or_null(any_tag) if patch else any_tag},
+            **or_text({"type": "object"}, r"^\s*\{"),
+            "properties": {tag: or_null(any_tag) if patch else any_tag},
             # A patch need not say which member it is for, but its keys must be some member's.
             **({"propertyNames": {"enum": self._keys_of(info)}} if patch else {"required": [tag]}),
             "allOf": [
                 {
-                    "if": {"type": "object", "properties": {tag: _choice(tags)}, "required": [tag]},
+                    "if": {"type": "object", "properties": {tag: choice(tags)}, "required": [tag]},
                     "then": self.type(member, patch),
                 }
                 for member, tags in members
@@ -179,7 +180,7 @@ class _Writer:
     def _list(self, info: TypeInfo, patch: bool) -> Schema:
         item = self.type(info["items"][0])
         # A single number is a list of one, as it is after a flag.
-        singles = _single_types(item) if _is_flat(info["items"][0]) else []
+        singles = single_types(item) if _is_flat(info["items"][0]) else []
         return _with_text_form({"type": ["array", *singles], "items": item}, info)
 
     def _tuple(self, info: TypeInfo, patch: bool) -> Schema:
@@ -189,7 +190,7 @@ class _Writer:
 
     def _map(self, info: TypeInfo, patch: bool) -> Schema:
         key, item = info["items"][0], self.type(info["items"][1], patch)
-        schema = {"type": "object", "additionalProperties": _or_null(item) if patch else item}
+        schema = {"type": "object", "additionalProperties": or_null(item) if patch else item}
         if "choices" in key or ("constraints" in key and key["schema"].get("type") == "string"):
             schema["propertyNames"] = self.type(key)
         return _with_text_form(schema, info)
@@ -202,7 +203,7 @@ class _Writer:
         shape = self.program["objects"][info["object"]]
         self._open.add(name)
         schema = _about(shape["help"], []) | self.group(shape, is_object=True, patch=patch)
-        schema = _or_text(schema, r"^\s*\{")
+        schema = or_text(schema, r"^\s*\{")
         self._open.remove(name)
         if name in self.definitions:
             self.definitions[name] = dict(schema)
@@ -211,65 +212,18 @@ class _Writer:
     def _gates(self, info: TypeInfo, patch: bool) -> Schema:
         properties: dict[str, Schema] = {
             gate["name"]: {
-                **_or_null(_boolean([gate["default"]] if gate["locked"] else [False, True])),
+                **or_null(boolean([gate["default"]] if gate["locked"] else [False, True])),
                 "description": f"{gate['help']} ({phrases.gate_notes(gate)})".strip(),
                 "default": gate["default"],
             }
             for gate in info["gates"]
         }
-        properties |= {group: _or_null(_boolean([False, True])) for group in GROUPS}
+        properties |= {group: or_null(boolean([False, True])) for group in GROUPS}
         return {
             "type": ["object", "string"],
             "properties": properties,
             "additionalProperties": False,
         }
-
-
-def _single(info: TypeInfo) -> Schema:
-    """Any value may be given as text. `helm --set` does so with every fraction."""
-    schema, pattern = dict(info["schema"]), text_pattern(info)
-    if "enum" in schema:
-        return _choice(schema["enum"])
-    if schema.get("type") == "boolean":
-        return _boolean([False, True])
-    if pattern:
-        schema = _with_type(schema, "string") | {"pattern": pattern}
-    if info.get("measure") == "duration" and "unit" not in info:  # Only 0 needs no unit.
-        return {"anyOf": [schema, {"enum": [0]}]}
-    return {"anyOf": [schema, _lenient_table(info["table"])]} if "table" in info else schema
-
-
-def _lenient_table(schema: Schema) -> Schema:
-    """Return the schema of a table that stands for a single value, with what else is read in it."""
-    if "enum" in schema:
-        return _choice(schema["enum"])
-    schema = dict(schema)
-    for key in ("items", "additionalProperties"):
-        schema |= {key: _lenient_table(schema[key])} if schema.get(key) else {}
-    if "properties" in schema:
-        inner = schema["properties"].items()
-        schema["properties"] = {key: _or_null(_lenient_table(part)) for key, part in inner}
-    return _with_type(schema, "string")
-
-
-def _choice(values: list[Any]) -> Schema:
-    """The enum is for an editor to offer. The pattern is for a choice in another case."""
-    words = [data_as_text(value) for value in values]
-    as_data = [
-        json.loads(w.lower())
-        for w in words
-        if re.fullmatch("(?i)0|-?[1-9][0-9]{0,14}|true|false", w)
-    ]
-    enum = list({data_as_text([value]): value for value in values + as_data}.values())
-    return {
-        "anyOf": [{"enum": enum}, {"type": "string", "pattern": rf"^\s*({in_any_case(words)})\s*$"}]
-    }
-
-
-def _boolean(values: list[bool]) -> Schema:
-    words = [word for word, value in BOOL_WORDS.items() if value in values]
-    text = {"type": "string", "pattern": rf"^\s*({in_any_case(words)})\s*$"}
-    return {"anyOf": [{"enum": [*values, *map(int, values)]}, text]}
 
 
 def _file_of(key: str) -> Schema:
@@ -280,18 +234,10 @@ def _is_flat(info: TypeInfo) -> bool:
     return info["form"] in ("single", "union", "any")
 
 
-def _single_types(schema: Schema) -> list[str]:
-    """Return the types of the numbers and booleans that a schema accepts."""
-    found = [_JSON_TYPES.get(type(value), "") for value in schema.get("enum", ())] + _types(schema)
-    found += [name for member in schema.get("anyOf", ()) for name in _single_types(member)]
-    takes_anything = not {"type", "enum", "anyOf"} & schema.keys()
-    return [name for name in _JSON_TYPES.values() if name in found or takes_anything]
-
-
 def _with_text_form(schema: Schema, info: TypeInfo) -> Schema:
     """As text, a list or a map of single values is CSV. Any other is JSON, or empty."""
     is_csv = all(map(_is_flat, info["items"]))
-    return _with_type(schema, "string") if is_csv else _or_text(schema, r"^$|^\s*[{\[]")
+    return with_type(schema, "string") if is_csv else or_text(schema, r"^$|^\s*[{\[]")
 
 
 def _is_number(info: TypeInfo) -> bool:
@@ -302,38 +248,3 @@ def _about(help: str, phrases: list[str]) -> Schema:
     notes = "; ".join(filter(None, phrases))
     text = " ".join(filter(None, [help, notes and f"({notes})"]))
     return {"description": text} if text else {}
-
-
-def _types(schema: Schema) -> list[str]:
-    types = schema.get("type", [])
-    return types if isinstance(types, list) else [types]
-
-
-def _with_type(schema: Schema, name: str) -> Schema:
-    return schema if name in _types(schema) else schema | {"type": [*_types(schema), name]}
-
-
-def _or_text(schema: Schema, pattern: str) -> Schema:
-    return _with_type(schema, "string") | {"pattern": pattern}
-
-
-def _either(schema: Schema, other: Schema) -> Schema:
-    if "anyOf" in schema:
-        return schema if other in schema["anyOf"] else schema | {"anyOf": [*schema["anyOf"], other]}
-    return {"anyOf": [schema, other]}
-
-
-def _or_blank(schema: Schema) -> Schema:
-    # One flat schema gives a clearer message than `anyOf` does.
-    if "type" in schema and "string" not in _types(schema):
-        return _or_text(schema, _BLANK)
-    if schema.get("pattern", "").startswith(r"^\s*") and "minLength" not in schema:
-        return schema | {"pattern": f"{_BLANK}|{schema['pattern']}"}
-    is_limited = {"pattern", "minLength", "anyOf", "allOf"} & schema.keys()
-    return _either(schema, {"type": "string", "pattern": _BLANK}) if is_limited else schema
-
-
-def _or_null(schema: Schema) -> Schema:
-    if "type" in schema:
-        return _with_type(schema, "null")
-    return _either(schema, {"type": "null"}) if {"anyOf", "allOf"} & schema.keys() else schema

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 import operator
 from collections.abc import Sequence
 from typing import Any
@@ -23,6 +24,7 @@ from flagkit.render.crd.values import (
 )
 from flagkit.render.info import GroupInfo
 
+_COST_WITH_ANY_TEXT = 1_000_000
 _VALUE_CHECKS = {
     *("enum", "pattern", "minLength", "maxLength", "multipleOf"),
     *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"),
@@ -114,50 +116,47 @@ def _shared_key(union: Schema, key: str, members: list[_Member]) -> Schema:
         return nullable(merged) if is_nullable else merged
 
     infos = [member.settings[key]["type"] for member in members if key in member.settings]
-    are_single = len(infos) == len(members) and all(
-        i["form"] == "single" and "table" not in i for i in infos
-    )
-    types = [types_of(info) for info in infos] if are_single else [["array", "object"]]
-    merged |= with_types([name for own in types for name in own])
-    name = cel.member(key)
-    if not (name and cel.is_visible(merged)):
-        cel.leave_unchecked(
-            merged, "this key, which members give different types; give each its own key"
-        )
+    singles = [info for info in infos if info["form"] == "single" and "table" not in info]
+    if len(singles) == len(members):
+        merged |= with_types([name for info in singles for name in types_of(info)])
+    if not (cel.member(key) and cel.is_visible(merged)):
+        merged = about(merged.get("description", "")) | {ANYTHING: True}
+        why = "this key, which members give different types; give each its own key"
+        cel.leave_unchecked(merged, why)
         return nullable(merged)
 
-    # Give it the widest type, and check the rest for each member.
-    merged |= (
-        {"maxLength": max(s["maxLength"] for s in schemas)}
-        if all("maxLength" in s for s in schemas)
-        else {}
-    )
-    for member, info, own in zip(members, infos, types, strict=True):
-        schema = single(info, name)
-        checks = {k: v for k, v in schema.items() if k in _VALUE_CHECKS}
-        if own == ["integer"] and merged.get("type") == "number":
-            checks.setdefault("multipleOf", 1)
-        elif len(own) == 1 and "type" not in merged:
-            # No text can match both, and no number can meet both. The other type passes by.
-            checks |= (
-                {"minLength": 1, "maxLength": 0}
-                if own == ["integer"]
-                else {"minimum": 1, "maximum": 0}
-            )
-        if checks:
-            member.add_check(union, {"properties": {key: with_enum_inside(checks)}})
-        for rule in schema.get(cel.RULES, ()):
-            # The cost of a rule on int-or-string grows with the longest text that the key admits.
-            is_bounded = "type" in merged or merged.get("maxLength", 65) <= schema.get(
-                "maxLength", 0
-            )
-            test = Test(rule["rule"], rule["cost"] + 2 if is_bounded else 1_000_000, "||")
-            cel.add_rule(
-                union, member.is_not_chosen | ~cel.has(name) | test, f"{key} {rule['message']}"
-            )
-        for what in schema.get(cel.UNCHECKED, ()):
-            cel.leave_unchecked(merged, what)
+    # The key has the widest of the types, and the rest is checked for each member.
+    if all("maxLength" in schema for schema in schemas):
+        merged["maxLength"] = max(schema["maxLength"] for schema in schemas)
+    for member, info in zip(members, singles, strict=True):
+        _narrow(union, key, merged, member, info)
     return nullable(merged) if is_nullable else merged
+
+
+def _narrow(union: Schema, key: str, merged: Schema, member: _Member, info: TypeInfo) -> None:
+    """Hold a shared key to one member's own type and constraints, where that member is chosen."""
+    name, types = cel.member(key) or "", types_of(info)
+    own = single(info, name)
+    checks = {keyword: limit for keyword, limit in own.items() if keyword in _VALUE_CHECKS}
+    is_int_or_string = "type" not in merged
+    # These checks may not name a type. So each shuts the other type out by a test that none passes.
+    if is_int_or_string and types == ["integer"]:
+        checks |= {"minLength": 1, "maxLength": 0}
+    elif is_int_or_string and types == ["string"]:
+        checks |= {"minimum": 1, "maximum": 0}
+    elif merged.get("type") == "number" and types == ["integer"]:
+        checks.setdefault("multipleOf", 1)
+    if checks:
+        member.add_check(union, {"properties": {key: with_enum_inside(checks)}})
+
+    # A rule on an int-or-string costs more, the longer the text that the key admits.
+    is_longer = merged.get("maxLength", math.inf) > own.get("maxLength", 0)
+    for rule in own.get(cel.RULES, ()):
+        cost = _COST_WITH_ANY_TEXT if is_int_or_string and is_longer else rule["cost"] + 2
+        test = member.is_not_chosen | ~cel.has(name) | Test(rule["rule"], cost, "||")
+        cel.add_rule(union, test, f"{key} {rule['message']}")
+    for what in own.get(cel.UNCHECKED, ()):
+        cel.leave_unchecked(merged, what)
 
 
 def _essence(schema: Schema, is_outermost: bool = True) -> Schema:
@@ -166,7 +165,8 @@ def _essence(schema: Schema, is_outermost: bool = True) -> Schema:
     kept = {key: part for key, part in schema.items() if key not in dropped}
     kept = with_enum_inside(kept)
     for key in ("items", "additionalProperties"):
-        kept |= {key: _essence(kept[key], False)} if key in kept else {}
+        if key in kept:
+            kept[key] = _essence(kept[key], False)
     if "properties" in kept:
         kept["properties"] = {k: _essence(p, False) for k, p in kept["properties"].items()}
     return kept

@@ -1,0 +1,107 @@
+"""The JSON Schema of a single value, with every way of writing it that the loader reads."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any
+
+from flagkit.kinds import data_as_text
+from flagkit.kinds.description import TypeInfo
+from flagkit.render.patterns import in_any_case, text_pattern
+from flagkit.values.numbers import BOOL_WORDS
+
+Schema = dict[str, Any]
+
+_BLANK = r"^\s*$"
+_JSON_TYPES = {bool: "boolean", int: "integer", float: "number"}
+
+
+def single(info: TypeInfo) -> Schema:
+    """Any value may be given as text. `helm --set` does so with every fraction."""
+    schema, pattern = dict(info["schema"]), text_pattern(info)
+    if "enum" in schema:
+        return choice(schema["enum"])
+    if schema.get("type") == "boolean":
+        return boolean([False, True])
+    if pattern:
+        schema = with_type(schema, "string") | {"pattern": pattern}
+    if info.get("measure") == "duration" and "unit" not in info:  # Only 0 needs no unit.
+        return {"anyOf": [schema, {"enum": [0]}]}
+    return {"anyOf": [schema, _lenient_table(info["table"])]} if "table" in info else schema
+
+
+def _lenient_table(schema: Schema) -> Schema:
+    """Return the schema of a table that stands for a single value, with what else is read in it."""
+    if "enum" in schema:
+        return choice(schema["enum"])
+    schema = dict(schema)
+    for key in ("items", "additionalProperties"):
+        schema |= {key: _lenient_table(schema[key])} if schema.get(key) else {}
+    if "properties" in schema:
+        inner = schema["properties"].items()
+        schema["properties"] = {key: or_null(_lenient_table(part)) for key, part in inner}
+    return with_type(schema, "string")
+
+
+def choice(values: list[Any]) -> Schema:
+    """The enum is for an editor to offer. The pattern is for a choice in another case."""
+    words = [data_as_text(value) for value in values]
+    as_data = [
+        json.loads(w.lower())
+        for w in words
+        if re.fullmatch("(?i)0|-?[1-9][0-9]{0,14}|true|false", w)
+    ]
+    enum = list({data_as_text([value]): value for value in values + as_data}.values())
+    return {
+        "anyOf": [{"enum": enum}, {"type": "string", "pattern": rf"^\s*({in_any_case(words)})\s*$"}]
+    }
+
+
+def boolean(values: list[bool]) -> Schema:
+    words = [word for word, value in BOOL_WORDS.items() if value in values]
+    text = {"type": "string", "pattern": rf"^\s*({in_any_case(words)})\s*$"}
+    return {"anyOf": [{"enum": [*values, *map(int, values)]}, text]}
+
+
+def single_types(schema: Schema) -> list[str]:
+    """Return the types of the numbers and booleans that a schema accepts."""
+    found = [_JSON_TYPES.get(type(value), "") for value in schema.get("enum", ())] + _types(schema)
+    found += [name for member in schema.get("anyOf", ()) for name in single_types(member)]
+    takes_anything = not {"type", "enum", "anyOf"} & schema.keys()
+    return [name for name in _JSON_TYPES.values() if name in found or takes_anything]
+
+
+def _types(schema: Schema) -> list[str]:
+    types = schema.get("type", [])
+    return types if isinstance(types, list) else [types]
+
+
+def with_type(schema: Schema, name: str) -> Schema:
+    return schema if name in _types(schema) else schema | {"type": [*_types(schema), name]}
+
+
+def or_text(schema: Schema, pattern: str) -> Schema:
+    return with_type(schema, "string") | {"pattern": pattern}
+
+
+def _either(schema: Schema, other: Schema) -> Schema:
+    if "anyOf" in schema:
+        return schema if other in schema["anyOf"] else schema | {"anyOf": [*schema["anyOf"], other]}
+    return {"anyOf": [schema, other]}
+
+
+def or_blank(schema: Schema) -> Schema:
+    # One flat schema gives a clearer message than `anyOf` does.
+    if "type" in schema and "string" not in _types(schema):
+        return or_text(schema, _BLANK)
+    if schema.get("pattern", "").startswith(r"^\s*") and "minLength" not in schema:
+        return schema | {"pattern": f"{_BLANK}|{schema['pattern']}"}
+    is_limited = {"pattern", "minLength", "anyOf", "allOf"} & schema.keys()
+    return _either(schema, {"type": "string", "pattern": _BLANK}) if is_limited else schema
+
+
+def or_null(schema: Schema) -> Schema:
+    if "type" in schema:
+        return with_type(schema, "null")
+    return _either(schema, {"type": "null"}) if {"anyOf", "allOf"} & schema.keys() else schema
