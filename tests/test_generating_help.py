@@ -3,11 +3,13 @@
 import ast
 import inspect
 import itertools
+import json
 import re
+import sys
 import sysconfig
 import warnings
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import attrs
 import pytest
@@ -47,6 +49,7 @@ class Args:
 
 
 FLAGS = FlagSet(Args, "app", sources=["flag"])
+PARSER = FLAGS.parser()
 
 
 def test_in_a_terminal(capsys):
@@ -224,3 +227,86 @@ def test_the_source_is_read_as_ast_reads_it():
             assert helps and (text is None or text in helps), (file, cls, name)
             with_help += text is not None
     assert with_help > 50
+
+
+ODD = '''
+import sys, attrs
+from flagkit import FlagSet
+
+@attrs.frozen
+class Base:
+    over: int = 1
+    """Inherited."""
+
+@attrs.frozen
+class Args(Base):
+    over: int = 2
+    a: int = 1  #: First
+                #: and second.
+    b: int = 2
+    #: Of a field that is gone.
+    # old: int = 3
+
+    c: int = 1; __private: int = attrs.field(init=False, default=0)
+    #: Long.
+    d: tuple[int, ...] = (  #: Short.  # noqa: E501
+        1,
+    )
+    e: int = 1  # noqa: E501  #: After a linter.
+    f: int = 1
+    """Example:
+
+        a   b
+    """
+
+if sys.platform:
+    @attrs.frozen
+    class Twice:
+        x: int = 1
+        "Right."
+else:
+    @attrs.frozen
+    class Twice:
+        x: int = 1
+        "Wrong."
+
+flags, twice = FlagSet(Args, "app"), FlagSet(Twice, "app")
+'''
+
+
+def test_odd_ways_of_laying_out_a_class(cli):
+    file = write("odd.py", ODD)
+    described = json.loads(cli("docs", f"{file}:flags", "--format=snapshot")[1])
+    assert {setting["path"]: setting["help"] for setting in described["settings"]} == {
+        "over": "Inherited.",
+        "a": "First\nand second.",
+        "b": "",
+        "c": "",
+        "d": "Long.\nShort.",
+        "e": "After a linter.",
+        "f": "Example:\n\n    a   b",
+    }
+    assert "Wrong" not in cli("docs", f"{file}:twice")[1]
+
+
+def test_a_man_page_keeps_its_indent_after_a_list():
+    flags = app(x=(Annotated[int, Flag("Modes:\n\n- a\n\nAfter.\n\n- b")], 1))
+    complaints, shown = man(flags)
+    margins = re.findall(r"(?m)^( +)(?:Modes|After|\(default: 1)", shown)
+    assert (complaints, len(margins), len(set(margins))) == ("", 3, 1)
+
+
+def test_many_choices_are_wrapped(capsys):
+    kinds = Literal[tuple(f"resource-{number}" for number in range(11))]
+    text = parse(app(x=list[kinds]), capsys, "-h")[1]
+    assert max(map(len, text.splitlines())) <= 80
+    assert "--x <list of choice>" in text and "resource-10" in text
+
+
+def test_sphinx_gets_lists_and_code():
+    write("conf.py", f"import sys\nsys.path += {sys.path!r}\nextensions = ['sphinxarg.ext']")
+    write("index.rst", f"A\n=\n\n.. argparse::\n   :module: {__name__}\n   :func: PARSER\n")
+    run("sphinx-build", "-q", "-W", "-b", "html", ".", "site", check=True)
+    html = Path("site/index.html").read_text()
+    assert '<span class="pre">repo:tag</span>' in html
+    assert re.search(r"<li><p>one, which goes on</p>\s*<ol", html)

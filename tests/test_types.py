@@ -408,3 +408,7 @@ def test_null_as_a_flag_or_a_variable(hint, value):
 def test_a_blank_in_a_selectors_table_does_not_match_everything(table):
     [problem] = problems(app(x=Selector), files={"c.yaml": f"x:\n  {table}\n"})
     assert "would match too much" in problem
+
+
+def test_a_pattern_does_not_make_python_warn():
+    assert app(x=re.Pattern).load(["--x=[[a]"]).config.x.fullmatch("[")

@@ -23,6 +23,8 @@ _Record = tuple[str, str, str | None, bool]
 class Descriptions:
     """The help of a program's flags. It is worked out only if somebody asks for it."""
 
+    as_markup = False  # The help is for a tool that reads reStructuredText.
+
     def __init__(self, program: Program) -> None:
         self.program = program
 
@@ -43,7 +45,7 @@ class Descriptions:
         if "_ARGCOMPLETE" not in os.environ:
             from flagkit.render.help import flag_help
 
-            return flag_help(self.describer, binding)
+            return flag_help(self.describer, binding, self.as_markup)
         if binding.setting:
             return escape(summary(self.helps.of_field(binding.setting)))
         from flagkit.render.phrases import BUILTIN_FLAGS

@@ -34,6 +34,7 @@ def add_to_host(program: Program, parser: argparse.ArgumentParser) -> None:
 
 def whole_parser(program: Program) -> argparse.ArgumentParser:
     filler = _DetailedFiller(program, lambda flag, binding: binding.role != "help")
+    filler.descriptions.as_markup = True
     from flagkit.render.docstrings import class_help
 
     about = class_help(program.root)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import warnings
 from typing import Any
 
 from flagkit.base.location import Failed, Location
@@ -139,7 +140,13 @@ def pattern(cls: Any) -> Kind:
                 f"{quote(text)} has a POSIX class, which Python lacks; write [a-z] or \\d"
             )
         try:
-            return re.compile(text)
+            if not re.search(r"\[\[|--|&&|~~|\|\|", text):
+                return re.compile(text)
+            with (
+                warnings.catch_warnings()
+            ):  # Python warns that it may read these otherwise one day.
+                warnings.simplefilter("ignore", FutureWarning)
+                return re.compile(text)
         except (re.error, RecursionError, OverflowError) as error:
             raise ValueError(f"{quote(text)} is not a regular expression: {error}") from None
 

@@ -12,7 +12,7 @@ import re
 import sys
 from collections.abc import Iterator
 
-from flagkit.model.attributes import attributes_of
+from flagkit.model.attributes import attributes_of, is_attrs_class
 from flagkit.model.fields import Command, Field, Group, Section
 
 _STRING, _COMMENT = "\0", "\1"  # These stand in the code for what was taken out of it.
@@ -42,13 +42,15 @@ class Helps:
             help = inspect.cleandoc(help)
         # The docstring under a command field is about all its commands, and so about no single one.
         if help is None and not isinstance(field, Command):
-            body = self.of_class(field.attribute.owner)
-            if body is None and self.needs_source:
+            name, owner = field.attribute.name, field.attribute.owner
+            if self.of_class(owner) is None and self.needs_source:
                 raise field.error(
                     "its help is in the source, which is missing; "
                     "make the docs from a checkout, or give it Flag(help=...)"
                 )
-            help = body.get(field.attribute.name) if body else None
+            # A subclass that only changes a default keeps its base's help.
+            for cls in filter(is_attrs_class, owner.__mro__):
+                help = help or (self.of_class(cls) or {}).get(name)
         return help or (class_help(field) if isinstance(field, Section) else "")
 
     def of_class(self, cls: type) -> Body | None:
@@ -58,11 +60,7 @@ class Helps:
             if definitions is None:
                 self._classes[cls] = None
             else:
-                # Two classes may share a name, as in the branches of an `if`.
-                bodies = definitions.get(cls.__qualname__, ())
-                own = {a.name for a in attributes_of(cls) if a.owner is cls}
-                fitting = (body for body in reversed(bodies) if own <= body.keys())
-                self._classes[cls] = next(fitting, {})
+                self._classes[cls] = _body_of(cls, definitions.get(cls.__qualname__, []))
         return self._classes[cls]
 
     def _module(self, name: str) -> dict[str, list[Body]] | None:
@@ -78,16 +76,31 @@ class Helps:
         return self._modules[name]
 
 
+def _body_of(cls: type, bodies: list[Body]) -> Body:
+    """Classes may share a name, as in the branches of an `if`. Then only certain help is used."""
+    if len(bodies) > 1:
+        own = {attribute.name for attribute in attributes_of(cls) if attribute.owner is cls}
+        bodies = [body for body in bodies if own <= body.keys()]
+    if len(bodies) < 2:
+        return bodies[0] if bodies else {}
+    return {n: help for n, help in bodies[0].items() if all(b.get(n) == help for b in bodies)}
+
+
 def classes_in(source: str) -> dict[str, list[Body]]:
     """Return the body of each class, by its qualified name."""
     found: dict[str, list[Body]] = {}
     # Each open block has its indent, how the names in it begin, and its body if it is a class.
     blocks: list[tuple[int, str, Body | None]] = [(-1, "", None)]
-    above: list[str] = []  # The `#:` comments since the last statement.
-    last_field = ""
+    above: list[str] = []  # The `#:` comments directly above this line.
+    last_field, last_indent = "", 0
     for indent, code, pieces in _statements(source):
-        if code == _COMMENT:
-            above = [*above, pieces[0]] if pieces[0].startswith("#:") else above
+        body = blocks[-1][2]
+        if code in ("", _COMMENT):
+            marked = _marked_comments(pieces)
+            if marked and last_field and body and indent > last_indent:  # It goes on from beside.
+                body[last_field] = f"{body[last_field]}\n{marked[0].strip()}".strip()
+            else:
+                above = above + marked if marked else []
             continue
         while indent <= blocks[-1][0]:
             blocks.pop()
@@ -104,13 +117,20 @@ def classes_in(source: str) -> dict[str, list[Body]]:
         elif body is None:
             pass
         elif last_field and not code.strip(f"{_STRING}{_COMMENT}rRuU() "):
-            body[last_field] = _text_of(code, pieces) or body[last_field]
+            body[last_field] = _text_of(code, pieces, indent) or body[last_field]
         elif (name := code.partition(":")[0].partition("=")[0].strip()).isidentifier():
             field = name if name != code else ""
-            beside = pieces[-1:] if code[-1] == _COMMENT and pieces[-1].startswith("#:") else []
-            body[name] = _comment_text(beside or above) if beside or above else body.get(name, "")
-        last_field, above = field, []
+            lines = above + _marked_comments(pieces) if _COMMENT in code else above
+            body[name] = inspect.cleandoc("\n".join(["", *lines])) if lines else body.get(name, "")
+        last_field, last_indent, above = field, indent, []
     return found
+
+
+def _marked_comments(pieces: list[str]) -> list[str]:
+    """Return the text of each `#:` comment. A linter's comment on the same line is left out."""
+    comments = (piece for piece in pieces if piece[0] == "#")
+    plain = (re.sub(r"\s*# (noqa|type:|pyright:|pylint:|fmt:)[^#]*", "", c) for c in comments)
+    return [comment[2:].rstrip() for comment in plain if comment.startswith("#:")]
 
 
 def _statements(source: str) -> Iterator[tuple[int, str, list[str]]]:
@@ -121,12 +141,11 @@ def _statements(source: str) -> Iterator[tuple[int, str, list[str]]]:
         statement += line
         if "(" in line or "[" in line or "{" in line or depth:
             depth += sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
-        if depth <= 0 and (code := statement.strip(" \t\f")):
-            count = code.count(_STRING) + code.count(_COMMENT)
-            yield statement.index(code[0]), code, pieces[taken : taken + count]
-            taken += count
         if depth <= 0:
-            statement, depth = "", 0
+            code = statement.strip(" \t\f")
+            count = code.count(_STRING) + code.count(_COMMENT)
+            yield statement.index(code[:1]), code, pieces[taken : taken + count]
+            statement, depth, taken = "", 0, taken + count
 
 
 def _without_strings(source: str) -> tuple[str, list[str]]:
@@ -155,7 +174,7 @@ def _is_escaped(source: str, start: int, at: int) -> bool:
     return (len(before) - len(before.rstrip("\\"))) % 2 == 1
 
 
-def _text_of(code: str, pieces: list[str]) -> str:
+def _text_of(code: str, pieces: list[str], indent: int) -> str:
     """Return the value of a statement that is only strings."""
     if code == _STRING and "\\" not in pieces[0]:
         size = 3 if pieces[0][:3] in ('"""', "'''") else 1
@@ -166,8 +185,9 @@ def _text_of(code: str, pieces: list[str]) -> str:
         prefixes = re.findall(f"([rR]?)[{_STRING}{_COMMENT}]", code)
         literals = (prefix + piece for prefix, piece in zip(prefixes, pieces, strict=True))
         text = "".join(ast.literal_eval(literal) for literal in literals if literal[0] != "#")
-    return inspect.cleandoc(text) if "\n" in text else text.strip()
-
-
-def _comment_text(comments: list[str]) -> str:
-    return inspect.cleandoc("\n" + "\n".join(comment[2:].rstrip() for comment in comments))
+    first, _, rest = text.partition("\n")
+    # To take the common margin off would make prose of the code that follows "Example:".
+    if first.rstrip().endswith(":") and rest.startswith("\n" + " " * (indent + 2)):
+        lines = (line.removeprefix(" " * indent) for line in rest.split("\n"))
+        return "\n".join([first.strip(), *lines]).rstrip()
+    return inspect.cleandoc(text) if rest else first.strip()

@@ -12,6 +12,7 @@ from flagkit.render import phrases
 from flagkit.render.description import Describer
 from flagkit.render.outline import all_sections, shown_commands, shown_settings
 from flagkit.render.phrases import as_plain_text, flatten, wrap
+from flagkit.render.prose import Block, blocks_of, spans_of
 
 if TYPE_CHECKING:
     from flagkit.render.info import GroupInfo, ProgramInfo, SectionInfo, SettingInfo
@@ -122,12 +123,19 @@ def usage(program: ProgramInfo, group: GroupInfo) -> str:
 
 def synopsis(setting: SettingInfo, has_flags: bool = True) -> str:
     flags, name = ", ".join(setting["flags"]), setting["type"]["name"]
+    if many := _many_choices(setting):
+        name = name.replace("|".join(many), "choice")
     if not flags:
         return f"{setting['path']} <{name}>" + " (no flag)" * has_flags
     if "negation" in setting:
         is_off = setting["default"].get("text") == "false"
         return flags if is_off else f"{flags}, {setting['negation']}"
     return f"{flags} <{'path' if setting.get('has_file') else name}>"
+
+
+def _many_choices(setting: SettingInfo) -> list[str]:
+    """Return the choices if they are too long to stand beside the flag."""
+    return phrases.choices(setting["type"]) if len(setting["type"]["name"]) > 40 else []
 
 
 def _default(setting: SettingInfo) -> str:
@@ -140,6 +148,8 @@ def _default(setting: SettingInfo) -> str:
 
 def _facts(setting: SettingInfo, env_prefix: str | None = None) -> list[str]:
     facts = [phrases.constraints(setting["type"]), *phrases.setting_rules(setting)]
+    if many := _many_choices(setting):
+        facts.insert(0, f"choices: {', '.join(many)}")
     variables, flags = setting["variables"], setting["flags"]
     if env_prefix is not None and flags and not variables:
         facts.append("no variable")
@@ -165,11 +175,26 @@ def builtin_help(role: str, optional_files: list[str], config_variable: str | No
     return f"{text} ({'; '.join(notes)})" if notes else text
 
 
-def flag_help(describer: Describer, binding: Binding) -> str:
-    """Return one flag's help and facts on one line, for argparse."""
+def flag_help(describer: Describer, binding: Binding, as_markup: bool) -> str:
+    """Return one flag's help and facts, for argparse. `as_markup` is for tools such as Sphinx."""
     if binding.setting is None:
         variable = describer.program.options.config_variable
         return builtin_help(binding.role, describer.optional_files(), variable)
     setting = describer.setting(binding.setting)
-    parts = [setting["help"], f"<{setting['type']['name']}>", details(setting)]
-    return flatten(" ".join(parts + phrases.gate_lines(setting)))
+    name = "choice" if _many_choices(setting) else setting["type"]["name"]
+    facts = flatten(" ".join([f"<{name}>", details(setting), *phrases.gate_lines(setting)]))
+    if not as_markup:
+        return flatten(f"{setting['help']} {facts}")
+    paragraphs = [_as_restructured_text(block) for block in blocks_of(setting["help"])]
+    return (" " if len(paragraphs) == 1 else "\n\n").join([*paragraphs, facts])
+
+
+def _as_restructured_text(block: Block) -> str:
+    margin = " " * block.indent
+    if block.is_code:
+        lines = (f"{margin}    {escape(line)}" for line in block.text.split("\n"))
+        return "\n".join([f"{margin}::", "", *lines])
+    pieces = (
+        f"``{piece}``" if is_code else piece for piece, is_code in spans_of(flatten(block.text))
+    )
+    return margin + f"{block.marker} {''.join(pieces)}".lstrip()

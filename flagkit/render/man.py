@@ -99,31 +99,34 @@ def _setting(setting: SettingInfo, term: str) -> Iterator[str]:
 
 
 def _item(term: str, help: str, *facts: str) -> Iterator[str]:
-    lines = list(_prose(help, ".sp"))
+    lines = list(_prose(help, ".IP"))
     for fact in filter(str.strip, facts):
-        lines += [".br"] * (bool(lines) and lines[-1] not in (".RE", ".fi")) + _text(fact)
+        if lines and lines[-1] != ".fi":
+            lines.append(
+                ".IP" if lines[-1] == ".RE" else ".br"
+            )  # The end of a list resets the indent.
+        lines += _text(fact)
     # A term needs some text before a list or code can be indented below it.
-    yield from (
-        ".TP",
-        _bold(term),
-        *([r"\&"] if lines[:1] and lines[0].startswith(".") else []),
-        *lines,
-    )
+    spacer = [r"\&"] if lines and lines[0].startswith(".") else []
+    yield from (".TP", _bold(term), *spacer, *lines)
 
 
-def _prose(help: str, gap: str) -> Iterator[str]:
-    """`gap` is the request that leaves a blank line, and keeps the indent."""
+def _prose(help: str, paragraph: str) -> Iterator[str]:
+    """`paragraph` is the request that begins one, at the right indent."""
     for at, block in enumerate(blocks_of(help)):
-        if block.is_code:
-            code = (r"\&  " + _escape_all(escape(line)) for line in block.text.split("\n"))
-            yield from (*[".sp"] * bool(at), ".nf", *code, ".fi")
-        elif block.marker:
+        if block.marker:
             marker = r"\(bu" if block.marker == "-" else block.marker
             yield ".RS"
             yield f'.IP "{" " * block.indent}{marker}" {block.indent + len(block.marker) + 1}'
             yield from (*_text(block.text, has_spans=True), ".RE")
+            continue
+        if at:
+            yield paragraph
+        if block.is_code:
+            code = (r"\&  " + _escape_all(escape(line)) for line in block.text.split("\n"))
+            yield from (".nf", *code, ".fi")
         else:
-            yield from [gap] * bool(at) + _text(block.text, has_spans=True)
+            yield from _text(block.text, has_spans=True)
 
 
 def _bold(text: str) -> str:

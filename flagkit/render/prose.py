@@ -61,6 +61,10 @@ def blocks_of(help: str) -> list[Block]:
             end = next((n for n in range(at, len(lines)) if lines[n].strip() == "```"), len(lines))
             blocks.append(_code(lines[at:end], indent))
             at, is_running_on = end + 1, False
+        elif text.startswith(">>> "):
+            end = next((n for n in range(at, len(lines)) if not lines[n].strip()), len(lines))
+            blocks.append(_code(lines[at - 1 : end], indent))
+            at, is_running_on = end, False
         elif is_indented and (follows_colons or not items):
             below = (n for n in range(at, len(lines)) if lines[n][:column].strip())
             end = next(below, len(lines))
