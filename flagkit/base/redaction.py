@@ -52,7 +52,7 @@ def holds_password(data: object) -> bool:
         return any(holds_password(v) or passwords_in(f"{k}=x") for k, v in data.items())
     if isinstance(data, list):
         return any(map(holds_password, data))
-    return isinstance(data, str) and bool(passwords_in(data))
+    return isinstance(data, str) and "://" in data and bool(passwords_in(data))
 
 
 def may_hold_password(text: str) -> bool:

@@ -85,7 +85,11 @@ class Inspector:
             except Fault as fault:
                 raise DeclarationError(f"{cls.__name__}.{attribute.name}: {fault}") from None
             for field in made:
-                checks.check_options(field)
+                checks.check_field(field)
+                if field.options.given:
+                    from flagkit.declare.options import check_options
+
+                    check_options(field)
                 fields.append(field)
         checks.check_siblings(fields)
         return fields

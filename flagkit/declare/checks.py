@@ -1,4 +1,4 @@
-"""Catches an author's mistakes in options and defaults, before any input is read."""
+"""Catches an author's mistakes in names and defaults, before any input is read."""
 
 from __future__ import annotations
 
@@ -12,17 +12,7 @@ from flagkit.base.problems import DeclarationError
 from flagkit.model.attributes import attributes_of, is_attrs_class, is_decorated
 from flagkit.model.defaults import arguments_of, changes_its_arguments
 from flagkit.model.fields import Command, Group, Section, Setting
-from flagkit.model.flag import NO_OPTIONS, Flag, given_options
-
-_SETTINGS_ONLY = ("short", "merge", "allow_empty", "verbatim")
-
-# For each option that gives an exact spelling: what it must look like, and an example.
-_SPELLINGS = {
-    "flag": (r"--\w[\w.-]*", '"--name"'),
-    "env": (r"[^=\s]+", '"NAME", or a tuple of names'),
-    "key": (r".*\w.*", '"name"'),
-    "short": (r"[A-Za-z]", "one letter"),
-}
+from flagkit.model.flag import Flag
 
 
 class Fault(Exception):
@@ -50,32 +40,11 @@ def _annotations(cls: type) -> dict[str, Any]:
     return dict(vars(cls).get("__annotations__", {}))
 
 
-def check_options(field: Setting | Section) -> None:
-    options = field.options
+def check_field(field: Setting | Section) -> None:
     if not (field.name.isidentifier() or re.fullmatch(r"\w[\w-]*", field.name)):
         raise field.error(f"{field.name!r} cannot be a name; use letters, digits, _ and -")
     if not (field.key and field.parent.naming.reads_files) and isinstance(field, Setting):
         _check_reachable(field)
-    if options is NO_OPTIONS:
-        return
-    if options.env == ():
-        raise field.error("env=() names no variable; write env=False for none")
-    if options.flag or options.env or options.key or options.short:
-        _check_spellings(field)
-    if isinstance(field, Section):
-        for option, given in given_options(options).items():
-            if option in _SETTINGS_ONLY or (option in ("flag", "env") and given):
-                raise field.error(f"{option}={given!r} does not apply to a section; remove it")
-    elif not options.prefix:
-        raise field.error("prefix=False is for sections; use flag= and env= on a setting")
-    elif options.merge and not (field.kind.is_table or field.kind.always_merges):
-        raise field.error("merge=True is for maps; remove it")
-    if options.exclusive and not field.optional:
-        is_switch = isinstance(field, Setting) and field.is_switch
-        if not (is_switch and field.attribute.default is False):
-            raise field.error(
-                "an exclusive field must be X | None, or a bool that defaults to False"
-            )
 
 
 def _check_reachable(setting: Setting) -> None:
@@ -83,18 +52,6 @@ def _check_reachable(setting: Setting) -> None:
     has_default = any(field.attribute.has_default for field in sections)
     if not (has_default or setting.variable or setting.usable_flag):
         raise setting.error("it is required, but no source can set it; give it a default")
-
-
-def _check_spellings(field: Setting | Section) -> None:
-    options = field.options
-    for option, (pattern, example) in _SPELLINGS.items():
-        given = getattr(options, option)
-        names = given if option == "env" and isinstance(given, tuple) else [given]
-        if given and not all(isinstance(n, str) and re.fullmatch(pattern, n) for n in names):
-            raise field.error(f"{option}={given!r} is not usable; write {example}")
-    has_no_flag = isinstance(field, Setting) and field.flag and not field.usable_flag
-    if has_no_flag and (options.flag or options.short):
-        raise field.error("it holds secrets, and so has no flag; remove flag= and short=")
 
 
 def check_siblings(fields: list[Setting | Section]) -> None:

@@ -12,7 +12,18 @@ from flagkit.declare.hints import Hint
 from flagkit.kinds import Kind
 from flagkit.kinds.containers import List
 from flagkit.kinds.scalars import Duration, Scalar
+from flagkit.model.fields import Section, Setting
 from flagkit.model.flag import NO_OPTIONS, given_options
+
+_SETTINGS_ONLY = ("short", "merge", "allow_empty", "verbatim")
+
+# For each option that gives an exact spelling: what it must look like, and an example.
+_SPELLINGS = {
+    "flag": (r"--\w[\w.-]*", '"--name"'),
+    "env": (r"[^=\s]+", '"NAME", or a tuple of names'),
+    "key": (r".*\w.*", '"name"'),
+    "short": (r"[A-Za-z]", "one letter"),
+}
 
 CONSTRAINT_OPTIONS = ("min", "max", "min_length", "max_length", "pattern")
 _ITEM_OPTIONS = {"help", "allow_empty", "unit", "exists", *CONSTRAINT_OPTIONS}
@@ -139,3 +150,38 @@ def _instead(name: str, kind: Kind) -> str:
         length = f"for its length, write {'min' if name in ('min', 'above') else 'max'}_length"
         return length if kind.flat else f"{length}; {for_items}"
     return "check that in an attrs validator" if kind.flat else for_items
+
+
+def check_options(field: Setting | Section) -> None:
+    """Refuse an option that does not fit its field."""
+    options = field.options
+    if options.env == ():
+        raise field.error("env=() names no variable; write env=False for none")
+    if options.flag or options.env or options.key or options.short:
+        _check_spellings(field)
+    if isinstance(field, Section):
+        for option, given in given_options(options).items():
+            if option in _SETTINGS_ONLY or (option in ("flag", "env") and given):
+                raise field.error(f"{option}={given!r} does not apply to a section; remove it")
+    elif not options.prefix:
+        raise field.error("prefix=False is for sections; use flag= and env= on a setting")
+    elif options.merge and not (field.kind.is_table or field.kind.always_merges):
+        raise field.error("merge=True is for maps; remove it")
+    if options.exclusive and not field.optional:
+        is_switch = isinstance(field, Setting) and field.is_switch
+        if not (is_switch and field.attribute.default is False):
+            raise field.error(
+                "an exclusive field must be X | None, or a bool that defaults to False"
+            )
+
+
+def _check_spellings(field: Setting | Section) -> None:
+    options = field.options
+    for option, (pattern, example) in _SPELLINGS.items():
+        given = getattr(options, option)
+        names = given if option == "env" and isinstance(given, tuple) else [given]
+        if given and not all(isinstance(n, str) and re.fullmatch(pattern, n) for n in names):
+            raise field.error(f"{option}={given!r} is not usable; write {example}")
+    has_no_flag = isinstance(field, Setting) and field.flag and not field.usable_flag
+    if has_no_flag and (options.flag or options.short):
+        raise field.error("it holds secrets, and so has no flag; remove flag= and short=")

@@ -12,12 +12,12 @@ from flagkit.base import limits
 from flagkit.base.disk import Disk, decode
 from flagkit.base.text import shorten
 from flagkit.formats import Malformed, too_deep
+from flagkit.formats.numbers import check_length
 from flagkit.formats.syntax_errors import syntax_error
 from flagkit.kinds.constraints import CONSTRAINTS
 from flagkit.kinds.description import TypeInfo
 from flagkit.render.info import ProgramInfo
 from flagkit.render.snapshot import FORMAT
-from flagkit.values.numbers import check_length
 
 SNAPSHOT_BYTES = 16 * limits.MIB
 SNAPSHOT_DEPTH = 100

@@ -9,6 +9,8 @@ from typing import Any
 
 from flagkit.base.text import listing
 from flagkit.diff.changes import BREAKING, CHANGED, COMPATIBLE, NOT_COMPARED, Finding, Verdict, code
+from flagkit.formats.numbers import parse_bool, parse_float, parse_int
+from flagkit.formats.times import parse_duration
 from flagkit.kinds import data_as_text
 from flagkit.kinds.constraints import CONSTRAINTS
 from flagkit.kinds.description import GateInfo, TypeInfo
@@ -16,10 +18,8 @@ from flagkit.model import fold_key
 from flagkit.render.info import SettingInfo
 from flagkit.values.addresses import HostPort, Url
 from flagkit.values.gates import GROUPS
-from flagkit.values.numbers import parse_bool, parse_float, parse_int
 from flagkit.values.percent import IntOrPercent
 from flagkit.values.quantity import Quantity
-from flagkit.values.times import parse_duration
 
 # For each trait that a description may have: what it means to gain it, and to lose it.
 Traits = dict[str, tuple[tuple[Verdict, str], tuple[Verdict, str]]]

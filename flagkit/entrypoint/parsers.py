@@ -14,9 +14,9 @@ from typing import Any
 from flagkit.base.problems import DeclarationError
 from flagkit.base.text import summary
 from flagkit.entrypoint.actions import Descriptions, FlagAction, command_key, is_ours, key_prefix
+from flagkit.formats.numbers import BOOL_WORDS
 from flagkit.model import DUMP_FORMATS, SHELLS, Binding, FlagTable, Program
 from flagkit.model.fields import Group
-from flagkit.values.numbers import BOOL_WORDS
 
 _BOOL_SPELLINGS = sorted({f(word) for word in BOOL_WORDS for f in (str, str.title, str.upper)})
 _METAVARS = {"print-config": "FORMAT", "completion": "SHELL", "value": "VALUE"}

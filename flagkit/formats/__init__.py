@@ -1,4 +1,4 @@
-"""Text to nodes and back: YAML, TOML, JSON and CSV.
+"""Text to nodes and back: YAML, TOML, JSON and CSV. Go's numbers and durations are here too.
 
 A node is input before it has a type. It is text, a list or a table, as it was written.
 """

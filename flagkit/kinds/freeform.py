@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from flagkit.base.location import FAILED, Failed, Location
 from flagkit.base.text import quote
 from flagkit.formats import BARE, BLANK, BLOCK, QUOTED, Node
+from flagkit.formats.numbers import check_length
 from flagkit.kinds import (
     Kind,
     Style,
@@ -19,7 +20,6 @@ from flagkit.kinds import (
     warn_of_shell_variable,
 )
 from flagkit.values.freeform import copy_data, patch_in_place
-from flagkit.values.numbers import check_length
 
 if TYPE_CHECKING:
     from flagkit.kinds.description import TypeInfo

@@ -9,9 +9,9 @@ from typing import Any
 from flagkit.base.location import Failed, Location
 from flagkit.base.text import quote, without_line_ending
 from flagkit.formats import BLOCK, Node
+from flagkit.formats.numbers import NUMBER_PATTERN, check_length
 from flagkit.kinds import Kind
 from flagkit.kinds.scalars import Scalar
-from flagkit.values.numbers import NUMBER_PATTERN, check_length
 
 
 def decimal(cls: Any) -> Kind:

@@ -13,6 +13,8 @@ from flagkit.base.location import FAILED, WORKING_DIRECTORY, Failed, Location
 from flagkit.base.redaction import Secrets, hide_passwords, may_hold_password, passwords_in
 from flagkit.base.text import listing, quote, reason_of, shorten
 from flagkit.formats import RESPELLED, SECRET_FILE, YAML_BOOLEANS, Node
+from flagkit.formats.numbers import NUMBER_PATTERN
+from flagkit.formats.times import DURATION_PATTERN, format_duration, parse_duration
 from flagkit.kinds import (
     Expand,
     Kind,
@@ -23,8 +25,6 @@ from flagkit.kinds import (
     refuses_template,
     warn_of_shell_variable,
 )
-from flagkit.values.numbers import NUMBER_PATTERN
-from flagkit.values.times import DURATION_PATTERN, format_duration, parse_duration
 
 if TYPE_CHECKING:
     from flagkit.kinds.constraints import Aspect

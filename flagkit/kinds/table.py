@@ -12,10 +12,10 @@ from functools import partial
 from typing import Any
 
 from flagkit.base.redaction import MASK
+from flagkit.formats.numbers import parse_bool, parse_float, parse_int
+from flagkit.formats.times import parse_iso
 from flagkit.kinds import Kind
 from flagkit.kinds.scalars import Duration, OneOf, OwnType, PathText, Scalar, SecretText, Text
-from flagkit.values.numbers import parse_bool, parse_float, parse_int
-from flagkit.values.times import parse_iso
 
 BOOL = Scalar("bool", bool, parse_bool, bool, {"type": "boolean"}).but(is_switch=True)
 INT = Scalar("int", int, parse_int, int, {"type": "integer"}, ("order", "multiple"))

@@ -16,9 +16,9 @@ from flagkit.base.disk import Content, Disk, decode
 from flagkit.base.text import shorten
 from flagkit.formats import BARE, NUMBER, YAML_BOOLEANS, Malformed, Node
 from flagkit.formats.json import parse_json_stream
+from flagkit.formats.numbers import BOOL_WORDS
 from flagkit.formats.yaml import parse_as_kubectl
 from flagkit.kinds import data_as_text
-from flagkit.values.numbers import BOOL_WORDS
 
 MANIFEST_BYTES = 32 * limits.MIB
 MANIFEST_DEPTH = 128  # The schemas in CustomResourceDefinitions nest deeply.

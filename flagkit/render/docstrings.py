@@ -43,13 +43,15 @@ class Helps:
         # The docstring under a command field is about all its commands, and so about no single one.
         if help is None and not isinstance(field, Command):
             name, owner = field.attribute.name, field.attribute.owner
-            if self.of_class(owner) is None and self.needs_source:
+            body = self.of_class(owner)
+            if body is None and self.needs_source:
                 raise field.error(
                     "its help is in the source, which is missing; "
                     "make the docs from a checkout, or give it Flag(help=...)"
                 )
+            help = body.get(name) if body else None
             # A subclass that only changes a default keeps its base's help.
-            for cls in filter(is_attrs_class, owner.__mro__):
+            for cls in () if help else filter(is_attrs_class, owner.__mro__[1:]):
                 help = help or (self.of_class(cls) or {}).get(name)
         return help or (class_help(field) if isinstance(field, Section) else "")
 
@@ -96,7 +98,7 @@ def classes_in(source: str) -> dict[str, list[Body]]:
     for indent, code, pieces in _statements(source):
         body = blocks[-1][2]
         if code in ("", _COMMENT):
-            marked = _marked_comments(pieces)
+            marked = _marked_comments(pieces) if code else []
             if marked and last_field and body and indent > last_indent:  # It goes on from beside.
                 body[last_field] = f"{body[last_field]}\n{marked[0].strip()}".strip()
             else:

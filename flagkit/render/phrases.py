@@ -114,6 +114,8 @@ def setting_rules(setting: SettingInfo) -> list[str]:
 
 def constraints(info: TypeInfo) -> str:
     """Return the constraints on a value and on its parts, as in `1 to 9`."""
+    if not info.keys() & {"constraints", "items", "unit", "exists"}:
+        return ""
     own = ", ".join([*_own_constraints(info), *_how_it_is_read(info)])
     if "items" not in info:
         return own

@@ -6,10 +6,10 @@ import json
 import re
 from typing import Any
 
+from flagkit.formats.numbers import BOOL_WORDS
 from flagkit.kinds import data_as_text
 from flagkit.kinds.description import TypeInfo
 from flagkit.render.patterns import in_any_case, text_pattern
-from flagkit.values.numbers import BOOL_WORDS
 
 Schema = dict[str, Any]
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from flagkit.base.location import Failed, LoadContext, Location
 from flagkit.base.redaction import MASK
 from flagkit.base.text import listing, name_only, shorten
+from flagkit.formats.numbers import BOOL_WORDS
 from flagkit.model import DUMP_FORMATS, Binding, FlagTable, NameTable, Program, fold_flag
 from flagkit.model.fields import Command
 from flagkit.sources import Private, Source, Unknown, given_text, part_of
-from flagkit.values.numbers import BOOL_WORDS
 
 if TYPE_CHECKING:
     from flagkit.sources.commands import CommandWalk

@@ -77,8 +77,12 @@ class _Reader:
             self.context.files[name] = False
         elif not isinstance(content, list):
             self.context.files[name] = True
-            is_dotenv = path.lower().endswith(".env")
-            yield self._dotenv(name, content) if is_dotenv else self._file(path, name, content)
+            if path.lower().endswith(".env"):
+                from flagkit.sources.dotenv import dotenv_source
+
+                yield dotenv_source(name, content, self.program, self.variables, self.context)
+            else:
+                yield self._file(path, name, content)
         else:
             # A mounted ConfigMap keeps entries of its own, such as ..data, beside its files.
             names = [file for file in content if not file.startswith(".")]
@@ -115,36 +119,6 @@ class _Reader:
                 )
             elif name.lower().endswith(".env"):
                 shown.warn("is not read; a .env file is read only if it is named itself")
-
-    def _dotenv(self, name: str, content: Content) -> Source:
-        from flagkit.formats.dotenv import parse_dotenv
-
-        location = Location(self.context, "file", name, private=isinstance(content, PrivateBytes))
-        if not self.variables.is_on:
-            location.fail("a .env file holds variables, and this program reads none")
-            return Source()
-        faults: list[Malformed] = []
-        entries: dict[str, tuple[str, str, Location]] = {}
-        try:
-            for variable, text, line in parse_dotenv(decode(content, limits.DOTENV_BYTES), faults):
-                self.context.env_names.add(variable)
-                where = location.at("", variable, line)
-                if variable == self.program.options.config_variable:
-                    where.fail(
-                        "a config file cannot name another; name both where this one is named"
-                    )
-                elif variable in entries and self.variables.binding_of(variable):
-                    where.fail(f"is also set on line {entries[variable][2].line}; keep one")
-                elif self.variables.may_be_ours(variable):
-                    entries[variable] = variable, text, where
-        except ValueError as error:
-            faults.append(Malformed(str(error)))
-        for fault in faults:
-            location.at("", "", fault.line).fail(str(fault))
-        source = self.variables.read(entries.values())
-        if faults and not isinstance(content, FileNotFoundError):
-            source.may_set = [setting for setting in self.program.settings if setting.variable]
-        return source
 
     def _file(self, path: str, name: str, content: Content) -> Source:
         private = isinstance(content, PrivateBytes)

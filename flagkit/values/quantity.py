@@ -9,7 +9,7 @@ import attrs
 
 from flagkit.base import limits
 from flagkit.base.text import quote
-from flagkit.values.numbers import check_length
+from flagkit.formats.numbers import check_length
 
 QUANTITY_PATTERN = (
     r"^([+-]?)([0-9]+(?:\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import attrs
 
 from flagkit.base.text import quote
-from flagkit.values.numbers import INT64
+from flagkit.formats.numbers import INT64
 
 _TOKEN = r"!=|==|[=!(),<>]|[^ \t\r\n=!(),<>]+"
 LABEL_VALUE = r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"

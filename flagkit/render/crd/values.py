@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from flagkit.base.text import escape, listing
+from flagkit.formats.times import parse_duration
 from flagkit.kinds import data_as_text
 from flagkit.kinds.constraints import CONSTRAINTS
 from flagkit.kinds.description import TypeInfo
@@ -16,7 +17,6 @@ from flagkit.render.crd import cel
 from flagkit.render.crd.cel import Schema, Test
 from flagkit.render.patterns import escaped, go_can_read
 from flagkit.values.selector import DNS_LABEL, LABEL_VALUE
-from flagkit.values.times import parse_duration
 
 ANYTHING = "x-kubernetes-preserve-unknown-fields"
 

@@ -8,7 +8,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from flagkit.base.text import quote, shorten
-from flagkit.values.numbers import INT64, NUMBER_PATTERN, check_length, parse_int
+from flagkit.formats.numbers import INT64, NUMBER_PATTERN, check_length, parse_int
 
 if TYPE_CHECKING:
     from datetime import timedelta
