@@ -8,6 +8,7 @@ import secrets
 import socket
 import ssl
 import subprocess
+import time
 from pathlib import Path
 
 import yaml
@@ -40,6 +41,7 @@ def free_ports(count):
 class Cluster:
     def __init__(self, folder, port):
         self.folder, self.port, self.connection = folder, port, None
+        self.last_used = time.monotonic()
         self.server = f"https://{LOOPBACK}:{port}"
         self.authority = folder / "certs/apiserver.crt"
         self.admin_token, self.user_token = secrets.token_hex(), secrets.token_hex()
@@ -50,6 +52,9 @@ class Cluster:
         """Return the status and the answer, as the administrator gets them."""
         kind = "application/merge-patch+json" if method == "PATCH" else "application/json"
         headers = {"Authorization": f"Bearer {self.admin_token}", "Content-Type": kind}
+        if time.monotonic() - self.last_used > 10:  # The server closes a connection that is idle.
+            self.close()
+        self.last_used = time.monotonic()
         if self.connection is None:
             trust = ssl.create_default_context(cafile=self.authority)
             self.connection = http.client.HTTPSConnection(
