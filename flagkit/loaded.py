@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
@@ -45,15 +44,19 @@ class Loaded(Generic[T]):
         self.config, self._winners = load_program(program, line, context)
         self.warnings = context.finish()
         self.positionals = list(line.positionals)
+        self._origins: dict[str, Origin] | None = None
         self._program = program
         self._line = line
         self._context = context
         self._namespace = namespace
 
-    @functools.cached_property
+    @property
     def origins(self) -> dict[str, Origin]:
         """Where each setting's value came from, by the setting's path."""
-        return origins_of(self._program.settings_with(self._line.commands), self._winners)
+        if self._origins is None:
+            settings = self._program.settings_with(self._line.commands)
+            self._origins = origins_of(settings, self._winners)
+        return self._origins
 
     @property
     def namespace(self) -> Namespace:
