@@ -109,7 +109,7 @@ class Cluster:
         return write(self.folder / f"kubeconfig-{token[:8]}", json.dumps(config))
 
     def kubectl(self, *arguments, input=None):
-        env = {"KUBECONFIG": self.kubeconfig(as_admin=True)}
+        env = {"KUBECONFIG": self.kubeconfig(as_admin=True), "HOME": str(self.folder)}
         return run(program("kubectl"), *arguments, env=env, input=input)
 
 
