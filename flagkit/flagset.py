@@ -16,8 +16,8 @@ from flagkit.base.location import LoadContext
 from flagkit.base.problems import ConfigError, DeclarationError, Problem, first_lines
 from flagkit.base.text import listing
 from flagkit.declare import declare_program, names
+from flagkit.declare.checks import check_attrs_class
 from flagkit.model import PRINTING_ROLES, Options
-from flagkit.model.attributes import is_attrs_class
 from flagkit.model.fields import KeyStyle, Naming, variable_word
 
 if TYPE_CHECKING:
@@ -73,9 +73,7 @@ class FlagSet(Generic[T]):
         env_delimiter: Literal["_", "__"] = "_",
         cattrs_converter: Converter | None = None,
     ) -> None:
-        if not is_attrs_class(cls):
-            name = getattr(cls, "__name__", type(cls).__name__)
-            raise DeclarationError(f"{name}: not an attrs class; pass one made with @attrs.frozen")
+        check_attrs_class(cls)
         if defaults is not None and not isinstance(defaults, cls):
             raise DeclarationError(f"{cls.__name__}: defaults must be an instance of this class")
         if isinstance(optional_files, (str, os.PathLike)):

@@ -116,3 +116,11 @@ def wait_for(condition, seconds=20, pause=0.001):
     while not condition():
         assert time.monotonic() < deadline, "timed out"
         time.sleep(pause)
+
+
+def places(data):
+    """Yield each list or table in the data with each of its keys, at any depth."""
+    for key in data if isinstance(data, dict) else range(len(data)):
+        yield data, key
+        if isinstance(data[key], dict | list):
+            yield from places(data[key])

@@ -10,7 +10,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 from manifests import pod, secret, thing, variables
-from support import app, flagkit, write
+from support import app, flagkit, places, write
 
 from flagkit import Flag, FlagSet, Secret
 
@@ -345,13 +345,6 @@ def test_mounts(check, volume, mount, path, status, clue):
     )
     result = check(document, CONFIG, secret(pw="pw"))
     assert (result[0], clue in result[1]) == (status, True)
-
-
-def places(data):
-    for key in data if isinstance(data, dict) else range(len(data)):
-        yield data, key
-        if isinstance(data[key], dict | list):
-            yield from places(data[key])
 
 
 @given(

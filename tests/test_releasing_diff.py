@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from support import EXAMPLES, ROOT, write
+from support import EXAMPLES, ROOT, places, write
 
 HEAD = """
 import enum, os
@@ -329,13 +329,6 @@ def test_a_snapshot_that_cannot_be_read(cli, text, clue):
 def test_a_snapshot_as_windows_saves_it(cli):
     file = write("windows.json", "\ufeff" + snapshot().replace("\n", "\r\n"))
     assert cli("diff", file, write("plain.json", snapshot())) == (0, "")
-
-
-def places(data):
-    for key in data if isinstance(data, dict) else range(len(data)):
-        yield data, key
-        if isinstance(data[key], dict | list):
-            yield from places(data[key])
 
 
 @given(seed=st.randoms(use_true_random=True))

@@ -12,7 +12,7 @@ from typing import Annotated, Literal
 import pytest
 import yaml
 from generated import Container, Field, Leaf, Program, seeds
-from support import EXAMPLES, settings, wait_for
+from support import EXAMPLES, places, settings, wait_for
 
 from flagkit import ConfigError, DeclarationError, Flag, Quantity, Resource
 
@@ -95,13 +95,6 @@ def resource_program(seed):
             ):
                 field.options = field.options | {"max_length": 2}
     return program
-
-
-def places(data):
-    for key in data if isinstance(data, dict) else range(len(data)):
-        yield data, key
-        if isinstance(data[key], dict | list):
-            yield from places(data[key])
 
 
 def spec_for(program):

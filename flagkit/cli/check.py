@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import re
 from collections.abc import Iterator, Sequence
 
 import attrs
@@ -16,7 +15,7 @@ from flagkit.base.streams import write_output
 from flagkit.base.text import count, listing, quote, shorten
 from flagkit.cli.target import CommandError, failure, only_variables
 from flagkit.kubernetes.admission import CANNOT_START, refusals, repeated_variables
-from flagkit.kubernetes.command import names_of, start_of, without_hosts_words
+from flagkit.kubernetes.command import has_flag, names_of, start_of, without_hosts_words
 from flagkit.kubernetes.containers import Chooser
 from flagkit.kubernetes.kubelet import Kubelet
 from flagkit.kubernetes.manifests import OUTSIDE, Container, Manifests
@@ -27,7 +26,7 @@ from flagkit.load import load_program
 from flagkit.load.resource import resource_location
 from flagkit.model import Program
 from flagkit.sources import Private, Unknown
-from flagkit.sources.argv import is_flag, read_argv
+from flagkit.sources.argv import read_argv
 
 
 @attrs.frozen(kw_only=True)
@@ -122,9 +121,10 @@ class _Checker:
                 Location(context).warn(f"{where}: {message}")
 
         # The variables that no setting reads are judged here, by more rules than a start has.
-        self.unread.report(kubelet, context)
+        unread = self.unread.of(kubelet)
+        self.unread.report(unread, kubelet, context)
         env = self._variables(kubelet, context)
-        context.env_names = set(self.unread.of(kubelet)) & env.keys()
+        context.env_names = set(unread) & env.keys()
         context.env = {name: text for name, text in env.items() if name not in context.env_names}
 
         # The program's own factories and validators see the container's variables, as in the pod.
@@ -142,10 +142,7 @@ class _Checker:
 
     def _arguments(self, kubelet: Kubelet) -> list[str]:
         start = start_of(kubelet.words("command"), kubelet.words("args"), self.names)
-        if (
-            any(is_flag(name) or re.search(r"\s-", name) for name in start.programs)
-            and not start.hidden_by
-        ):
+        if any(map(has_flag, start.programs)) and not start.hidden_by:
             kubelet.fail(
                 f"its command must begin with a program, in an item of its own; {CANNOT_START}"
             )

@@ -19,6 +19,12 @@ class Fault(Exception):
     """A mistake in a field, with its remedy. The code that catches it adds the field's name."""
 
 
+def check_attrs_class(cls: object) -> None:
+    if not is_attrs_class(cls):
+        name = getattr(cls, "__name__", type(cls).__name__)
+        raise DeclarationError(f"{name}: not an attrs class; pass one made with @attrs.frozen")
+
+
 def check_decorated(cls: type) -> None:
     """attrs does not see the fields of a subclass that lacks the decorator."""
     for base in cls.__mro__[:-1]:

@@ -9,7 +9,7 @@ from typing import Any
 from flagkit.base.text import reason_of
 from flagkit.declare.checks import Fault
 from flagkit.declare.hints import Hint
-from flagkit.kinds import Kind
+from flagkit.kinds import Kind, refuse_posix_class
 from flagkit.kinds.containers import List
 from flagkit.kinds.scalars import Duration, Scalar
 from flagkit.model.fields import Section, Setting
@@ -136,8 +136,7 @@ def _checked_limit(kind: Kind, aspect: str, limit: Any) -> Any:
 
         if not isinstance(limit, str):
             raise TypeError("give it as text, with any flags inside it, as in (?i)")
-        if re.search(r"\[:\^?[a-z]{4,6}:\]", limit):
-            raise ValueError("it has a POSIX class, which Python lacks; write [a-z] or \\d")
+        refuse_posix_class(limit, "it")
         compile_pattern(limit)
     elif type(limit) is not int or limit < (aspect == "multiple"):
         raise ValueError(f"it must be a whole number, and at least {int(aspect == 'multiple')}")

@@ -9,11 +9,12 @@ import attrs
 
 from flagkit.base.problems import DeclarationError
 from flagkit.declare import Inspector, names
+from flagkit.declare.checks import check_attrs_class
 from flagkit.declare.hints import Hooked
 from flagkit.kinds import kinds_within
 from flagkit.load.objects import Object
 from flagkit.model import Options, Program
-from flagkit.model.attributes import attributes_of, is_attrs_class
+from flagkit.model.attributes import attributes_of
 from flagkit.model.fields import Group, Naming, Section, Setting
 from flagkit.model.flag import Flag
 from flagkit.model.resource import ResourceNames
@@ -68,9 +69,7 @@ def declare_resource(
 ) -> Program:
     """`classes` has the class of the spec, and perhaps that of the status."""
     for cls in classes.values():
-        if not is_attrs_class(cls):
-            name = getattr(cls, "__name__", type(cls).__name__)
-            raise DeclarationError(f"{name}: not an attrs class; pass one made with @attrs.frozen")
+        check_attrs_class(cls)
     inspector = Inspector("camel", hooked)
 
     def read_fields(root: Group) -> list[Setting | Section]:

@@ -8,11 +8,7 @@ from flagkit.diff.types import members_by_tag, same_amount
 from flagkit.kinds import data_as_text
 from flagkit.kinds.description import TypeInfo
 from flagkit.model import fold_key
-from flagkit.render.info import DefaultInfo, GroupInfo, ProgramInfo
-
-
-def data_of(default: DefaultInfo) -> Any:
-    return default.get("whole", default.get("data"))
+from flagkit.render.info import GroupInfo, ProgramInfo, data_of
 
 
 class Defaults:

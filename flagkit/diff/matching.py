@@ -48,6 +48,10 @@ class Matching:
             return None
         return self.new.meanings(spelling, scopes[:1] if spelling.source == "command" else scopes)
 
+    def meanings_of_field(self, old: Field) -> list[Spelling]:
+        """Return what each name of an old field means now."""
+        return [meaning for name in old.spellings for meaning in self.meanings(name) or ()]
+
     def _scopes_after(self, old: Field | None, new: Field | None) -> list[str]:
         """Return the commands whose flags an old command line may use, with its own first."""
         scopes = [new.path, *(outer.path for outer in new.around), ""] if new else [""]
@@ -62,8 +66,7 @@ class Matching:
                 self._scopes[old.path] = self._scopes_after(old, new)
 
     def _match(self, old: Field) -> None:
-        meanings = (m for spelling in old.spellings for m in self.meanings(spelling) or ())
-        by_votes = Counter(meaning.path for meaning in meanings).most_common()
+        by_votes = Counter(meaning.path for meaning in self.meanings_of_field(old)).most_common()
         for path in (old.path, *(path for path, _ in by_votes)):
             new = self.new.fields.get(path)
             if new and new.word is None and bool(new.setting) == bool(old.setting):

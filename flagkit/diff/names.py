@@ -129,7 +129,7 @@ def removed_fields(matching: Matching) -> Iterator[Change]:
     for old in matching.old.fields.values():
         if not old.setting or old.path in matching.became or not matching.is_reachable(old):
             continue
-        meanings = [m for spelling in old.spellings for m in matching.meanings(spelling) or ()]
+        meanings = matching.meanings_of_field(old)
         notes = [meaning.note for meaning in meanings if meaning.role == "removed"]
         if not notes:
             continue
@@ -145,7 +145,7 @@ def removed_fields(matching: Matching) -> Iterator[Change]:
 def new_names(matching: Matching, old: Field, new: Field) -> Iterator[Finding]:
     if old.section and old.word is None:
         return
-    meanings = [m for spelling in old.spellings for m in matching.meanings(spelling) or ()]
+    meanings = matching.meanings_of_field(old)
     if any(meaning.old for meaning in meanings):
         yield Finding(
             COMPATIBLE, f"renamed to {code(new.path)}; the old names work, with a warning"

@@ -8,11 +8,11 @@ from typing import Any
 from flagkit.base.text import listing, shorten
 from flagkit.diff import names
 from flagkit.diff.changes import BREAKING, CHANGED, COMPATIBLE, NOT_COMPARED, Change, Finding, code
-from flagkit.diff.defaults import Defaults, data_of
+from flagkit.diff.defaults import Defaults
 from flagkit.diff.matching import Matching
 from flagkit.diff.release import Field
 from flagkit.diff.types import Traits, changed_traits
-from flagkit.render.info import ProgramInfo
+from flagkit.render.info import ProgramInfo, data_of
 
 # Rules on the program's options
 

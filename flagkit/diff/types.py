@@ -9,11 +9,12 @@ from typing import Any
 
 from flagkit.base.text import listing
 from flagkit.diff.changes import BREAKING, CHANGED, COMPATIBLE, NOT_COMPARED, Finding, Verdict, code
+from flagkit.formats import YAML_BOOLEANS
 from flagkit.formats.numbers import parse_bool, parse_float, parse_int
 from flagkit.formats.times import parse_duration
 from flagkit.kinds import data_as_text
 from flagkit.kinds.constraints import CONSTRAINTS
-from flagkit.kinds.description import GateInfo, TypeInfo
+from flagkit.kinds.description import GateInfo, TypeInfo, choice_values
 from flagkit.model import fold_key
 from flagkit.render.info import SettingInfo
 from flagkit.values.addresses import HostPort, Url
@@ -172,7 +173,8 @@ class TypeComparison:
         if optional:
             folded_before.add("null")
         # Helm turns `on` into `true`, so that is read as `on` where it is not a choice itself.
-        for words in ({"true", "on", "yes", "y"}, {"false", "off", "no", "n"}):
+        for meant in (True, False):
+            words = {word for word, value in YAML_BOOLEANS.items() if value is meant}
             if words & folded_before:
                 folded_before |= words
         taken = [
@@ -264,9 +266,9 @@ def members_by_tag(info: TypeInfo) -> dict[str, TypeInfo]:
 
 
 def _choices_of(info: TypeInfo) -> list[Any]:
-    """Return the choices as a file holds them, without the booleans that Helm makes of some."""
+    """Return the choices of a type, or those of all the members of a union."""
     members = (member for member in info.get("items", [info]) if "choices" in member)
-    return [value for m in members for value in m["schema"]["enum"][: len(m["choices"])]]
+    return [value for member in members for value in choice_values(member)]
 
 
 def _may_read(member: TypeInfo, text: str) -> bool:

@@ -9,7 +9,7 @@ from flagkit.base.location import FAILED, LoadContext, Location
 from flagkit.base.streams import OutputError, write_error, write_output
 from flagkit.formats import Node
 from flagkit.kinds.scalars import OneOf
-from flagkit.model import DUMP_FORMATS, PRINTING_ROLES, SHELLS, Program
+from flagkit.model import PRINTING_ROLES, ROLE_CHOICES, Program
 from flagkit.sources.argv import CommandLine
 
 
@@ -31,7 +31,7 @@ def answer_builtin_flags(program: Program, line: CommandLine, context: LoadConte
     dump_format = None
     for use in uses:
         location = Location(context, "flag", use.typed)
-        choices = DUMP_FORMATS if use.binding.role == "print-config" else SHELLS
+        choices = ROLE_CHOICES[use.binding.role]
         word = OneOf.of_literal(choices).read(
             Node("table" if use.value is None else use.value), location
         )

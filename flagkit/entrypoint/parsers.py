@@ -15,7 +15,7 @@ from flagkit.base.problems import DeclarationError
 from flagkit.base.text import summary
 from flagkit.entrypoint.actions import Descriptions, FlagAction, command_key, is_ours, key_prefix
 from flagkit.formats.numbers import BOOL_WORDS
-from flagkit.model import DUMP_FORMATS, SHELLS, Binding, FlagTable, Program
+from flagkit.model import ROLE_CHOICES, Binding, FlagTable, Program
 from flagkit.model.fields import Group
 
 _BOOL_SPELLINGS = sorted({f(word) for word in BOOL_WORDS for f in (str, str.title, str.upper)})
@@ -231,7 +231,7 @@ class _DetailedFiller(Filler):
         from flagkit.render import phrases
 
         options = super().options_of(binding, spellings)
-        choices = {"print-config": DUMP_FORMATS, "completion": SHELLS}.get(binding.role, ())
+        choices = ROLE_CHOICES.get(binding.role, ())
         if binding.setting and binding.role == "value" and options["nargs"] is None:
             info = binding.setting.kind.describe()
             options["metavar"] = phrases.metavar(info)

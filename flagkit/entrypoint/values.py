@@ -6,7 +6,7 @@ import os
 from typing import TYPE_CHECKING
 
 from flagkit.base.text import escape
-from flagkit.model import DUMP_FORMATS, SHELLS, Binding
+from flagkit.model import ROLE_CHOICES, Binding
 
 if TYPE_CHECKING:
     from flagkit.kinds.description import GateInfo
@@ -20,7 +20,7 @@ def candidates(binding: Binding, typed: str) -> dict[str, str]:
     if binding.role in ("config", "file"):
         return _paths("", typed)
     if setting is None:
-        words = {"print-config": DUMP_FORMATS, "completion": SHELLS}.get(binding.role, ())
+        words = ROLE_CHOICES.get(binding.role, ())
         return dict.fromkeys(words, "")
 
     info = setting.kind.describe()

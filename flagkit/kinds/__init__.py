@@ -301,6 +301,12 @@ def copy_containers(value: Any) -> Any:
     return copy.copy(value)
 
 
+def refuse_posix_class(pattern: str, subject: str) -> None:
+    """Python would read `[:alpha:]` as a set of letters. The message begins with `subject`."""
+    if re.search(r"\[:\^?[a-z]{4,6}:\]", pattern):
+        raise ValueError(f"{subject} has a POSIX class, which Python lacks; write [a-z] or \\d")
+
+
 def find_unfilled_template(text: str) -> re.Match[str] | None:
     """Find what a Go template prints for a missing value, in one line of text."""
     if not ("<n" in text or "%!" in text) or "\n" in text.strip():

@@ -45,3 +45,8 @@ class TypeInfo(_EveryType, total=False):
     tags: list[list[Any]]  # The values of that key, for each member.
     object: str  # The name under which the program's description has the object's fields.
     gates: list[GateInfo]
+
+
+def choice_values(info: TypeInfo) -> list[Any]:
+    """Return the choices as a file holds them, without the booleans that Helm makes of some."""
+    return list(info["schema"]["enum"][: len(info["choices"])])

@@ -10,7 +10,7 @@ from flagkit.base.location import Failed, Location
 from flagkit.base.text import quote, without_line_ending
 from flagkit.formats import BLOCK, Node
 from flagkit.formats.numbers import NUMBER_PATTERN, check_length
-from flagkit.kinds import Kind
+from flagkit.kinds import Kind, refuse_posix_class
 from flagkit.kinds.scalars import Scalar
 
 
@@ -135,16 +135,12 @@ class _PatternText(Scalar):
 
 def pattern(cls: Any) -> Kind:
     def parse(text: str) -> re.Pattern[str]:
-        if re.search(r"\[:\^?[a-z]{4,6}:\]", text):  # Python would read this as a set of letters.
-            raise ValueError(
-                f"{quote(text)} has a POSIX class, which Python lacks; write [a-z] or \\d"
-            )
+        refuse_posix_class(text, quote(text))
         try:
             if not re.search(r"\[\[|--|&&|~~|\|\|", text):
                 return re.compile(text)
-            with (
-                warnings.catch_warnings()
-            ):  # Python warns that it may read these otherwise one day.
+            # Python warns that it may read these otherwise one day.
+            with warnings.catch_warnings():
                 warnings.simplefilter("ignore", FutureWarning)
                 return re.compile(text)
         except (re.error, RecursionError, OverflowError) as error:

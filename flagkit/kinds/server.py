@@ -9,7 +9,7 @@ from flagkit.base.text import listing
 from flagkit.formats import BARE, NUMBER, Node
 from flagkit.kinds import Kind, data_as_text
 from flagkit.kinds.constraints import compile_pattern
-from flagkit.kinds.description import TypeInfo
+from flagkit.kinds.description import TypeInfo, choice_values
 
 JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
 
@@ -34,7 +34,7 @@ def server_schema(info: TypeInfo) -> dict[str, Any]:
     if "table" in info:
         return {"type": ["object"]}
     if "choices" in info:
-        values = info["schema"]["enum"][: len(info["choices"])]
+        values = choice_values(info)
         return {"type": sorted({JSON_TYPES.get(type(v), "string") for v in values}), "enum": values}
     schema = info["schema"] | _MEASURES.get(info.get("measure", ""), {})
     types = schema["type"] if isinstance(schema["type"], list) else [schema["type"]]

@@ -1,9 +1,9 @@
-"""A union of single values, such as `int | Literal["auto"]`."""
+"""Unions of single values, such as `int | Literal["auto"]`, and what all unions share."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from flagkit.base.location import FAILED, Failed, LoadContext, Location
 from flagkit.base.text import listing
@@ -15,8 +15,33 @@ from flagkit.kinds.scalars import OneOf, Text
 if TYPE_CHECKING:
     from flagkit.kinds.description import TypeInfo
 
+K = TypeVar("K", bound=Kind)
 
-class Union(Kind):
+
+class Alternatives(Kind, Generic[K]):
+    """A value of one of several kinds. The member that holds a value answers for it."""
+
+    members: list[K]
+
+    def _member_holding(self, value: object) -> K | None:
+        raise NotImplementedError
+
+    def parts(self) -> Iterable[Kind]:
+        return self.members
+
+    def holds(self, value: object) -> bool:
+        return self._member_holding(value) is not None
+
+    def fault(self, value: Any) -> str | None:
+        member = self._member_holding(value)
+        return member.fault(value) if member else None
+
+    def fresh(self, default: Any, expand: Expand) -> Any:
+        member = self._member_holding(default)
+        return member.fresh(default, expand) if member else super().fresh(default, expand)
+
+
+class Union(Alternatives[Kind]):
     """The first member that reads the text wins.
 
     `members` are in the order in which to try them.
@@ -29,9 +54,6 @@ class Union(Kind):
         for trait in ("can_be_empty", "is_path", "must_exist", "has_brackets", "has_commas"):
             setattr(self, trait, any(getattr(member, trait) for member in members))
 
-    def parts(self) -> Iterable[Kind]:
-        return self.members
-
     def _member_holding(self, value: object) -> Kind | None:
         """A bool is also an int, and a datetime is also a date. So the very class comes first."""
 
@@ -42,9 +64,6 @@ class Union(Kind):
 
         holding = [member for member in self.members if member.holds(value)]
         return next(filter(is_very_class, holding), holding[0] if holding else None)
-
-    def holds(self, value: object) -> bool:
-        return self._member_holding(value) is not None
 
     def _member_reading(self, node: Node) -> Kind | None:
         if self.text_member and node.style in (QUOTED, BLOCK):
@@ -63,14 +82,6 @@ class Union(Kind):
             return self.wrong_shape(node, location)
         forms = [form for member in self.members for form in _forms(member)]
         return location.fail(f"{location.show(node.value)} is not valid; write {listing(forms)}")
-
-    def fault(self, value: Any) -> str | None:
-        member = self._member_holding(value)
-        return member.fault(value) if member else None
-
-    def fresh(self, default: Any, expand: Expand) -> Any:
-        member = self._member_holding(default)
-        return member.fresh(default, expand) if member else super().fresh(default, expand)
 
     def paths_in(self, value: Any) -> Iterator[Any]:
         return (path for member in self.members for path in member.paths_in(value))

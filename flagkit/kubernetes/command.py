@@ -66,11 +66,16 @@ def _begins_with_a_program(args: list[str], names: Collection[str]) -> bool:
     return args[0].startswith("/") or posixpath.basename(args[0]) in names or bool(is_known)
 
 
+def has_flag(word: str) -> bool:
+    """Say whether a word is a flag, or holds one after a space. Such a word names no program."""
+    return is_flag(word) or bool(re.search(r"\s-", word))
+
+
 def _unwrap(words: list[str]) -> tuple[str, list[str]]:
     """Return the program and its arguments. A ValueError names the wrapper that hides them."""
     while words:
         program, *words = words
-        if is_flag(program) or re.search(r"\s-", program):
+        if has_flag(program):
             return program, words  # This is no program. The caller reports it.
         program = posixpath.basename(program)
         if re.fullmatch(_SHELLS, program):

@@ -35,11 +35,11 @@ class UnreadVariables:
         unknown = [name for name in names if name not in table.bindings]
         return [name for name in unknown if not (table.old_stems and find_removed(name, table))]
 
-    def report(self, kubelet: Kubelet, context: LoadContext) -> None:
+    def report(self, unread: list[str], kubelet: Kubelet, context: LoadContext) -> None:
         options, table = self.program.options, self.program.variables
         declared = {*kubelet.env, *kubelet.absent}
         others = []
-        for name in self.of(kubelet) if "env" in options.sources else ():
+        for name in unread if "env" in options.sources else ():
             has_prefix = bool(options.env_prefix) and name.startswith(options.env_prefix)
             stops_the_start = has_prefix and options.unknown_env == "error"
             if self._is_exempt(name, kubelet) and not (stops_the_start and name in kubelet.env):

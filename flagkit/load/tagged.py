@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from attrs import NOTHING
@@ -13,9 +13,10 @@ from flagkit.base.location import FAILED, Failed, Location
 from flagkit.base.problems import DeclarationError
 from flagkit.base.text import dotted, listing
 from flagkit.formats import Node
-from flagkit.kinds import Expand, Kind, Style
+from flagkit.kinds import Style
 from flagkit.kinds.containers import Compound
 from flagkit.kinds.scalars import OneOf
+from flagkit.kinds.unions import Alternatives
 from flagkit.load.objects import Object
 from flagkit.model import fold_key
 from flagkit.model.fields import Setting
@@ -36,7 +37,7 @@ class _Patch:
         return isinstance(other, _Patch) and self.content == other.content
 
 
-class Tagged(Compound):
+class Tagged(Alternatives[Object], Compound):
     is_table = True
 
     def __init__(self, members: list[Object]) -> None:
@@ -73,15 +74,9 @@ class Tagged(Compound):
     def key(self) -> str:
         return self.tags[0][0].key or ""
 
-    def parts(self) -> Iterable[Kind]:
-        return self.members
-
     def _member_holding(self, value: object) -> Object | None:
         by_class = {member.cls: member for member in self.members}
         return next((by_class[cls] for cls in type(value).__mro__ if cls in by_class), None)
-
-    def holds(self, value: object) -> bool:
-        return self._member_holding(value) is not None
 
     @functools.cached_property
     def _choices(self) -> OneOf:
@@ -143,14 +138,6 @@ class Tagged(Compound):
     def check_patchable(self, base: Any) -> None:
         if member := self._member_holding(base):
             member.check_patchable(base)
-
-    def fault(self, value: Any) -> str | None:
-        member = self._member_holding(value)
-        return member.fault(value) if member else None
-
-    def fresh(self, default: Any, expand: Expand) -> Any:
-        member = self._member_holding(default)
-        return member.fresh(default, expand) if member else super().fresh(default, expand)
 
     def paths_in(self, value: Any) -> Iterator[Any]:
         member = self._member_holding(value)

@@ -31,6 +31,7 @@ UnknownEnv = Literal["warn", "error", "ignore"]
 PRINTING_ROLES = ("help", "version", "print-config", "completion")  # Each prints, and then exits.
 DUMP_FORMATS = ("table", "toml", "yaml", "json")
 SHELLS = ("bash", "zsh", "fish")
+ROLE_CHOICES = {"print-config": DUMP_FORMATS, "completion": SHELLS}  # The words that each takes.
 
 
 class Binding:

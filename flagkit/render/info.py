@@ -121,3 +121,8 @@ class _EveryProgram(GroupInfo):
 
 class ProgramInfo(_EveryProgram, total=False):
     resource: ResourceNames  # It is a custom resource, and its settings are `spec` and `status`.
+
+
+def data_of(default: DefaultInfo) -> Any:
+    """Return a default as plain data, in full."""
+    return default.get("whole", default.get("data"))

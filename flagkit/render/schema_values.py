@@ -53,15 +53,16 @@ def choice(values: list[Any]) -> Schema:
         if re.fullmatch("(?i)0|-?[1-9][0-9]{0,14}|true|false", w)
     ]
     enum = list({data_as_text([value]): value for value in values + as_data}.values())
-    return {
-        "anyOf": [{"enum": enum}, {"type": "string", "pattern": rf"^\s*({in_any_case(words)})\s*$"}]
-    }
+    return {"anyOf": [{"enum": enum}, _text_of(words)]}
 
 
 def boolean(values: list[bool]) -> Schema:
     words = [word for word, value in BOOL_WORDS.items() if value in values]
-    text = {"type": "string", "pattern": rf"^\s*({in_any_case(words)})\s*$"}
-    return {"anyOf": [{"enum": [*values, *map(int, values)]}, text]}
+    return {"anyOf": [{"enum": [*values, *map(int, values)]}, _text_of(words)]}
+
+
+def _text_of(words: list[str]) -> Schema:
+    return {"type": "string", "pattern": rf"^\s*({in_any_case(words)})\s*$"}
 
 
 def single_types(schema: Schema) -> list[str]:

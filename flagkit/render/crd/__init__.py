@@ -22,7 +22,7 @@ from flagkit.render.crd import cel, values
 from flagkit.render.crd.cel import Schema, Test, visible_name
 from flagkit.render.crd.tagged import tagged_union
 from flagkit.render.crd.values import ANYTHING, about, add_key_rules, nullable
-from flagkit.render.info import FieldInfo, GroupInfo, ProgramInfo, SectionInfo, SettingInfo
+from flagkit.render.info import FieldInfo, GroupInfo, ProgramInfo, SectionInfo, SettingInfo, data_of
 from flagkit.values.gates import GROUPS
 
 _NOTICE = "# The API server does not check "
@@ -153,12 +153,7 @@ class _Writer:
     def _setting(self, setting: SettingInfo, patch: bool, may_default: bool) -> Schema:
         info, default = setting["type"], setting["default"]
         merges = setting.get("merges", False)
-        if (
-            merges
-            and not patch
-            and info["form"] == "map"
-            and default.get("whole", default.get("data")) == {}
-        ):
+        if merges and not patch and info["form"] == "map" and data_of(default) == {}:
             schema = self._map(info, patch=True, starts_empty=True)
         else:
             schema = self._forms[info["form"]](info, patch or merges)

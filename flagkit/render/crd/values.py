@@ -12,6 +12,7 @@ from flagkit.formats.times import parse_duration
 from flagkit.kinds import data_as_text
 from flagkit.kinds.constraints import CONSTRAINTS
 from flagkit.kinds.description import TypeInfo
+from flagkit.kinds.selector import OPERATORS
 from flagkit.kinds.server import server_schema
 from flagkit.render.crd import cel
 from flagkit.render.crd.cel import Schema, Test
@@ -176,7 +177,7 @@ def _label_selector() -> Schema:
         "required": ["key", "operator"],
         "properties": {
             "key": {"type": "string", "pattern": key, "maxLength": 317},
-            "operator": {"type": "string", "enum": ["In", "NotIn", "Exists", "DoesNotExist"]},
+            "operator": {"type": "string", "enum": list(OPERATORS)},
             "values": {"type": "array", "items": value()},
         },
     }
