@@ -1,8 +1,10 @@
 """Whose each word is, when we share a command line with a host's argparse parser."""
 
 import argparse
+import contextlib
 import pickle
 import random
+import sys
 from collections import Counter
 from typing import Annotated
 
@@ -214,3 +216,93 @@ def test_the_host_gets_what_it_would_have_got_without_our_flags(capsys):
         assert (loaded.namespace, loaded.config) == (expected, Args(**ours)), (seed, argv)
         seen[sum(name.startswith("command") for name in vars(expected))] += 1
     assert min(seen[depth] for depth in range(4)) > 5, seen
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "--many ROW -v a run --rest b c",
+        "--many ROW --pair ROW run --rest",
+        "a ROW run --rest ROW",
+    ],
+)
+def test_our_flags_may_stand_in_a_long_row_of_values(line):
+    host = argparse.ArgumentParser()
+    host.add_argument("-v", action="store_true")
+    host.add_argument("--many", nargs="+")
+    host.add_argument("--pair", nargs=2)
+    host.add_argument("files", nargs="+")
+    host.add_subparsers().add_parser("run").add_argument("--rest", nargs="*")
+    row = [str(-number) for number in range(1, 30)]
+    expected = host.parse_args(line.replace("ROW", " ".join(row)).split())
+    argv = line.replace("ROW", " -w 2 ".join(row)).split()
+    loaded = FLAGS.parse_detailed(argv, {}, parser=host)
+    assert (loaded.namespace, loaded.config) == (expected, Args(workers=2))
+
+
+def test_an_unknown_command_is_reported_whatever_follows_it(capsys):
+    line = "-v delte" + " a -d" * 20 + " -v b -d" * 20
+    assert "did you mean delete?" in parse(FLAGS, capsys, *line.split(), parser=tool())[2]
+
+
+class UntracedHost(argparse.ArgumentParser):
+    """The host's own parse is not our work, and in argparse it is not linear."""
+
+    def parse_known_args(self, args=None, namespace=None):
+        with traced_by(None):
+            return super().parse_known_args(args, namespace)
+
+
+@contextlib.contextmanager
+def traced_by(trace):
+    before = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        yield
+    finally:
+        sys.settrace(before)
+
+
+@pytest.mark.parametrize(
+    ("start", "repeated", "status"),
+    [
+        ("run", "--h{}-value=1", 0),
+        ("run", "--h{}-value -1 -d", 0),
+        ("run", "--h{}-val 1", 0),
+        ("run", "file{} -d", 0),
+        ("run", "-{}", 0),
+        ("run FILES", "-{}", 0),
+        ("run --many", "-{}", 0),
+        ("run", "--h{0}-value 1 --unknown{0}", 2),
+        ("run --many", "--h{}-value 1", 2),
+        ("nope", "--many {} -d", 2),
+    ],
+)
+def test_ten_times_the_words_run_about_ten_times_the_lines(start, repeated, status):
+    def lines_run(size):
+        host = UntracedHost()
+        host.add_argument("--many", nargs="+")
+        command = host.add_subparsers().add_parser("run")
+        command.add_argument("--many", nargs="+")
+        command.add_argument("files", nargs="*")
+        argv = start.replace("FILES", "file " * size).split()
+        for number in range(size):
+            command.add_argument(f"--h{number}-value")
+            argv += repeated.format(number).split()
+        count, exit_status = 0, 0
+
+        def trace(frame, event, argument):
+            nonlocal count
+            count += 1
+            return trace
+
+        try:
+            with traced_by(trace):
+                FLAGS.parse_detailed(argv, {}, parser=host)
+        except SystemExit as error:
+            exit_status = error.code
+        assert exit_status == status
+        return count
+
+    lines_run(1)  # This does the imports.
+    assert lines_run(300) < 12 * lines_run(30)
