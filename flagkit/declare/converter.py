@@ -121,6 +121,7 @@ class Foreign(OwnType):
         if isinstance(own, Scalar) and isinstance(write, _Writer):
             write = own.format
         name = getattr(bare, "__name__", "value")
+        self.identity = f"hook:{name}"
         super().__init__(name, bare if is_class else (), lambda data: hook(data, hint), write)
         self.aspects = own.aspects if own else ("order",)
         self.secret = bool(own and own.secret)

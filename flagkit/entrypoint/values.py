@@ -33,7 +33,7 @@ def candidates(binding: Binding, typed: str) -> dict[str, str]:
         info = info["items"][min(done.count(","), len(info["items"]) - 1)]
     found: dict[str, str] = {}
     for member in info["items"] if info["form"] == "union" else [info]:
-        choices = _BOOLS if member["name"] == "bool" else member.get("choices", ())
+        choices = _BOOLS if member.get("identity") == "bool" else member.get("choices", ())
         found |= _paths(done, typed) if member.get("is_path") else {done + c: "" for c in choices}
     return found
 

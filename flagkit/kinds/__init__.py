@@ -74,6 +74,7 @@ class Kind:
     """
 
     name = ""  # What help and messages call it.
+    identity = ""  # For a single value, which type it is. See `identity_of`.
     cls: Any = None  # The class of its values, if it has one.
     optional = False  # It is declared as `X | None`.
     secret = False  # It is a Secret, or a list or map of them.

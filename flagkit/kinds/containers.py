@@ -189,10 +189,23 @@ class List(Compound):
         ]
         if any_failed(values):
             return FAILED
+        if location.context.is_strict and self._is_set_to_the_server():
+            seen = set()
+            for at, value in enumerate(values):
+                if value in seen:
+                    repeat = location.item(at, nodes[at].line)
+                    return repeat.fail("repeats an earlier item, which the API server refuses")
+                seen.add(value)
         try:
             return self.make(values)
         except TypeError as error:
             return location.fail(f"cannot be a set: {error}")
+
+    def _is_set_to_the_server(self) -> bool:
+        """A CRD marks a list as a set only where equal values are always written alike."""
+        item = self.items[0]
+        is_plain = item.identity in ("str", "int", "choice") and not item.optional
+        return self.make in (set, frozenset) and is_plain
 
     def add(self, values: list[Any]) -> Any:
         return values[-1] if self.fixed else self.make(itertools.chain.from_iterable(values))

@@ -57,6 +57,7 @@ class Scalar(Kind):
     ) -> None:
         self.name = name
         self.cls = cls
+        self.identity = self.identity or (cls if isinstance(cls, type) else cls[0]).__name__
         self.parse = parse
         self.format = format
         self.schema = schema or {"type": "string"}
@@ -117,6 +118,7 @@ class Scalar(Kind):
 
     def describe_form(self) -> TypeInfo:
         info: TypeInfo = {"form": "single", "name": self.name, "schema": self.schema}
+        info["identity"] = self.identity
         if self.measure:
             info["measure"] = self.measure
         return info
@@ -134,6 +136,7 @@ class Text(Scalar):
 
 
 class SecretText(Text):
+    identity = "Secret"
     secret = True
     can_be_empty = False
 
@@ -155,6 +158,7 @@ class SecretText(Text):
 
 
 class PathText(Scalar):
+    identity = "Path"
     is_path = True
 
     def convert_text(self, text: str, node: Node, location: Location) -> Any | Failed:
@@ -201,6 +205,8 @@ class OneOf(Scalar):
 
     An enum's alias is a second spelling of one value. The first spelling is the one written.
     """
+
+    identity = "choice"
 
     def __init__(self, values: list[tuple[Any, Any]]) -> None:
         self._written = [written for written, _ in values]

@@ -118,7 +118,7 @@ def single_kind(cls: type) -> Kind | None:
     # An ordinary method that happens to be called `parse` needs an instance, so it does not count.
     if parse and (getattr(parse, "__self__", None) is cls or _is_static(cls, "parse")):
         name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", cls.__name__).lower()
-        return OwnType(name, cls, parse, aspects=("order",))
+        return OwnType(name, cls, parse, aspects=("order",)).but(identity=f"own:{cls.__name__}")
     if issubclass(cls, enum.Enum) and cls.__members__:
         return OneOf.of_enum(cls.__members__)
     return None

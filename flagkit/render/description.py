@@ -45,10 +45,17 @@ _COMPUTED = _Default.COMPUTED
 
 
 class Describer:
-    """With `needs_source`, it is an error if the help in a class's docstrings cannot be read."""
+    """With `needs_source`, it is an error if the help in a class's docstrings cannot be read.
 
-    def __init__(self, program: Program, needs_source: bool = False) -> None:
+    `with_fingerprints` is for comparing two classes in one process. A short secret could be guessed
+    from its fingerprint, so such a description must not be written anywhere.
+    """
+
+    def __init__(
+        self, program: Program, needs_source: bool = False, with_fingerprints: bool = False
+    ) -> None:
         self.program = program
+        self.with_fingerprints = with_fingerprints
         self.helps = Helps(needs_source)
         self._types: dict[Kind, TypeInfo] = {}
         self._home = os.path.expanduser("~").rstrip("/")
@@ -145,6 +152,10 @@ class Describer:
             "variables": setting.usable_variables,
             "keys": setting.usable_keys,
         }
+        if self.with_fingerprints and info["default"]["state"] == "private":
+            from flagkit.render.fingerprint import fingerprint
+
+            info["default"]["fingerprint"] = fingerprint(self._defaults[setting])
         if flag and setting.is_switch:
             info["negation"] = "--no-" + flag[2:]
         if setting.has_file:

@@ -16,6 +16,7 @@ class DefaultInfo(_EveryDefault, total=False):
     text: str  # As it would be typed after a flag.
     data: Any  # As a file would hold it. This is missing if no file could.
     whole: Any  # For a merged map, all of it. `data` then has only what a patch would need.
+    fingerprint: str  # Tells one private default from another. It is never written to a file.
 
 
 class _EveryField(TypedDict):
@@ -87,17 +88,21 @@ class OldNameInfo(TypedDict):
     note: str  # Its path today, or the reason why it was removed.
 
 
-class OldSpellingInfo(TypedDict):
-    """A flag, variable, key or command of an earlier release that is still accepted."""
-
+class _EveryOldSpelling(TypedDict):
     source: Literal["flag", "env", "file", "command"]
     under: list[str]  # The commands that it follows, or the keys of the tables that it is in.
     name: str
     # A "removed" name also stands for all that begin with it, but for those under a "moved" one.
-    role: Literal["value", "negation", "file", "table", "removed", "moved"]
+    role: Literal["value", "negation", "file", "table", "config", "removed", "moved"]
     path: str  # The field that it sets today, if any.
-    old: str  # The path that it had.
+    old: str  # The path that it had, or the exact name that the author gave.
     note: str  # The name to use today, or the reason why it was removed.
+
+
+class OldSpellingInfo(_EveryOldSpelling, total=False):
+    """A flag, variable, key or command of an earlier release that is still accepted."""
+
+    exact: bool  # It is removed, and stands only for itself.
 
 
 class _EveryProgram(GroupInfo):
