@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
 from flagkit.base.location import LoadContext
 from flagkit.base.problems import Origin, Problem
-from flagkit.base.redaction import hide_passwords
 from flagkit.load import load_program, origins_of
 from flagkit.model import Program
 from flagkit.sources.argv import CommandLine
@@ -66,7 +65,8 @@ class Loaded(Generic[T]):
         return self._namespace or argparse.Namespace()
 
     def __repr__(self) -> str:
-        return hide_passwords(f"Loaded({self.config!r})")
+        # The `repr` of the author's class may show a secret, so no value is here.
+        return f"<Loaded {type(self.config).__name__}>"
 
     def dump(self, format: Literal["table", "toml", "yaml", "json"] = "table") -> str:
         """Return the text of `--print-config`.

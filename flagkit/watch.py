@@ -160,13 +160,15 @@ class Watcher(Generic[L]):
         """An empty file is valid, but one that has just become empty is a write in progress."""
         for path, content in _disk_of(context).seen.items():
             before = _disk_of(self._good).seen.get(path)
-            if _is_empty(content) and isinstance(before, bytes) and not _is_empty(before):
-                is_key_file = os.path.dirname(path) in context.files
+            was_cut = _is_empty(content) and isinstance(before, bytes) and not _is_empty(before)
+            # In a folder of keys, a blank file is how a chart leaves a setting unset.
+            is_key_file = path not in context.files and os.path.dirname(path) in context.files
+            if was_cut and not is_key_file:
                 # The path of a secret's file is never shown.
-                name = path if path in context.files or is_key_file else "of a secret"
+                name = path if path in context.files else "of a secret"
                 what = "blank lines" if content else "zero bytes"
-                remedy = "remove it" if is_key_file else "leave a comment in it"
-                Location(context, "file", name).fail(f"was cut to {what}; to set nothing, {remedy}")
+                message = f"was cut to {what}; to set nothing, leave a comment in it"
+                Location(context, "file", name).fail(message)
         context.finish()
 
 

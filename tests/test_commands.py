@@ -329,7 +329,10 @@ def test_a_removed_flag_does_not_lead_to_the_default_command():
     serve, migrate = settings("Serve"), settings("Migrate")
     command = Annotated[serve | migrate, Flag(command=True)], serve()
     flags = app(None, {"removed": {"legacy": "unused", "cleanup": "gone"}}, command=command)
-    assert flags.load(["--legacy", "migrate"]).config.command == migrate()
+    assert (
+        "migrate after it may or may not be its value" in problems(flags, "--legacy", "migrate")[0]
+    )
+    assert flags.load(["--legacy=1", "migrate"]).config.command == migrate()
     assert problems(flags, "--legacy", "cleanup") == ["command cleanup: removed: gone"]
     with pytest.raises(ConfigError, match="took the command migrate as its value"):
         flags.resolve(flags.parser().parse_args(["--legacy", "migrate"]), {})

@@ -94,9 +94,11 @@ def test_a_folder_and_a_dotenv_file_reload():
         write("a.env", "APP_ZONES=b")
         assert events.get(timeout=20).changed == ["zones"]
         mount("etc", {"workers": "", "token": "pw"})
-        assert "etc/workers: was cut to zero bytes; to set nothing, remove it" in str(
-            events.get(timeout=20)
-        )
+        assert events.get(timeout=20).new.config.workers == 4  # A blank key is unset.
+        mount("etc", {"workers": "7", "token": "pw"})
+        assert events.get(timeout=20).new.config.workers == 7
+        mount("etc", {"workers": "7", "token": "pw", "extra.json": "{}"})
+        assert "etc/workers: is named after a setting" in str(events.get(timeout=20))
 
 
 @pytest.mark.parametrize(

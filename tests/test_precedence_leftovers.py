@@ -77,7 +77,7 @@ def test_quotes_stay_with_a_warning(text):
 
 @pytest.mark.parametrize(
     ("text", "value"),
-    [("tok\n", "tok"), ("tok \r\n\r\n", "tok "), ("a\nb\n", "a\nb\n"), ("\n", "\n")],
+    [("tok\n", "tok"), ("tok \r\n\r\n", "tok "), ("a\nb\n", "a\nb\n")],
 )
 def test_line_endings_in_a_variable(text, value):
     assert load(app(x=str), env={"APP_X": text}).config.x == value

@@ -160,7 +160,7 @@ def test_refusal(hint, text, message):
     [
         (list[str], "[a b]", 'write a,b or ["a", "b"]'),
         (list[str], "a\nb", "more than one line"),
-        (dict[str, str], "map[a:b]", 'without "="'),
+        (dict[str, str], "map[a:b]", "unfilled template"),
         (dict[str, str], "a=1,b", 'without "="'),
         (dict[str, int], '{"a": 1, "a": 2}', "given twice"),
         (list[re.Pattern], "a,,b", "would match everything"),

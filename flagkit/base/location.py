@@ -59,7 +59,8 @@ class LoadContext:
         self.suggestions_left = limits.SUGGESTIONS
         self.builds = True  # If this is false, values are checked, but nothing is built or read.
         self.paths: list[str] = []  # Each path that the input names.
-        self.passed_over: list[tuple[str, Location]] = []  # Files that are named after a setting.
+        # Each file that a folder holds and that is not read, and whether its name is a key.
+        self.passed_over: list[tuple[str, Location, bool]] = []
 
         # What each default factory made, by the field's path. A reload uses the results again.
         self.factory_results: dict[str, object] = {}
@@ -176,9 +177,15 @@ class Location:
         """Return the location of a list's item."""
         return self.at(f"{self.path}[{index}]", f"{self.key or self.path}[{index}]", line)
 
-    def entry(self, key: str, line: int | None) -> Location:
-        """Return the location of a map's entry."""
-        return self.item(MASK if self.private else quote(key), line)
+    def entry(self, key: str, line: int | None, private: bool = False) -> Location:
+        """Return the location of a map's entry. `private` is about the entry's value."""
+        location = self.item(MASK if self.private else quote(key), line)
+        location.private |= private
+        return location
+
+    @property
+    def is_in_dotenv(self) -> bool:
+        return self.kind == "file" and self.name.lower().endswith(".env")
 
     def show(self, text: object) -> str:
         """Return the subject of a message about what is written here."""

@@ -1,58 +1,68 @@
 """The one rule for keeping secrets out of what flagkit shows.
 
 Text that flagkit knows to be private is never put into a message. This module is for the rest:
-a URL that turns out to hold a password, and a message that the program's own code wrote.
+names that suggest a secret, a password inside a URL or a DSN, and a message that the program's own
+code wrote.
 """
 
 from __future__ import annotations
 
-import itertools
 import re
+from collections.abc import Iterator
 
 MASK = "***"
 
-# This pattern is matched against what follows "://". The first half finds `user:password@`, but
-# not a port or an image's digest. The password runs to the last "@", because people do not escape
-# theirs. The second half finds a password in the query.
-_PASSWORD = (
-    r"^[^\s:/?#\[]*:(?!PORT)(\S+)(?=@(?!sha256:))"
-    r"|[?&;](?i:[a-z_]{0,12}password|passwd|pwd)=([^\s&;]+)"
+# A name that ends in one of these holds a secret. A plain "secret" is not among them, because
+# `tls_secret` is the name of a Kubernetes Secret.
+_SECRET_ENDINGS = (
+    "password",
+    "passwd",
+    "passphrase",
+    "token",
+    "apikey",
+    "secretkey",
+    "secretaccesskey",
+    "privatekey",
+    "clientsecret",
+    "authorization",
 )
+# Connection strings also use these names.
+_SECRET_ENDINGS_IN_TEXT = (*_SECRET_ENDINGS, "pwd", "accountkey", "sharedaccesskey")
+
 # Under these schemes a path often holds an "@", so `host:5000/image@v1` has a port. Under the
 # others, `app:12/x@db` has a password.
 _AT_IN_PATHS = ("http", "https", "ws", "wss", "oci", "docker", "git", "ssh")
+_NEXT_URL = r"""[\s,;"'=(\[][A-Za-z][\w+.:-]{0,40}://"""
+
+Span = tuple[int, int]  # Where a password begins and ends in the text.
 
 
-def _pattern_after(start: str) -> str:
-    """`start` is the text before "://"."""
-    has_port = start[-6:].lower().endswith(_AT_IN_PATHS)
-    port = r"""[0-9]+[/,"']""" if has_port else r"""[0-9]+(?:[,"']|/[^@]*[?,"'])"""
-    return _PASSWORD.replace("PORT", port)
+def is_secret_name(name: str) -> bool:
+    """Say whether a setting or a map's key of this name is taken to hold a secret."""
+    return _folded(name).endswith(_SECRET_ENDINGS)
 
 
-# Any run of this many characters of a secret counts as the secret.
-_PIECE = 6
-# A secret that is shorter than this is found in ordinary words, so it is masked only where it
-# stands alone.
-_SHORTEST_INSIDE_A_WORD = 4
-# The encoded forms of a longer secret would take too long to index.
-_LONGEST_ENCODED = 10_000
+def _folded(name: str) -> str:
+    return name.lower().replace("_", "").replace("-", "").replace(".", "")
 
 
 def passwords_in(text: str) -> list[str]:
-    """Return the password of each URL in the text."""
-    pieces = itertools.pairwise(text.split("://"))
-    matches = (match for start, url in pieces for match in re.finditer(_pattern_after(start), url))
-    return [match[1] or match[2] for match in matches]
+    """Return the password of each URL and DSN in the text."""
+    return [text[start:end] for start, end in _spans(text)]
+
+
+def passwords_before_hosts(text: str) -> list[str]:
+    """Return only the passwords that stand as `user:password@host`."""
+    return [text[start:end] for start, end in (*_in_urls(text), *_in_go_dsn(text))]
 
 
 def holds_password(data: object) -> bool:
-    """Say whether plain data holds a URL with a password."""
+    """Say whether plain data holds a URL or a DSN with a password."""
     if isinstance(data, dict):
-        return any(holds_password(v) or passwords_in(f"{k}=x") for k, v in data.items())
+        return any(holds_password(v) or ("://" in k and _spans(f"{k}=x")) for k, v in data.items())
     if isinstance(data, list):
         return any(map(holds_password, data))
-    return isinstance(data, str) and "://" in data and bool(passwords_in(data))
+    return isinstance(data, str) and bool(_spans(data))
 
 
 def may_hold_password(text: str) -> bool:
@@ -65,16 +75,131 @@ def may_hold_password(text: str) -> bool:
 
 
 def hide_passwords(text: str) -> str:
-    """Turn `postgres://app:pw@db` into `postgres://app:***@db`, anywhere in the text."""
-    if "://" not in text:
+    """Turn `postgres://app:pw@db` into `postgres://app:***@db`, and likewise any other password."""
+    spans = _spans(text)
+    if not spans:
         return text
+    pieces = []
+    done = 0
+    for start, end in sorted(spans):
+        if start >= done:  # Otherwise two rules have found the same password.
+            pieces += [text[done:start], MASK]
+        done = max(done, end)
+    return "".join([*pieces, text[done:]])
 
-    def hide(match: re.Match[str]) -> str:
-        return match[0].removesuffix(match[1] or match[2]) + MASK
 
-    pieces = text.split("://")
-    urls = (re.sub(_pattern_after(start), hide, url) for start, url in itertools.pairwise(pieces))
-    return "://".join([pieces[0], *urls])
+def _spans(text: str) -> list[Span]:
+    spans: list[Span] = []
+    if "@" in text:
+        spans += _in_urls(text)
+        spans += _in_go_dsn(text)
+    if "=" in text or ":" in text:
+        spans += _in_pairs(text)
+    return spans
+
+
+def _in_urls(text: str) -> Iterator[Span]:
+    """Find `scheme://user:password@host`, and the token in `https://TOKEN@host`."""
+    at = 0
+    while (scheme_end := text.find("://", at)) >= 0:
+        start = scheme_end + len("://")
+        next_url = re.compile(_NEXT_URL).search(text, start)
+        at = next_url.start() if next_url else len(text)
+        scheme = text[max(scheme_end - 10, 0) : scheme_end].lower()
+        if span := _in_url(scheme, text[start:at]):
+            yield start + span[0], start + span[1]
+
+
+def _in_url(scheme: str, rest: str) -> Span | None:
+    """`rest` is what follows "://"."""
+    if rest.startswith(f"{MASK}@") or re.match(rf"[^\s:/]*:{re.escape(MASK)}@", rest):
+        return None  # It is masked already.
+    user = re.match(r"[^\s:/?#\[]*:", rest)
+    if user and not _begins_with_a_port(scheme, rest[user.end() :]):
+        # The password runs to the last "@" before a host, because people do not escape theirs.
+        password = re.compile(r"(?s).+(?=@(?!sha256:|\s))").match(rest, user.end())
+        if password:
+            return password.span()
+    # Other schemes have user names that are no secret, as in ssh://git@host.
+    token = re.match(r"[^\s/?#]+(?=@)", rest) if scheme.endswith(("http", "https")) else None
+    return token.span() if token else None
+
+
+def _begins_with_a_port(scheme: str, text: str) -> bool:
+    """Say whether what follows the first colon of a URL is a port, and not a password."""
+    if scheme.endswith(_AT_IN_PATHS):
+        return bool(re.match(r"""[0-9]{1,5}(?:/|["'][\s,\]])""", text))
+    # A database may have several hosts, and an "@" in its query.
+    return bool(re.match(r"""[0-9]{1,5}(?:,[\w.-]+:[0-9]+)*(?:["'][\s,\]]|/[^@?]*\?)""", text))
+
+
+def _in_go_dsn(text: str) -> Iterator[Span]:
+    """Find `user:password@tcp(host)/db`, and its kin that have no scheme either."""
+    hosts = [host.start() for host in re.finditer(r"@(?:tcp[46]?|unix|cloudsql[\w-]*)?\(", text)]
+    done = 0
+    for host in hosts:
+        user = re.compile(r"\w:(?!//)|^:").search(text, done, host)
+        if user and text[user.end() : host] not in ("", MASK):
+            yield user.end(), host
+        done = host
+    # With no network named, only a whole value is certain enough. An image or an address is none.
+    user_name = r"(?!mailto:|sips?:)[\w.-]{1,100}:(?!//|\s)"
+    plain = re.match(rf"(?s){user_name}(.+)@(?!sha256:)(?:/|[\w.-]{{1,253}}(?::[0-9]|/))", text)
+    if plain and "://" not in text and plain[1] != MASK:
+        yield plain.span(1)
+
+
+def _in_pairs(text: str) -> Iterator[Span]:
+    """Find `password=x` in a query or a DSN, `"password": "x"` in JSON, and a header's token."""
+    folded = _folded(text)
+    if not any(ending in folded for ending in _SECRET_ENDINGS_IN_TEXT):
+        return
+    pairs = r"""(?i)(?<![\w.-])([\w.-]+)(?:=|[ ]=[ ]?|["']:\s*(?=["'])|:\s*(?:Bearer|Basic)[ ])"""
+    at = 0
+    while pair := re.compile(pairs).search(text, at):
+        at = pair.end()
+        if _folded(pair[1]).endswith(_SECRET_ENDINGS_IN_TEXT):
+            before = text[max(pair.start() - 10, 0) : pair.start()]
+            start, at = at, _end_of_value(text, at, before)
+            if text[start:at].strip("\"'") not in ("", MASK):
+                yield start, at
+
+
+def _end_of_value(text: str, start: int, before: str) -> int:
+    """What stands `before` the name tells the DSN's style, and so what ends the value."""
+
+    def first(pattern: str, at: int = start) -> int:
+        found = re.compile(pattern).search(text, at)
+        return found.start() if found else len(text)
+
+    if re.compile(rf"""{re.escape(MASK)}(?![^\s&;,"'])""").match(text, start):
+        return start + len(MASK)  # It is masked already.
+    if before.endswith(("?", "&")):
+        return first(r"&(?=[\w.%-]+=|$)")
+    # The text may be a DSN of either style, so quotes only tell where the value cannot end yet.
+    in_quotes = r"""(?s)'(?:\\.|''|[^'\\])*'|"(?:\\.|""|[^"\\])*"|\{(?:\}\}|[^}])*\}"""
+    quoted = re.compile(in_quotes).match(text, start)
+    after = quoted.end() if quoted else start
+    if quoted and not text[after : after + 1].strip(" ,;}\n"):
+        return after
+    next_after_semicolon = r";\s*(?:[\w .-]{1,60}=|$)"
+    next_after_space = r"(?<!\\)\s[\w.-]{1,60} ?="
+    if before.rstrip().endswith(";"):
+        return first(next_after_semicolon, after)
+    if before.endswith(" "):
+        return first(next_after_space, after)
+    # It is the first pair. If both styles find an end, the later one is safe.
+    ends = [first(next_after_semicolon, after), first(next_after_space, after)]
+    return max((end for end in ends if end < len(text)), default=len(text))
+
+
+# Any run of this many characters of a secret counts as the secret.
+_PIECE = 6
+# A secret that is shorter than this is found in ordinary words, so it is masked only where it
+# stands alone.
+_SHORTEST_INSIDE_A_WORD = 4
+# The encoded forms of a longer secret would take too long to index.
+_LONGEST_ENCODED = 10_000
 
 
 class Secrets:
@@ -125,9 +250,14 @@ def _forms_of(secret: str) -> set[str]:
 
     data = secret.encode(errors="replace")
     forms = {secret.strip(), repr(secret)[1:-1], repr(data)[2:-1]}
-    if _PIECE <= len(data) <= _LONGEST_ENCODED:
+    if _SHORTEST_INSIDE_A_WORD <= len(data) <= _LONGEST_ENCODED:
         # Base64 works on groups of three bytes, and the secret may begin anywhere in a group.
-        forms |= {base64.b64encode(data[start:]).decode() for start in range(3)}
+        for start in range(3):
+            if len(data) - start >= 3:
+                for encode in (base64.b64encode, base64.urlsafe_b64encode):
+                    encoded = encode(data[start:]).decode()
+                    # The last letters depend on what follows the secret.
+                    forms |= {encoded, encoded[: (len(data) - start) * 4 // 3]}
         forms |= {data.hex(), quote_from_bytes(data, safe="")}
     return forms
 

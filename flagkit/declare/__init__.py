@@ -22,7 +22,8 @@ from flagkit.model.flag import NO_OPTIONS, Flag
 
 def declare_program(cls: type, options: Options, naming: Naming, hooked: Hooked | None) -> Program:
     """Make the model of a program. Any mistake in the class raises DeclarationError."""
-    inspector = Inspector(naming.key_style, hooked)
+    naming.hides_by_name = True
+    inspector = Inspector(naming.key_style, hooked, hides_by_name=True)
     flag_stem = "--" if "flag" in options.sources else None
     variable_stem = options.env_prefix if "env" in options.sources else None
     root = Group(cls, inspector.read_fields, naming, flag_stem, variable_stem)
@@ -33,8 +34,11 @@ def declare_program(cls: type, options: Options, naming: Naming, hooked: Hooked 
 class Inspector:
     """Reads classes. It runs for every field at every start, so it makes a single pass."""
 
-    def __init__(self, key_style: KeyStyle, hooked: Hooked | None) -> None:
+    def __init__(
+        self, key_style: KeyStyle, hooked: Hooked | None, hides_by_name: bool = False
+    ) -> None:
         self._naming = Naming(key_style)
+        self._naming.hides_by_name = hides_by_name
         self.kinds = Kinds(self._object_kind, hooked)
         self._plain_kinds: dict[Any, Kind] = {}  # By the annotation.
         self._objects: dict[type, Kind] = {}

@@ -21,7 +21,7 @@ from flagkit.kinds import Kind, Style
 from flagkit.kinds.freeform import Free, untyped_value
 from flagkit.kinds.scalars import OwnType, Scalar, loadable_path
 from flagkit.kinds.table import single_kind
-from flagkit.load.secrets import secrets_in
+from flagkit.load.secrets import SecretFinder
 
 if TYPE_CHECKING:
     from flagkit.kinds.description import TypeInfo
@@ -147,7 +147,7 @@ class Foreign(OwnType):
 
     def unconvert(self, value: Any, style: Style) -> Any:
         # Our unstructure hook leaves secrets out, and then the data cannot load back.
-        if not isinstance(value, str) and any(secrets_in(value, False, set())):
+        if not isinstance(value, str) and any(SecretFinder().within(value)):
             style.left_out.append("")
             return Free().write(self.format(value), style)
         return Free().write(super().unconvert(value, style), style)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from flagkit.base.problems import DeclarationError
 from flagkit.base.text import nearest
 from flagkit.declare import names
+from flagkit.declare.exact_names import ExactNames
 from flagkit.model import Binding, Bindings, FlagTable, Names, NameTable, Options, fold_key
 from flagkit.model.fields import Command, Group, Section, Setting
 
@@ -16,14 +17,19 @@ class OldNames:
         self.index = index
         self.fields = {field.path: field for field in root.walk()}
         self.tables = {table.command: table for table in index.flags.walk()}
-        self.old_paths = [*options.renamed, *options.removed]
+        self.exact = ExactNames(root, options, index)
+        old_names = [*options.renamed, *options.removed]
+        self.old_paths = [old for old in old_names if not self.exact.is_exact(old)]
 
     def add_all(self) -> None:
         for old in self.old_paths:
             self._check(old)
         for old, reason in self.options.removed.items():
-            self._add_removed(old, reason)
+            if not self.exact.is_exact(old):
+                self._add_removed(old, reason)
         for old, new in self.options.renamed.items():
+            if self.exact.is_exact(old):
+                continue
             if new not in self.fields:
                 near = nearest(new, self.fields)
                 raise self._error(
@@ -31,6 +37,7 @@ class OldNames:
                     + (f"did you mean {near}?" if near else "name a current one")
                 )
             self._add_renamed(old, self.fields[new])
+        self.exact.add_all()
 
     def _error(self, message: str) -> DeclarationError:
         return DeclarationError(f"{self.root.cls.__name__}: {message}")

@@ -155,7 +155,7 @@ def clash(first: Binding, second: Binding, name: str) -> DeclarationError:
 def _owner(binding: Binding) -> str:
     field = binding.field
     if binding.old:
-        return f"the old path {binding.old}"
+        return f"the old {'path' if binding.old[0].islower() else 'name'} {binding.old}"
     if field is None:
         return f"flagkit's own {binding.role} option"
     return f"{field.path} ({field.parent.cls.__name__}.{field.attribute.name})"

@@ -84,7 +84,7 @@ def _change_parts(
         return kind.but(items=items, must_exist=any(item.must_exist for item in items))
     if kind.is_map:
         item = _change_parts(list(kind.parts())[-1], change, option, what)
-        return kind.but(item=item, must_exist=item.must_exist)
+        return kind.but(item=item, must_exist=kind.must_exist or item.must_exist)
     changed = change(kind)
     if changed is None:
         raise Fault(f"{option} is for {what}; remove it")
@@ -162,6 +162,8 @@ def check_options(field: Setting | Section) -> None:
         for option, given in given_options(options).items():
             if option in _SETTINGS_ONLY or (option in ("flag", "env") and given):
                 raise field.error(f"{option}={given!r} does not apply to a section; remove it")
+    elif options.private is False and field.has_secret:
+        raise field.error("a Secret is never shown; remove private=False, or declare it as str")
     elif not options.prefix:
         raise field.error("prefix=False is for sections; use flag= and env= on a setting")
     elif options.merge and not (field.kind.is_table or field.kind.always_merges):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from dotenv.parser import parse_stream
 
@@ -12,8 +13,16 @@ from flagkit.base import limits
 from flagkit.formats import Malformed
 
 
-def parse_dotenv(text: str, faults: list[Malformed]) -> Iterator[tuple[str, str, int]]:
-    """Yield each variable's name, value and line. A bad line is added to `faults`."""
+class Entry(NamedTuple):
+    name: str
+    text: str
+    line: int
+    quote: str  # The quote that the value stands in, if any.
+    is_exported: bool
+
+
+def parse_dotenv(text: str, faults: list[Malformed]) -> Iterator[Entry]:
+    """Yield each variable. A bad line is added to `faults`."""
     # Files that are joined with `cat` keep their byte-order marks.
     text = re.sub(r"\r\n?", "\n", text).replace("\n\ufeff", "\n")
     if text.count("\n") > limits.DOTENV_LINES:
@@ -23,7 +32,10 @@ def parse_dotenv(text: str, faults: list[Malformed]) -> Iterator[tuple[str, str,
         # The parser counts the blank lines before an entry as a part of it.
         line = entry.original.line + written[: len(written) - len(written.lstrip())].count("\n")
         if entry.key is not None and entry.value is not None:
-            yield entry.key, entry.value, line
+            first = written.partition("=")[2].lstrip(" \t")[:1]
+            quote = first if first in ("'", '"') else ""
+            is_exported = bool(re.match(r"\s*export\s", written))
+            yield Entry(entry.key, entry.value, line, quote, is_exported)
         elif entry.error or entry.key is not None:
             faults.append(Malformed(f"this line is not NAME=value{_cause(written.strip())}", line))
 

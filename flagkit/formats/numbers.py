@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 
 from flagkit.base import limits
@@ -72,6 +73,9 @@ def _whole_float(text: str) -> int:
 
 def parse_float(text: str) -> float:
     check_length(text)
+    # Go reads the first two words, and YAML writes the third.
+    if text.lower().lstrip("+-") in ("inf", "infinity", ".inf") and text[1] not in "+-":
+        return -math.inf if text.startswith("-") else math.inf
     try:
         if "x" in text.lower() and re.fullmatch(_HEX_FLOAT, text):
             value = float.fromhex(text.replace("_", ""))
@@ -80,7 +84,7 @@ def parse_float(text: str) -> float:
     except ValueError:
         raise ValueError(f"{quote(text)} is not a number; write one such as 0.5") from None
     except OverflowError:
-        value = float("inf")
-    if value - value != 0:
+        value = math.inf
+    if not math.isfinite(value):
         raise ValueError(f"{quote(text)} is not a finite number")
     return value

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from attrs import NOTHING
 
 from flagkit.base.location import FAILED, Failed, LoadContext, Location
+from flagkit.base.redaction import MASK, hide_passwords, is_secret_name
 from flagkit.base.text import count, reason_of, shorten
 from flagkit.formats import BARE, Node
 
@@ -30,7 +31,9 @@ class Style:
     Attributes:
         path: Writes a path.
         nulls: If false, each None that would load as None anyway is left out.
-        masks: Write stars for what is private, instead of leaving it out.
+        masks: Write stars for each private part of a value.
+        redact: Masks the secrets that the author's code may have copied into a piece of text.
+        private_parts: Counts the private parts that were met, such as the passwords of URLs.
         built: The arguments that each instance was made of, by its id. Give this, even if it is
             empty, where the data must load back.
         must_load_back: The data is for a file, and not only for people to read.
@@ -45,14 +48,23 @@ class Style:
         masks: bool = False,
         built: Mapping[int, tuple[object, Any]] | None = None,
         for_server: bool = False,
+        redact: Callable[[str], str] | None = None,
     ) -> None:
         self.path = path
         self.nulls = nulls
         self.masks = masks
+        self.redact = redact
+        self.private_parts = 0
+        self.hides_by_name = not for_server  # A name means nothing in a resource.
         self.built = built
         self.for_server = for_server
         self.must_load_back = built is not None
         self.left_out: list[str] = []
+
+    def conceal(self, data: Any, masked: Any) -> Any:
+        """Count a private part of a value, and return what is written for it."""
+        self.private_parts += 1
+        return masked if self.masks else data
 
 
 FOR_PEOPLE = Style(nulls=False, masks=True)
@@ -78,6 +90,8 @@ class Kind:
     cls: Any = None  # The class of its values, if it has one.
     optional = False  # It is declared as `X | None`.
     secret = False  # It is a Secret, or a list or map of them.
+    is_text = False  # It is text, or a list or map of text. A name may then make it private.
+    is_shown = False  # The author has said that no part of it is private.
     is_switch = False  # It is a bool, so its flag needs no value.
     is_path = False  # It is a path.
     must_exist = False  # It is, or it holds, a path that must exist.
@@ -102,6 +116,10 @@ class Kind:
         changed = copy.copy(self)
         vars(changed).update(changes)
         return changed
+
+    def shown(self) -> Kind:
+        """Return this kind for a setting that is declared with `private=False`."""
+        return self.but(is_shown=True)
 
     def parts(self) -> Iterable[Kind]:
         """Return the kinds directly inside this one."""
@@ -213,14 +231,34 @@ class Kind:
         if value is None:
             return None
         if self.holds(value):
-            return self.unconvert(value, style)
+            return self._guarded(self.unconvert(value, style), style)
         # A converter or a factory has made something other than the declared type.
         if style.must_load_back:
             raise Unwritable(f"its value is not a {self.name}")
         try:
-            return str(value)
+            return self._guarded(str(value), style)
         except TypeError:  # A Secret refuses to be text.
             return repr(value)
+
+    def _guarded(self, data: Any, style: Style) -> Any:
+        """All text is written through here, so this is where a password inside it is found."""
+        if not isinstance(data, str) or self.is_shown or style.for_server:
+            return data
+        masked = hide_passwords(data)
+        if style.redact:
+            masked = style.redact(masked)
+        return data if masked == data else style.conceal(data, masked)
+
+    def hides_entry(self, key: object) -> bool:
+        """Say whether a value of this kind is private, as a setting or an entry of this name."""
+        return self.is_text and not self.is_shown and is_secret_name(str(key))
+
+    def write_entry(self, key: object, data: Any, style: Style) -> Any:
+        """Return what is written for a map's entry, whose value of this kind gave the data."""
+        is_empty = data is None or data == "" or isinstance(data, bool)
+        if style.hides_by_name and not is_empty and self.hides_entry(key):
+            return style.conceal(data, MASK)
+        return data
 
     def unconvert(self, value: Any, style: Style) -> Any:
         """Write a value that this kind holds."""
@@ -265,7 +303,7 @@ def data_as_text(data: object) -> str:
     if isinstance(data, (str, int)):
         return str(data).lower() if isinstance(data, bool) else str(data)
     # These are common defaults, and `--help` need not import json for them.
-    if data in ([], {}) or (isinstance(data, float) and data - data == 0):
+    if data in ([], {}) or isinstance(data, float):
         return str(data)
     import json
 
@@ -310,10 +348,13 @@ def refuse_posix_class(pattern: str, subject: str) -> None:
 
 def find_unfilled_template(text: str) -> re.Match[str] | None:
     """Find what a Go template prints for a missing value, in one line of text."""
-    if not ("<n" in text or "%!" in text) or "\n" in text.strip():
+    if not ("<n" in text or "%!" in text or "map[" in text) or "\n" in text.strip():
         return None
     # Go's fmt prints `%!d(float64=5432)` for a wrong type, and `%!s(MISSING)` for no argument.
-    return re.search(r"<nil>|<no value>|%![A-Za-z]?\((?=[A-Z]{4}|<nil>|[\w.*\[\] {}]{1,60}=)", text)
+    wrong_format = r"%![A-Za-z]?\((?=[A-Z]{4}|<nil>|[\w.*\[\] {}]{1,60}=)"
+    # It prints a table as `map[name:east]`. The Go type `map[string]int` has no colon.
+    table = r"(?<![A-Za-z0-9])map\[(?=\]|[^\s\[\]:]{1,317}:[^\]]{0,1000}\])"
+    return re.search(f"<nil>|<no value>|{wrong_format}|{table}", text)
 
 
 def refuses_template(text: str, location: Location) -> bool:
@@ -325,7 +366,7 @@ def refuses_template(text: str, location: Location) -> bool:
         location.fail(f'"{mark[0]}" is an unfilled template; give the chart a value')
     else:
         location.fail(
-            f"{location.show(text)} holds an unfilled template, {mark[0].rstrip('(')}; "
+            f"{location.show(text)} holds an unfilled template, {mark[0].rstrip('(').replace('[', '[...]')}; "
             "give the chart a value of the type that its template expects"
         )
     return True
@@ -335,6 +376,8 @@ def warn_of_shell_variable(text: str, location: Location) -> None:
     """Warn if one line of text holds `${NAME}`, where NAME is set. It was meant to be expanded."""
     if "${" not in text or location.verbatim or "\n" in text.strip():
         return
+    if location.is_in_dotenv:
+        return  # That source knows how each value was quoted, and gives its own warning.
 
     for name in re.findall(r"\$\{(\w+)[:}-]", text):
         if name in location.context.env or name in location.context.env_names:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from flagkit.base import limits
 from flagkit.base.location import FAILED, Failed, Location
-from flagkit.base.redaction import passwords_in
+from flagkit.base.redaction import passwords_before_hosts
 from flagkit.base.text import count
 from flagkit.formats import BARE, TOO_MANY, Malformed, Node
 from flagkit.kinds import FOR_PEOPLE, Expand, Kind, Style, any_failed, refuses_template
@@ -136,13 +137,27 @@ def split_items(text: str, kinds: Sequence[Kind], location: Location) -> list[st
             'put each item in quotes, as in "a=1,b=2" or "a=1","b=2", or repeat the flag'
         )
     if is_split_here and '"' not in text:
-        for password in passwords_in(text):
+        for password in passwords_before_hosts(text):
             if "," in password.partition("@")[0]:
                 raise ValueError("has a comma in a URL's password; put that item in quotes")
 
     if any(kind.keeps_spaces for kind in kinds):
         return [i if quoted or at == 0 else i.lstrip() for at, (i, quoted) in enumerate(items)]
     return [item if quoted else item.strip() for item, quoted in items]
+
+
+def warn_of_other_separators(text: str, separator: str, noun: str, location: Location) -> None:
+    """Other programs split at spaces or semicolons. But one item may hold those too.
+
+    `separator` is the pattern of such a place. A comma or a quote shows that CSV was meant.
+    """
+    if location.verbatim or "," in text or '"' in text or not (" " in text or ";" in text):
+        return
+    if re.search(separator, text.strip()):
+        location.warn(
+            f"is read as one {noun}; put commas between several, "
+            f'or put double quotes around it, as in "a b", if it is one'
+        )
 
 
 class List(Compound):
@@ -157,10 +172,14 @@ class List(Compound):
         self.items = items
         self.fixed = fixed
         self.secret = any(item.secret for item in items)
+        self.is_text = any(item.is_text for item in items)
         self.must_exist = any(item.must_exist for item in items)
         self.has_short_form = all(item.flat for item in items)
         names = ", ".join(item.name for item in items)
         self.name = f"({names})" if fixed else f"list of {names}"
+
+    def shown(self) -> Kind:
+        return self.but(is_shown=True, items=[item.shown() for item in self.items])
 
     def parts(self) -> Iterable[Kind]:
         return self.items
@@ -172,6 +191,9 @@ class List(Compound):
         return zip(items, itertools.cycle(self.items))
 
     def split(self, text: str, location: Location) -> Node:
+        reads_any_text = self.items[0].identity in ("str", "Path")
+        if reads_any_text and not self.fixed:
+            warn_of_other_separators(text, r"[^ \t;][ \t;]+[^ \t;]", "item", location)
         return self.of_items(split_items(text, self.items, location))
 
     def of_items(self, items: list[str]) -> Node:

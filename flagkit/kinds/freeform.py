@@ -63,6 +63,7 @@ def untyped_value(written: str, node: Node) -> Any:
 
 class Free(Kind):
     name = "any"
+    is_text = True
 
     @property
     def holds_null(self) -> bool:
@@ -73,11 +74,11 @@ class Free(Kind):
 
     def convert(self, node: Node, location: Location) -> Any | Failed:
         if isinstance(node.value, dict):
-            table = {
-                key: self.convert(item, location.entry(key, item.line))
-                for key, item in node.value.items()
-                if item.style is not BLANK
-            }
+            table = {}
+            for key, item in node.value.items():
+                if item.style is not BLANK:
+                    private = self.hides_entry(key) and not location.context.is_resource
+                    table[key] = self.convert(item, location.entry(key, item.line, private))
             return FAILED if any_failed(table.values()) else table
         if isinstance(node.value, list):
             items = [self.convert(n, location.item(at, n.line)) for at, n in enumerate(node.value)]
@@ -105,7 +106,10 @@ class Free(Kind):
 
     def unconvert(self, value: Any, style: Style) -> Any:
         if isinstance(value, Mapping):
-            return {str(key): self.write(item, style) for key, item in value.items()}
+            return {
+                self.write(str(key), style): self.write_entry(key, self.write(item, style), style)
+                for key, item in value.items()
+            }
         if isinstance(value, (list, tuple)):
             return [self.write(item, style) for item in value]
         if type(value) in (str, int, float, bool):
@@ -117,11 +121,11 @@ class Free(Kind):
     def write_patch(self, base: Any, value: Any, style: Style) -> Any:
         if not (isinstance(base, Mapping) and isinstance(value, Mapping)):
             return self.write(value, style)
-        patch = {
-            str(key): self.write_patch(base.get(key), item, style)
-            for key, item in value.items()
-            if item is not None  # A None can only have come from the default. Null would delete it.
-        }
+        patch = {}
+        for key, item in value.items():
+            if item is not None:  # A None can only have come from the default. Null deletes it.
+                data = self.write_patch(base.get(key), item, style)
+                patch[self.write(str(key), style)] = self.write_entry(key, data, style)
         return patch | {str(key): None for key in base if key not in value}
 
     def describe_form(self) -> TypeInfo:

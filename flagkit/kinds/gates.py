@@ -33,6 +33,8 @@ class Gates(Compound):
     def __init__(self, cls: type[FeatureGates]) -> None:
         self.cls: type[FeatureGates] = cls
         self.gates = cls._gates
+        # For each gate of an earlier release: its name today, or else the reason why it went.
+        self.old_gates: dict[str, tuple[str, str]] = {}
 
     def holds(self, value: object) -> bool:
         return isinstance(value, self.cls)
@@ -53,12 +55,23 @@ class Gates(Compound):
         values = {name: self._read_gate(name, item, location) for name, item in table.items()}
         if any_failed(values.values()):
             return FAILED
-        return {name: value for name, value in values.items() if table[name].style is not BLANK}
+        patch = {name: value for name, value in values.items() if table[name].style is not BLANK}
+        for old in [name for name in patch if name in self.old_gates]:
+            now, reason = self.old_gates[old]
+            value = patch.pop(old)
+            where = location.at(location.path, location.key, table[old].line)
+            if not now:
+                where.warn(f"the gate {old} is removed, and ignored{reason and ': '}{reason}")
+            elif patch.setdefault(now, value) != value:
+                return where.fail(f"the gates {old} and {now} are one, and differ here; keep {now}")
+            else:
+                where.warn(f"the gate {old} is renamed; use {now}")
+        return patch
 
     def _read_gate(self, name: str, node: Node, outer: Location) -> Any | Failed:
         location = outer.at(outer.path, outer.key, node.line)
-        gate = self.gates.get(name)
-        if gate is None and name not in GROUPS:
+        gate = self.gates.get(self.old_gates[name][0] if name in self.old_gates else name)
+        if gate is None and name not in GROUPS and name not in self.old_gates:
             if location.private:
                 return location.fail("unknown gate; see --help for the gates")
             hint = location.context.suggest(name, [*self.gates, *GROUPS])
@@ -106,7 +119,7 @@ class Gates(Compound):
         return str(value)
 
     def describe_form(self) -> TypeInfo:
-        return {
+        info: TypeInfo = {
             "form": "gates",
             "name": self.name,
             "gates": [
@@ -120,3 +133,9 @@ class Gates(Compound):
                 for name, gate in self.gates.items()
             ],
         }
+        if self.old_gates:
+            info["old_gates"] = [
+                {"name": name, "now": now, "note": reason}
+                for name, (now, reason) in self.old_gates.items()
+            ]
+        return info

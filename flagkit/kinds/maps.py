@@ -11,7 +11,7 @@ from attrs import NOTHING
 from flagkit.base.location import FAILED, Failed, Location
 from flagkit.formats import BLANK, Node
 from flagkit.kinds import FOR_PEOPLE, Expand, Kind, Style, any_failed
-from flagkit.kinds.containers import Compound, split_items
+from flagkit.kinds.containers import Compound, split_items, warn_of_other_separators
 
 if TYPE_CHECKING:
     from flagkit.kinds.description import TypeInfo
@@ -29,9 +29,13 @@ class Map(Compound):
         self.key = key
         self.item = item
         self.secret = item.secret
-        self.must_exist = item.must_exist
+        self.is_text = item.is_text
+        self.must_exist = key.must_exist or item.must_exist
         self.has_short_form = item.flat
         self.name = f"map of {item.name}"
+
+    def shown(self) -> Kind:
+        return self.but(is_shown=True, key=self.key.shown(), item=self.item.shown())
 
     def parts(self) -> Iterable[Kind]:
         return self.key, self.item
@@ -40,6 +44,8 @@ class Map(Compound):
         return isinstance(value, Mapping)
 
     def split(self, text: str, location: Location) -> Node:
+        # No key begins with a dash, so `opts=-Da=1 -Db=2` is plainly one entry.
+        warn_of_other_separators(text, r"=[^=]*[ ;]\w[\w./-]*=", "entry", location)
         # pflag takes a single pair as it stands, with any quotes inside it.
         if text.count("=") == 1 and "," not in text and '"' not in (text[0], text[-1]):
             items = [text.lstrip() if self.item.keeps_spaces else text.strip()]
@@ -70,6 +76,8 @@ class Map(Compound):
             key = self.key.read(Node(written), inside)
             if key in entries and key is not FAILED:
                 key = inside.fail("another key of this map means the same; keep one")
+            if self.item.hides_entry(written) and not location.context.is_resource:
+                inside = location.entry(written, item.line, private=True)
             entries[key] = FAILED if key is FAILED else read_item(item, inside)
         return FAILED if any_failed(entries.values()) else entries
 
@@ -131,21 +139,28 @@ class Map(Compound):
         return copied
 
     def paths_in(self, value: Any) -> Iterator[Any]:
-        for item in value.values() if self.holds(value) else ():
-            yield from self.item.paths_in(item)
+        if self.holds(value):
+            for key, item in value.items():
+                yield from self.key.paths_in(key)
+                yield from self.item.paths_in(item)
 
     def unconvert(self, value: Any, style: Style) -> Any:
-        return {self.key.text(k, style): self.item.write(v, style) for k, v in value.items()}
+        return {
+            self.key.text(key, style): self.item.write_entry(
+                key, self.item.write(item, style), style
+            )
+            for key, item in value.items()
+        }
 
     def write_patch(self, base: Any, value: Any, style: Style) -> Any:
         if not self.holds(value):
             return self.write(value, style)
         below = base if self.holds(base) else {}
-        patch = {
-            self.key.text(key, style): self.item.write_patch(below.get(key, NOTHING), item, style)
-            for key, item in value.items()
-            if item is not None  # A None can only have come from the default. Null would delete it.
-        }
+        patch = {}
+        for key, item in value.items():
+            if item is not None:  # A None can only have come from the default. Null deletes it.
+                data = self.item.write_patch(below.get(key, NOTHING), item, style)
+                patch[self.key.text(key, style)] = self.item.write_entry(key, data, style)
         for key in below if self.item.is_table else ():
             if self.item.holds(below[key]) and patch.get(self.key.text(key, style)) == {}:
                 del patch[self.key.text(key, style)]  # The entry needs no change.
@@ -158,7 +173,9 @@ class Map(Compound):
             return super().text(value, style)
         from flagkit.formats import csv
 
-        items = (self.item.text(item, style) for item in value.values())
+        items = (
+            self.item.write_entry(k, self.item.text(v, style), style) for k, v in value.items()
+        )
         pairs = (f"{key}={item}" for key, item in zip(keys, items, strict=True))
         return csv.join(pairs, quote_all=self.item.has_commas)
 

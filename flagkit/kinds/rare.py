@@ -83,7 +83,7 @@ def host_port(cls: Any) -> Kind:
 
 
 def url(cls: Any) -> Kind:
-    schema = {"type": "string", "pattern": r"^[A-Za-z][A-Za-z0-9+.-]*://\S+$"}
+    schema = {"type": "string", "pattern": r"^[A-Za-z][A-Za-z0-9+.-]*://\S*$"}
     return Scalar("url", cls, cls.parse, str, schema)
 
 
@@ -112,7 +112,7 @@ def base64_bytes(cls: Any) -> Kind:
 
     schema = {"type": "string", "pattern": r"^[A-Za-z0-9+/\r\n]*=?[\r\n]*=?$"}
     kind = Scalar("base64", cls, parse, lambda data: base64.b64encode(data).decode(), schema)
-    return kind.but(can_be_empty=True)
+    return kind.but(can_be_empty=True, is_text=True)
 
 
 def selector(cls: Any) -> Kind:
@@ -130,6 +130,11 @@ class _PatternText(Scalar):
     def convert_text(self, text: str, node: Node, location: Location) -> Any | Failed:
         if node.style is BLOCK and not location.verbatim:
             text = without_line_ending(text)
+        # In the double quotes of YAML, TOML, JSON and .env files, \b is a backspace.
+        if "\b" in text and not location.verbatim:
+            return location.fail(
+                "holds a backspace; if that came of \\b, use single quotes, or write \\\\b"
+            )
         return self.call_parser(text, location)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import functools
+import math
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -77,7 +78,7 @@ class Scalar(Kind):
                 # Where the value is wrong in any form, that is the more useful thing to say.
                 is_wrong = self.convert_text(text, node, location) is FAILED
                 return FAILED if is_wrong else location.fail(refusal)
-        if ("<" in text or "%" in text) and refuses_template(text, location):
+        if refuses_template(text, location):
             return FAILED
         if "$" in text and node.style is not SECRET_FILE:
             warn_of_shell_variable(text, location)
@@ -124,10 +125,21 @@ class Scalar(Kind):
         return info
 
 
+class Float(Scalar):
+    def unconvert(self, value: Any, style: Style) -> Any:
+        number = float(value)
+        if math.isfinite(number) or not style.must_load_back:
+            return number
+        if math.isnan(number) or style.for_server:
+            raise Unwritable("it is not a finite number")
+        return str(number)  # JSON has no infinite number, and "inf" is read from every format.
+
+
 class Text(Scalar):
     """A `str`. It keeps its spaces, and a number in a file keeps its spelling."""
 
     can_be_empty = True
+    is_text = True
 
     def convert_text(self, text: str, node: Node, location: Location) -> Any | Failed:
         if node.style is RESPELLED:
@@ -172,6 +184,8 @@ class PathText(Scalar):
                 f"{location.show(text)} holds a tab, a line break or another control character"
                 + (advice if location.kind == "file" else "")
             )
+        if "://" in path and not location.verbatim:  # A Path would make one slash of the two.
+            return location.fail(f"{location.show(text)} is a URL, and not a path")
         return self.call_parser(location.locate(path), location)
 
     def fresh(self, default: Any, expand: Expand) -> Any:
@@ -296,6 +310,7 @@ class OwnType(Scalar):
     """A type that the program's own code reads and writes. A dump checks that the two agree."""
 
     advice = "give its class a __str__ that parse() reads"
+    is_text = True
 
     def unconvert(self, value: Any, style: Style) -> Any:
         data = self.format(value)

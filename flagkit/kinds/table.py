@@ -15,11 +15,20 @@ from flagkit.base.redaction import MASK
 from flagkit.formats.numbers import parse_bool, parse_float, parse_int
 from flagkit.formats.times import parse_iso
 from flagkit.kinds import Kind
-from flagkit.kinds.scalars import Duration, OneOf, OwnType, PathText, Scalar, SecretText, Text
+from flagkit.kinds.scalars import (
+    Duration,
+    Float,
+    OneOf,
+    OwnType,
+    PathText,
+    Scalar,
+    SecretText,
+    Text,
+)
 
 BOOL = Scalar("bool", bool, parse_bool, bool, {"type": "boolean"}).but(is_switch=True)
 INT = Scalar("int", int, parse_int, int, {"type": "integer"}, ("order", "multiple"))
-FLOAT = Scalar("float", (float, int), parse_float, float, {"type": "number"}, ("order",))
+FLOAT = Float("float", (float, int), parse_float, float, {"type": "number"}, ("order",))
 STRING = Text("string", str, str, str.__str__, aspects=("length", "pattern"))
 
 

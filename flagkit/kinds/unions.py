@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
 K = TypeVar("K", bound=Kind)
 
+# A union has each of these traits if any of its members does.
+_TRAITS = ("can_be_empty", "is_text", "is_path", "must_exist", "has_brackets", "has_commas")
+
 
 class Alternatives(Kind, Generic[K]):
     """A value of one of several kinds. The member that holds a value answers for it."""
@@ -51,8 +54,12 @@ class Union(Alternatives[Kind]):
         self.members = members
         self.name = " or ".join(member.name for member in members)
         self.text_member = next((member for member in members if isinstance(member, Text)), None)
-        for trait in ("can_be_empty", "is_path", "must_exist", "has_brackets", "has_commas"):
+        for trait in _TRAITS:
             setattr(self, trait, any(getattr(member, trait) for member in members))
+
+    def shown(self) -> Kind:
+        members = [member.shown() for member in self.members]
+        return Union(members).but(is_shown=True, optional=self.optional)
 
     def _member_holding(self, value: object) -> Kind | None:
         """A bool is also an int, and a datetime is also a date. So the very class comes first."""

@@ -46,9 +46,9 @@ def load_program(
     )
 
     if context.passed_over:
-        from flagkit.sources.folders import warn_of_files_passed_over
+        from flagkit.sources.folders import report_files_passed_over
 
-        warn_of_files_passed_over(context, program.settings_with(line.commands), config)
+        report_files_passed_over(context, program.settings_with(line.commands), config)
     return config, winners
 
 

@@ -269,7 +269,8 @@ class _Builder:
         """Record an exception from the author's factory, converter, validator or post-init."""
         from flagkit.load.secrets import note_secrets
 
-        note_secrets(arguments, group.private or self.location.private, self.context.secrets)
+        private = group.private or self.location.private
+        note_secrets(group, arguments, private, self.context.secrets)
         if not isinstance(error, (ValueError, TypeError)) and not self.context.secrets:
             raise error  # This is a bug in the program, and its traceback can hold no secret.
         message = self.context.explain(error)

@@ -112,6 +112,11 @@ def _reconcile_spellings(setting: Setting, entries: list[Given], merges: bool) -
     """One source may give a setting by its old and its new name, or by value and by file."""
     if setting.has_file:  # A chart may list both forms, and leave one of them empty.
         entries = [g for g in entries if g.node.value or _is_unknown(g)] or entries[-1:]
+    if entries[0].location.kind == "flag":
+        # A short flag goes with the old long flag as well as with the new one.
+        long_flags = [given for given in entries if len(given.location.name) > 2]
+        if len({given.binding.old for given in long_flags}) <= 1:
+            return _read(setting, entries, merges)
     by_spelling: dict[tuple[str | None, bool], list[Given]] = {}
     for given in entries:
         by_spelling.setdefault((given.binding.old, given.binding.role == "file"), []).append(given)
@@ -197,7 +202,9 @@ def _read_secret_file(kind: Kind, node: Node, location: Location) -> Any | Faile
         text = decode(content)
     except ValueError as error:
         return location.fail(f"the secret's file {error}")
-    if not location.verbatim:
+    if not (location.verbatim or text.strip("\r\n")):
+        text = ""
+    elif not location.verbatim:
         line = without_line_ending(text)
         # Text of several lines, such as a key, loses only its last line ending.
         text = line if line != text else text.removesuffix("\r\n" if text[-2:] == "\r\n" else "\n")

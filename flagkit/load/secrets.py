@@ -1,4 +1,4 @@
-"""Finds the secrets in the values that the author's code was given, before its message is shown."""
+"""Finds the secrets in the values that the author's code was given, before its result is shown."""
 
 from __future__ import annotations
 
@@ -9,18 +9,19 @@ from typing import Any
 from attrs import NOTHING
 
 from flagkit.base.location import FAILED
-from flagkit.base.redaction import Secrets, passwords_in
-from flagkit.model.attributes import Arguments, attributes_of, is_attrs_class
+from flagkit.base.redaction import Secrets, is_secret_name, passwords_in
+from flagkit.model.attributes import Arguments, Attribute, attributes_of, is_attrs_class
+from flagkit.model.fields import Group
 from flagkit.values.secret import Secret
 
 
-def note_secrets(arguments: Arguments, private: bool, secrets: Secrets) -> None:
+def note_secrets(group: Group, arguments: Arguments, private: bool, secrets: Secrets) -> None:
     """`private` says that all the arguments are private, whatever their own fields say."""
-    seen: set[int] = set()
+    finder = SecretFinder(group)
     for attribute in attributes_of(arguments.cls):
         name = attribute.name
         for value in (arguments.given.get(name), arguments.kept.get(name), attribute.default):
-            for secret in secrets_in(value, private or attribute.is_private, seen):
+            for secret in finder.within(value, private or finder.is_private(attribute)):
                 secrets.add(secret)
 
 
@@ -31,29 +32,48 @@ def holds_secret(value: Any) -> bool:
     return isinstance(value, Secret)
 
 
-def secrets_in(value: Any, private: bool, seen: set[int]) -> Iterator[str]:
-    """Yield the text of each Secret, private field and URL's password in a value."""
-    cls: type = type(value)
-    if value is None or value is NOTHING or value is FAILED:
-        return
-    if isinstance(value, Secret):
-        yield value.reveal()
-    elif isinstance(value, (Mapping, list, tuple, set, frozenset)):
-        if id(value) not in seen or private:
-            seen.add(id(value))
-            parts = [*value, *value.values()] if isinstance(value, Mapping) else value
-            for part in parts:
-                yield from secrets_in(part, private, seen)
-    elif is_attrs_class(cls) and id(value) not in seen:
-        seen.add(id(value))
-        if private and hasattr(cls, "parse"):
-            yield str(value)
-        for attribute in attributes_of(cls):
-            part = getattr(value, attribute.name, None)
-            yield from secrets_in(part, private or attribute.is_private, seen)
-    elif isinstance(value, str) and not isinstance(value, enum.Enum):
-        yield from [value] if private else passwords_in(value)
-    elif private:
-        yield from (str(value), repr(value))
-        if isinstance(value, enum.Enum):
-            yield from (value.name, str(value.value))
+class SecretFinder:
+    """`group` tells which fields are private. Without it, only a field's `repr` option does."""
+
+    def __init__(self, group: Group | None = None) -> None:
+        self._seen: set[int] = set()  # A value may contain itself.
+        self._private: set[tuple[type, str]] = set()
+        for field in group.walk_with_objects() if group else []:
+            if field.private and not field.parent.private:
+                self._private.add((field.attribute.owner, field.attribute.name))
+
+    def is_private(self, attribute: Attribute) -> bool:
+        return attribute.is_private or (attribute.owner, attribute.name) in self._private
+
+    def within(self, value: Any, private: bool = False) -> Iterator[str]:
+        """Yield the text of each Secret, private field or entry, and password in a value."""
+        cls: type = type(value)
+        if value is None or value is NOTHING or value is FAILED:
+            return
+        if isinstance(value, Secret):
+            yield value.reveal()
+        elif isinstance(value, (Mapping, list, tuple, set, frozenset)):
+            if id(value) not in self._seen or private:
+                self._seen.add(id(value))
+                yield from self._within_container(value, private)
+        elif is_attrs_class(cls) and id(value) not in self._seen:
+            self._seen.add(id(value))
+            if private and hasattr(cls, "parse"):
+                yield str(value)
+            for attribute in attributes_of(cls):
+                part = getattr(value, attribute.name, None)
+                yield from self.within(part, private or self.is_private(attribute))
+        elif isinstance(value, str) and not isinstance(value, enum.Enum):
+            yield from [value] if private else passwords_in(value)
+        elif private:
+            yield from (str(value), repr(value))
+            if isinstance(value, enum.Enum):
+                yield from (value.name, str(value.value))
+
+    def _within_container(self, container: Any, private: bool) -> Iterator[str]:
+        for part in container:
+            yield from self.within(part, private)
+        if isinstance(container, Mapping):
+            for key, item in container.items():
+                is_named = isinstance(item, (str, bytes, list, tuple)) and is_secret_name(str(key))
+                yield from self.within(item, private or is_named)

@@ -46,12 +46,14 @@ class Naming(dict[str, tuple[str, str, str]]):
     Attributes:
         env_delimiter: What follows a section's name in a variable.
         reads_files: Operators can use the keys. If they cannot, only a dump writes keys.
+        hides_by_name: Text is private if its name suggests a secret. That is not so in a resource.
     """
 
     def __init__(self, key_style: KeyStyle, env_delimiter: str = "_", reads_files: bool = True):
         self.key_style: KeyStyle = key_style
         self.env_delimiter = env_delimiter
         self.reads_files = reads_files
+        self.hides_by_name = False
 
     def __missing__(self, name: str) -> tuple[str, str, str]:
         self[name] = words = flag_word(name), variable_word(name), key_word(name, self.key_style)
@@ -73,6 +75,7 @@ class Group:
     # A root has these values. A section has its own, and its fields inherit them.
     path = ""
     private = False
+    is_shown = False
     hidden = False
     in_exclusive_group = False
     deprecated: str | None = None
@@ -121,6 +124,12 @@ class Group:
             if isinstance(field, Section):
                 yield from field.walk()
 
+    def walk_with_objects(self) -> Iterator[Setting | Section]:
+        """Yield every field at any depth, and those of each object that a setting holds."""
+        yield from self.walk()
+        for setting in self.settings():
+            yield from setting.fields_of_objects()
+
     def settings(self) -> list[Setting]:
         """Return every setting at any depth."""
         return self._settings
@@ -150,6 +159,7 @@ class Field:
         key: Its key in its section's table, as docs and dumps write it; None if it has no key.
         optional: It is declared as `X | None`.
         private: Its value is never shown.
+        is_shown: It, or a section around it, is declared with `private=False`.
         in_exclusive_group: It, or a section around it, is exclusive.
         command: The innermost command that it belongs to, if any.
         variable: Its variable, or the first of them.
@@ -168,7 +178,9 @@ class Field:
         self.optional = optional
         self.name = name
         self.path: str = parent.path_stem + name
-        self.private: bool = parent.private or attribute.is_private
+        is_private = attribute.is_private if options.private is None else options.private
+        self.private: bool = parent.private or is_private
+        self.is_shown: bool = parent.is_shown or options.private is False
         self.hidden: bool = parent.hidden
         self.in_exclusive_group: bool = parent.in_exclusive_group
         self.deprecated: str | None = parent.deprecated
@@ -241,7 +253,9 @@ class Setting(Field):
         self, parent: Group, attribute: Attribute, options: Flag, optional: bool, kind: Kind
     ) -> None:
         Field.__init__(self, parent, attribute, options, optional)
-        self.kind = kind
+        self.kind = kind.shown() if self.is_shown else kind
+        if parent.naming.hides_by_name and self.kind.hides_entry(self.name):
+            self.private = True
         self.merges = kind.always_merges or (bool(options.given) and options.merge)
         self.is_switch = kind.is_switch
         self.must_exist = kind.must_exist
@@ -257,6 +271,13 @@ class Setting(Field):
     def fresh(self, default: Any, expand: Expand) -> Any:
         """Return a default for one load: it shares no list, map or set, and `~` is expanded."""
         return self.kind.fresh(default, expand)
+
+    def fields_of_objects(self) -> Iterator[Setting | Section]:
+        """Yield the fields of each object that it holds, at any depth."""
+        if not self.kind.flat:
+            for kind in kinds_within(self.kind):
+                if group := getattr(kind, "group", None):
+                    yield from group.walk()
 
     @property
     def has_secret(self) -> bool:

@@ -30,6 +30,8 @@ class Flag:
         exclusive: The name of an exclusive group: sibling fields of which at most one may be set.
         merge: Each source patches this map, instead of replacing it.
         allow_empty: An empty variable or secret file is a value.
+        private: True never shows the value, and False shows all of it. If this is left out, the
+            setting's name decides: text that is called `db_password` or `api_token` is private.
         deprecated: The warning to give when it is set.
         hidden: Left out of help, docs and completion.
         skip: Not a setting; the field keeps its default.
@@ -55,6 +57,7 @@ class Flag:
     exclusive: str | None = None
     merge: bool = False
     allow_empty: bool = False
+    private: bool | None = None
     deprecated: str | None = None
     hidden: bool = False
     skip: bool = False
@@ -85,6 +88,7 @@ class Flag:
             exclusive: str | None = None,
             merge: bool = False,
             allow_empty: bool = False,
+            private: bool | None = None,
             deprecated: str | None = None,
             hidden: bool = False,
             skip: bool = False,

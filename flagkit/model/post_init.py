@@ -51,7 +51,7 @@ class Trials:
             if name in self.written and name in suspects:
                 self._check_given(name)
             if name in suspects and type(kept[name]) in (int, float):
-                self._check_not_clamped(name)
+                self._check_not_limited(name)
 
     def _drop_if_derived(self, names: list[str]) -> bool:
         made = self._make_without(names) if names else FAILED
@@ -73,19 +73,31 @@ class Trials:
         if not isinstance(value, (int, float)):
             self.arguments.uncertain.append(name)
 
-    def _check_not_clamped(self, name: str) -> None:
-        """If the post-init turns a nearby number into this one, either may have been given."""
-        value = self.arguments.kept[name]
-        for neighbour in (value - 1, value + 1):
-            if same(getattr(self._make_without([], {name: neighbour}), name, None), value):
-                why = "its post-init may have limited the number that this field was given"
-                raise unusable_instance(self.arguments.cls, name, why)
+    def _check_not_limited(self, name: str) -> None:
+        """After `size = min(size, limit)`, a size that equals the limit may have been larger."""
+        kept = self.arguments.kept
+        others = [getattr(self.base, field) for field in self.fields if field != name]
+        is_at_a_limit = any(type(other) in (int, float) and other == kept[name] for other in others)
+        if is_at_a_limit and self._times_assigned(name) > 1:
+            why = "its post-init may have limited the number that this field was given"
+            raise unusable_instance(self.arguments.cls, name, why)
 
-    def _make_without(self, names: Iterable[str], changes: dict[str, Any] | None = None) -> Any:
+    def _times_assigned(self, name: str) -> int:
+        """Make the same instance again, as a subclass that notes each value given to the field."""
+        assigned: list[Any] = []
+        noting = property(lambda _: assigned[-1], lambda _, value: assigned.append(value))
+        cls = self.arguments.cls
+        subclass = type(cls.__name__, (cls,), {name: noting})
+        construct(
+            Arguments(subclass, {n: self._copy(n, v) for n, v in self.arguments.kept.items()})
+        )
+        return len(assigned)
+
+    def _make_without(self, names: Iterable[str]) -> Any:
         """Return a new instance, or FAILED. Note each missing field that the post-init sets."""
         cls, missing = self.arguments.cls, set(names)
         kept = {name: value for name, value in self.arguments.kept.items() if name not in missing}
-        unfinished = before_post_init(Arguments(cls, kept | (changes or {})))
+        unfinished = before_post_init(Arguments(cls, kept))
         if unfinished is FAILED:
             return FAILED
         before = {a.name: getattr(unfinished, a.name) for a in attributes_of(cls) if a.init}

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 from attrs import NOTHING
 
 from flagkit.base.problems import DeclarationError
-from flagkit.base.redaction import hide_passwords, holds_password
+from flagkit.base.redaction import holds_password
 from flagkit.formats import to_nodes
 from flagkit.kinds import Kind, Style, Unwritable, kinds_within
 from flagkit.kinds.scalars import loadable_path
@@ -253,8 +253,10 @@ class Describer:
         text_style = Style(
             str if file_style.for_server else self._path,
             nulls=False,
+            masks=True,
             built={} if has_objects else None,
         )
+        text_style.hides_by_name = file_style.hides_by_name
         try:
             text = kind.text(value, text_style)
             whole = data = kind.write(value, file_style)
@@ -266,9 +268,9 @@ class Describer:
             data = NOTHING
         if self._home and self._home in text and not self._is_spelled_out(text):
             return {"state": "computed"}
-        is_private = file_style.left_out or text_style.left_out or holds_password(data)
-        if is_private or hide_passwords(text) != text:
-            return {"state": "private", "text": hide_passwords(text)}
+        is_private = file_style.left_out or text_style.left_out or text_style.private_parts
+        if is_private or (file_style.for_server and not kind.is_shown and holds_password(data)):
+            return {"state": "private", "text": text}
         if data is NOTHING or (file_style.for_server and not _reads_back(kind, whole, value)):
             return {"state": "value", "text": text}
         default: DefaultInfo = {"state": "value", "text": text, "data": data}

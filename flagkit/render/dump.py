@@ -7,12 +7,12 @@ from typing import Any
 
 from flagkit.base.location import LoadContext
 from flagkit.base.problems import ConfigError, Origin, Problem
-from flagkit.base.redaction import MASK, hide_passwords
+from flagkit.base.redaction import Secrets, hide_passwords
 from flagkit.base.text import escape, listing, shorten
 from flagkit.formats import writers
 from flagkit.kinds import Style, Unwritable
 from flagkit.kinds.scalars import loadable_path
-from flagkit.load.secrets import secrets_in
+from flagkit.load.secrets import SecretFinder
 from flagkit.load.write import masked, write_instance
 from flagkit.model import DUMP_FORMATS, Program
 from flagkit.model.attributes import may_rewrite_fields
@@ -57,20 +57,24 @@ class Dump:
         return "\n".join([*lines, ""])
 
     @functools.cached_property
-    def _secrets(self) -> list[str]:
-        """The longest come first. A very short one would be found in any text."""
-        found = {secret for secret in secrets_in(self.config, False, set()) if len(secret) >= 4}
-        return sorted(found, key=len, reverse=True)
+    def _secrets(self) -> Secrets:
+        secrets = Secrets()
+        for secret in SecretFinder(self.program.root).within(self.config):
+            if len(secret) >= 4:  # A shorter one would be found in any text.
+                secrets.add(secret)
+        return secrets
 
     def _cell(self, setting: Setting) -> str:
         value = setting.value_in(self.config)
         if value is None:
             return "<none>"
-        text = masked(setting, value) if setting.private else setting.kind.text(value)
-        if _may_be_derived(setting):
-            for secret in self._secrets:
-                text = text.replace(secret, MASK)
-        text = escape(hide_passwords(text))
+        redact = self._secrets.redact if _may_be_derived(setting) and self._secrets else None
+        if setting.private:
+            text = hide_passwords(masked(setting, value))
+            text = redact(text) if redact else text
+        else:
+            text = setting.kind.text(value, Style(nulls=False, masks=True, redact=redact))
+        text = escape(text)
         return text if text and text == text.strip() else f'"{text}"'
 
     def _loadable(self, format: str) -> tuple[str, list[str]]:
@@ -101,5 +105,5 @@ class Dump:
 
 def _may_be_derived(setting: Setting) -> bool:
     """Say whether the author's code could have made the value from another, such as a secret."""
-    around = (f.attribute.takes_self or may_rewrite_fields(f.parent.cls) for f in setting.lineage())
-    return setting.has_secret or any(around)
+    fields = (*setting.lineage(), *setting.fields_of_objects())
+    return any(f.attribute.takes_self or may_rewrite_fields(f.parent.cls) for f in fields)

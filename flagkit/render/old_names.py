@@ -20,7 +20,8 @@ def renamed(program: Program) -> list[OldNameInfo]:
     }
     tables = (*program.flags.walk(), program.variables)
     for name, binding in (item for table in tables for item in table.bindings.items()):
-        if binding.old and binding.field and binding.role in ("value", "file"):
+        is_exact = binding.old in (name, name.removesuffix("_FILE"))  # The row names it already.
+        if binding.old and binding.field and binding.role in ("value", "file") and not is_exact:
             row: OldNameInfo = {"path": binding.old, "names": [], "note": binding.field.path}
             rows.setdefault(binding.old, row)["names"].append(name)
     hidden = {field.path for field in program.root.walk() if field.hidden}
@@ -62,6 +63,8 @@ def _in_table(table: NameTable, source: str, under: list[str]) -> Iterator[OldSp
         while binding:
             if binding.old and binding.role not in ("removed", "refused"):
                 yield _spelling(source, under, name, binding)
+            elif binding.role == "removed" and name not in table.old_stems:
+                yield {**_spelling(source, under, name, binding), "exact": True}
             binding = binding.rival
     for stem, binding in table.old_stems.items():
         yield _spelling(source, under, stem, binding)

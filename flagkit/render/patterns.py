@@ -11,7 +11,8 @@ from flagkit.kinds import data_as_text
 from flagkit.kinds.description import TypeInfo
 
 _INTEGER = r"[+-]?([0-9_]+(\.0*)?|\.0+|[0-9.]+[eE][+-]?[0-9]+|0[xX][0-9a-fA-F_]+|0[oObB][0-7_]+)"
-_FLOAT = r"[+-]?([0-9_.]+([eE][+-]?[0-9_]+)?|0[xX][0-9a-fA-F_.]+[pP][+-]?[0-9_]+)"
+_INFINITY = r"\.?[Ii][Nn][Ff]([Ii][Nn][Ii][Tt][Yy])?"
+_FLOAT = rf"[+-]?([0-9_.]+([eE][+-]?[0-9_]+)?|0[xX][0-9a-fA-F_.]+[pP][+-]?[0-9_]+|{_INFINITY})"
 
 # What Go's regexp package reads as Python does. Lookarounds and backreferences are not among it.
 _ESCAPE = r"\\(?:[dDwWsStnrfva]|x[0-9a-fA-F]{2}|[ -/:-@\[-`{-~])"

@@ -12,9 +12,9 @@ from flagkit.kinds.constraints import CONSTRAINTS
 from flagkit.kinds.description import TypeInfo
 from flagkit.render import phrases
 from flagkit.render.checksum import UNSIGNED
-from flagkit.render.info import GroupInfo, ProgramInfo, SettingInfo
+from flagkit.render.info import GroupInfo, ProgramInfo, SectionInfo, SettingInfo
 from flagkit.render.outline import all_sections
-from flagkit.render.patterns import go_can_read
+from flagkit.render.patterns import escaped, go_can_read
 from flagkit.render.schema_values import (
     Schema,
     boolean,
@@ -45,7 +45,8 @@ def settings_schema(program: ProgramInfo, under: Sequence[str] = ()) -> Schema:
     schema = _about(program["help"], []) | writer.group(program, is_object=False, patch=False)
     writer.add_old_keys(schema)
     anything = {"description": "flagkit ignores this key."}
-    schema["patternProperties"] = {r"^\$schema$": anything, "^x-": anything}
+    ignored = {r"^\$schema$": anything, "^x-": anything}
+    schema["patternProperties"] = schema.get("patternProperties", {}) | ignored
     return schema | ({"definitions": writer.definitions} if writer.definitions else {})
 
 
@@ -89,6 +90,8 @@ class _Writer:
             )
 
         schema = {"type": "object", "properties": properties, "additionalProperties": False}
+        if with_dots := _dotted_keys(group):
+            schema["patternProperties"] = with_dots
         # A setting outside an object may come from another source.
         return schema | ({"required": required} if required and is_object and not patch else {})
 
@@ -218,12 +221,35 @@ class _Writer:
             }
             for gate in info["gates"]
         }
+        for old in info.get("old_gates", ()):
+            about = f"Renamed; use {old['now']}." if old["now"] else f"Removed: {old['note']}"
+            schema = or_null(boolean([False, True]))
+            properties[old["name"]] = schema | {"description": about, "deprecated": True}
         properties |= {group: or_null(boolean([False, True])) for group in GROUPS}
         return {
             "type": ["object", "string"],
             "properties": properties,
             "additionalProperties": False,
         }
+
+
+def _dotted_keys(group: GroupInfo) -> Schema:
+    """Accept `leader.lease` beside `leader`. Only the name of such a key is checked here."""
+    return {
+        f"^{_pattern_of_keys(section)}$": {"description": f"A setting of {section['key']}."}
+        for section in group["sections"]
+        if "key" in section
+    }
+
+
+def _pattern_of_keys(section: SectionInfo) -> str:
+    """Return a pattern for each key inside a section, with the section's key before it."""
+    keys = [s.get(name) for s in section["settings"] for name in ("key", "file_key")]
+    inner = [escaped(str(key)) for key in keys if key]
+    for part in section["sections"]:
+        if "key" in part:
+            inner += [escaped(part["key"]), _pattern_of_keys(part)]
+    return rf"{escaped(section['key'])}\.({'|'.join(inner)})"
 
 
 def _file_of(key: str) -> Schema:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from flagkit.base.location import Failed, LoadContext, Location
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from flagkit.sources.commands import CommandWalk
 
 _GO_BOOLS = ("1", "t", "T", "true", "True", "TRUE", "0", "f", "F", "false", "False", "FALSE")
+_MOST_READINGS = 20
 
 
 class FlagUse:
@@ -47,9 +48,38 @@ class CommandLine:
 def read_argv(program: Program, argv: Sequence[str], context: LoadContext) -> CommandLine:
     if "flag" not in program.options.sources:
         return CommandLine()  # The arguments are the host's.
-    scanner = Scanner(program.flags, argv, context, program.options.allow_positionals)
+
+    def new_scanner(context: LoadContext, words_as_values: int) -> Scanner:
+        scanner = Scanner(program.flags, argv, context, program.options.allow_positionals)
+        scanner.words_as_values = words_as_values
+        return scanner
+
+    readings = [0]
+    if program.flags.commands and program.options.removed:
+        readings = _readings_with_no_problem(new_scanner) or [0]
+    scanner = new_scanner(context, readings[0])
     scanner.scan()
+    if len(readings) > 1:
+        scanner.refuse_as_ambiguous(*scanner.doubtful[readings[0]])
     return scanner.finish()
+
+
+def _readings_with_no_problem(new_scanner: Callable[[LoadContext, int], Scanner]) -> list[int]:
+    """A command's word after a removed flag may be that flag's value. So try the line each way.
+
+    A reading is the number of such words that it takes as values, from the first one on.
+    """
+    good = []
+    for reading in range(_MOST_READINGS):
+        context = LoadContext()
+        scanner = new_scanner(context, reading)
+        scanner.scan()
+        scanner.finish()
+        if not context.problems:
+            good.append(reading)
+        if len(scanner.doubtful) <= reading:
+            break
+    return good
 
 
 def is_flag(word: str) -> bool:
@@ -91,6 +121,9 @@ class Scanner:
         self.allow_positionals = allow_positionals
         self.at = 0
         self.line = CommandLine()
+        # Each removed flag that has a command's word after it, with its name and that word.
+        self.doubtful: list[tuple[Binding, str, str]] = []
+        self.words_as_values = 0  # How many of those words to take as the flags' values.
 
     def scan(self) -> None:
         flags_have_ended = False
@@ -245,11 +278,13 @@ class Scanner:
     def _use(self, binding: Binding, typed: str, value: str | None) -> None:
         """Record a flag. If it needs a value and has none, take the next word."""
         following = self.argv[self.at] if self.at < len(self.argv) else None
-        if binding.role in ("removed", "refused"):
-            # The start goes on after a removed flag, so it must not swallow a flag that follows.
-            may_have_value = value is None and (binding.role == "refused" or is_value(following))
-            took_next = may_have_value and self._skip_value(even_if_dashed=True)
-            if took_next and binding.role == "removed" and self.expects_arguments():
+        if binding.role == "refused":
+            if value is None:
+                self._skip_value(even_if_dashed=True)
+            value = None
+        elif binding.role == "removed":
+            took_next = value is None and self._skip_value_of_removed(binding, typed, following)
+            if took_next and self.expects_arguments():
                 binding = with_next_argument(binding)
             value = None
         elif value is not None:
@@ -272,6 +307,29 @@ class Scanner:
             self.at += 1
             value = following
         return self.line.uses.append(FlagUse(binding, typed, value))
+
+    def _skip_value_of_removed(self, binding: Binding, typed: str, word: str | None) -> bool:
+        """Nobody knows any more whether a removed flag took a value. Move past one if it has."""
+        # The start goes on after a removed flag, so it must not swallow a flag that follows.
+        if word is None or word.startswith("--"):
+            return False
+        if self.walk and self.walk.is_command(word):
+            self.doubtful.append((binding, typed, word))
+            if len(self.doubtful) > self.words_as_values:
+                return False
+            self.at += 1
+            return True
+        if not is_value(word) and self._could_be_short_flags(word.partition("=")[0]):
+            return False
+        return self._skip_value(even_if_dashed=True)
+
+    def refuse_as_ambiguous(self, binding: Binding, typed: str, word: str) -> None:
+        self._fail(
+            binding,
+            typed,
+            f"removed, and {word} after it may or may not be its value; leave out the flag, "
+            "with its value if it has one",
+        )
 
     def _refuses_separate_value(self, binding: Binding, typed: str, following: str) -> bool:
         """pflag reads `--debug false` as true, followed by an argument."""

@@ -49,7 +49,9 @@ class VariableReader:
         self.unknown_env: UnknownEnv = unknown_env
 
     def may_be_ours(self, name: str) -> bool:
-        return name in self.table.bindings or (self.is_on and name.startswith(self.prefix))
+        if name in self.table.bindings:
+            return True
+        return self.is_on and (name.startswith(self.prefix) or name.upper() in self.table.bindings)
 
     def binding_of(self, name: str) -> Binding | None:
         """If several commands read the variable, return its binding for the one that runs."""
@@ -67,22 +69,31 @@ class VariableReader:
         """Each entry is a variable's name, its text and its location."""
         source = Source()
         with_several_names: dict[Setting, list[tuple[int, Given]]] = {}
+        entries = list(entries)
+        names = {name for name, _, _ in entries}
         for name, text, location in entries:
             binding = self.binding_of(name)
             if isinstance(text, Unknown) and not text.is_certain:
                 source.may_set += [binding.setting] if binding and binding.setting else []
                 continue
-            if is_blank(text, binding):
+            if is_blank(text, binding, location):
+                continue
+            if binding is None and name.upper() in self.table.bindings:
+                # Some libraries ignore the letter case. A chart may also set both forms on purpose.
+                if name.upper() not in names and self.unknown_env != "ignore":
+                    location.warn(f"ignored, since letter case counts; write {name.upper()}")
                 continue
             binding = binding or self._unknown(name, location)
             if binding is None:
                 continue
             given, setting = (
-                given_text(binding, variable_text(text, binding), location),
+                given_text(binding, variable_text(text, binding, location), location),
                 binding.setting,
             )
             if setting and isinstance(setting.options.env, tuple):
-                with_several_names.setdefault(setting, []).append((_rank(name, setting), given))
+                with_several_names.setdefault(setting, []).append(
+                    (_rank(binding.note or name, setting), given)
+                )
             else:
                 source.given.append(given)
 
@@ -102,28 +113,34 @@ class VariableReader:
 
 
 def _rank(name: str, setting: Setting) -> int:
-    """Return the place of a name among a setting's variables.
-
-    An old name is as good as the first.
-    """
+    """Return the place of a name among a setting's variables. Any other is as good as the first."""
     variables = setting.variables
     name = name if name in variables else name.removesuffix("_FILE")
     return variables.index(name) if name in variables else 0
 
 
-def is_blank(text: str, binding: Binding | None) -> bool:
+def is_blank(text: str, binding: Binding | None, location: Location) -> bool:
     """Say whether a variable counts as unset. Charts render a blank for a value that is unset."""
     setting = binding.setting if binding and binding.role == "value" else None
     if isinstance(text, Unknown) or (setting and setting.options.allow_empty):
         return False
-    spaces_count = setting and (isinstance(setting.kind, Text) or setting.kind.keeps_spaces)
-    return not (text if spaces_count else text.strip())
+    if binding is None or setting is None:
+        return not text.strip()
+    is_text = isinstance(setting.kind, Text) and not setting.kind.secret
+    if is_text or setting.kind.keeps_spaces or (setting.kind.secret and setting.options.verbatim):
+        return not variable_text(text, binding, location)
+    return not text.strip()
 
 
-def variable_text(text: str, binding: Binding) -> str:
+def variable_text(text: str, binding: Binding, location: Location) -> str:
     """Drop the line ending that `echo` or a YAML block left at the end of one line."""
-    if not text.endswith(("\n", "\r")) or (binding.field and binding.field.options.verbatim):
+    field = binding.field
+    if not text.endswith(("\n", "\r")) or (field and field.options.verbatim):
         return text
+    # `echo > key` leaves a line ending alone. Only in a plain variable may that be meant as text.
+    is_key_file = location.kind == "file" and not location.is_in_dotenv
+    if not text.strip("\r\n") and (is_key_file or (field and field.private)):
+        return part_of(text, "")
     return part_of(text, without_line_ending(text))
 
 

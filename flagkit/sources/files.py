@@ -26,13 +26,22 @@ def file_sources(
     assert context.disk
     files = _Reader(program, reader, context, context.disk)
     named = [given for given in flags.given if given.binding.role == "config"]
-    named = named or [given for given in variables.given if given.binding.role == "config"]
+    named = named or _config_variable(variables)
     if named:
         return [source for given in named for source in files.named_by(given)]
     sources = [s for path in program.options.optional_files for s in files.at(path, True)]
     if isinstance(context.env.get(program.options.config_variable or ""), Unknown):
         sources.append(files.unreadable())  # The variable may be set, and name any file.
     return sources
+
+
+def _config_variable(variables: Source) -> list[Given]:
+    """The variable may also be set under an old prefix. Both must then name the same files."""
+    found = [given for given in variables.given if given.binding.role == "config"]
+    for other in found[1:]:
+        if other.node.value != found[0].node.value:
+            other.location.fail(f"{found[0].location.name} names other files; keep one")
+    return found[:1]
 
 
 class _Reader:
@@ -71,7 +80,12 @@ class _Reader:
         if isinstance(content, Unseen):
             location.leave_unchecked(f"its content {content.reason}")
             yield self.unreadable()
-            content, optional = list(filter(_is_config_file, content.names)), True
+            # The files that are known to be in it are still checked.
+            if content.names:
+                yield from self._folder(path, list(content.names), optional, location)
+            else:
+                self.context.files[name] = False
+            return
 
         if optional and isinstance(content, (FileNotFoundError, NotADirectoryError)):
             self.context.files[name] = False
@@ -84,13 +98,13 @@ class _Reader:
             else:
                 yield self._file(path, name, content)
         else:
-            # A mounted ConfigMap keeps entries of its own, such as ..data, beside its files.
-            names = [file for file in content if not file.startswith(".")]
-            yield from self._folder(path, names, optional, location)
+            yield from self._folder(path, content, optional, location)
 
     def _folder(
-        self, path: str, names: list[str], optional: bool, location: Location
+        self, path: str, entries: list[str], optional: bool, location: Location
     ) -> Iterator[Source]:
+        # A mounted ConfigMap keeps entries of its own, such as ..data, beside its files.
+        names = [name for name in entries if not name.startswith(".")]
         if not names and optional:
             self.context.files[location.name] = False
         elif not names:
@@ -98,27 +112,21 @@ class _Reader:
         config_files = list(filter(_is_config_file, names))
         for name in config_files:
             yield from self.at(part_of(path, os.path.join(path, name)), optional=False)
-        if config_files and len(config_files) == len(names):
+        if config_files and len(config_files) == len(entries):
             return
 
-        from flagkit.sources.folders import find_key, folder_source, refuse_subfolders
+        from flagkit.sources.folders import folder_source, note_files_passed_over, refuse_subfolders
 
         keys = self.program.keys
-        if not config_files:
+        if config_files:
+            skipped = [name for name in entries if not _is_config_file(name)]
+        else:
+            skipped = [name for name in entries if name.startswith(".")]
             refuse_subfolders(path, keys, location, self.disk)
-        if names and not config_files:
-            self.context.files[location.name.rstrip("/") or "/"] = True
-            yield folder_source(path, names, keys, optional, self.context, self.disk)
-            return
-        for name in names:
-            binding = None if _is_config_file(name) else find_key(name, keys)
-            shown = Location(self.context, "file", os.path.join(location.name, name))
-            if binding and binding.field:
-                self.context.passed_over.append(
-                    (os.path.join(path, name), shown.at(binding.path, ""))
-                )
-            elif name.lower().endswith(".env"):
-                shown.warn("is not read; a .env file is read only if it is named itself")
+            if names:
+                self.context.files[location.name.rstrip("/") or "/"] = True
+                yield folder_source(path, names, keys, optional, self.context, self.disk)
+        note_files_passed_over(path, skipped, keys, location)
 
     def _file(self, path: str, name: str, content: Content) -> Source:
         private = isinstance(content, PrivateBytes)

@@ -15,6 +15,9 @@ from flagkit.model.fields import Setting
 from flagkit.sources import Private, Source, Unknown, given_text
 from flagkit.sources.env import is_blank, variable_text
 
+# A file with one of these endings was probably meant to be read.
+_OTHER_CONFIG = (".conf", ".cfg", ".ini", ".properties", ".env")
+
 
 def find_key(name: str, keys: Bindings) -> Binding | None:
     """Return what a file's name means. It is a key, with dots between sections."""
@@ -54,8 +57,8 @@ def folder_source(
             location.at(binding.path, "").fail(str(error))
             source.may_set += [binding.setting] if binding.setting else []
             continue
-        if not is_blank(text, binding):
-            given = given_text(binding, variable_text(text, binding), location)
+        if not is_blank(text, binding, location):
+            given = given_text(binding, variable_text(text, binding, location), location)
             if binding.role == "value" and binding.setting and binding.setting.has_file:
                 given.node.style = SECRET_FILE
             source.given.append(given)
@@ -93,15 +96,49 @@ def _unknown_name(name: str, keys: Bindings, context: LoadContext) -> str:
     return f"no setting has this name{hint or layout}"
 
 
-def warn_of_files_passed_over(context: LoadContext, settings: list[Setting], config: Any) -> None:
-    """Warn of each file beside a config file that is named after a setting, unless one names it."""
-    assert context.disk
-    values = [] if config is FAILED else [setting.value_in(config) for setting in settings]
-    paths = [*context.paths, *(os.fspath(v) for v in values if isinstance(v, (str, os.PathLike)))]
-    named = {os.path.normpath(context.disk.absolute(str(path))) for path in paths}
-    for path, location in context.passed_over:
-        if os.path.normpath(context.disk.absolute(path)) not in named:
-            location.warn(
+def note_files_passed_over(
+    folder: str, names: list[str], keys: Bindings, location: Location
+) -> None:
+    """Remember each file that is not read, though it is named after a setting or looks like config.
+
+    A setting may still name such a file, as `token_file` does. That is known only after the load.
+    """
+    for name in names:
+        binding = find_key(name, keys)
+        is_key = bool(binding and binding.field)
+        if is_key or name.lower().endswith(_OTHER_CONFIG):
+            shown = os.path.join(location.name, name)
+            where = Location(location.context, "file", shown, binding.path if binding else "")
+            location.context.passed_over.append((os.path.join(folder, name), where, is_key))
+
+
+def report_files_passed_over(context: LoadContext, settings: list[Setting], config: Any) -> None:
+    """Report each of those files that nothing names."""
+    disk = context.disk
+    assert disk
+    paths = [*context.paths, *context.files]
+    if config is not FAILED:
+        values = (setting.value_in(config) for setting in settings)
+        paths += [os.fspath(value) for value in values if isinstance(value, (str, os.PathLike))]
+    named = {os.path.normpath(disk.absolute(path)) for path in paths}
+
+    folders_in_use = set()  # In these, the files that are named after settings have a purpose.
+    unread = []
+    for path, location, is_key in context.passed_over:
+        if os.path.normpath(disk.absolute(path)) not in named:
+            unread.append((path, location, is_key))
+        elif is_key:
+            folders_in_use.add(os.path.dirname(path))
+
+    for path, location, is_key in unread:
+        if is_key:
+            # Otherwise this is a folder of keys, and one more file has switched all of them off.
+            report = location.warn if os.path.dirname(path) in folders_in_use else location.fail
+            report(
                 "is named after a setting, but is not read, since its folder holds a config file; "
                 "give it a folder of its own"
             )
+        elif path.lower().endswith(".env"):
+            location.warn("is not read; a .env file is read only if it is named itself")
+        else:
+            location.warn("is not read; in a folder, only .toml, .yaml, .yml and .json files are")

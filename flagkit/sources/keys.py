@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from flagkit.base import limits
 from flagkit.base.location import Location
 from flagkit.base.redaction import MASK
-from flagkit.base.text import name_only, quote
+from flagkit.base.text import dotted, name_only, quote
 from flagkit.formats import BLANK, Node
 from flagkit.model import Binding, Bindings, fold_key
 from flagkit.model.fields import Field
@@ -12,70 +13,118 @@ from flagkit.sources import Given, Source
 
 
 def read_keys(keys: Bindings, table: dict[str, Node], location: Location) -> Source:
-    source = Source()
-    _read(keys, table, location, location.path, None, source.given)
-    return source
+    reader = _KeyReader(location)
+    reader.read(keys, table, location, None)
+    if reader.has_dotted_keys:
+        _refuse_repeats(reader.found)
+    return Source(reader.found)
 
 
-def _read(
-    keys: Bindings,
-    table: dict[str, Node],
-    location: Location,
-    root: str,
-    removed: Binding | None,
-    found: list[Given],
-) -> None:
-    """Add what a table gives to `found`, and what the tables of its sections give.
+class _KeyReader:
+    """Collects what a table gives, and what the tables of its sections give."""
 
-    `root` is the path of the object that the table is in. `removed` is set inside a removed
-    section, where any key is accepted.
-    """
-    spellings: dict[str, str] = {}
-    is_resource = location.context.is_resource
-    path_stem, key_stem = (stem and stem + "." for stem in (root, location.key or root))
-    for key, node in table.items():
-        folded = fold_key(key)
-        is_known = folded in keys
-        binding = keys.get(folded, removed)
-        if is_resource and binding and binding.field and binding.field.key != key:
-            binding = None
-        if binding is None and location.context.drops_unknown_keys:
-            continue
-        if binding is None:
-            from flagkit.sources.unknown import refuse_key
+    def __init__(self, location: Location) -> None:
+        self.root = location.path  # The path of the object that the table is, if it is one.
+        self.context = location.context
+        self.found: list[Given] = []
+        self.has_dotted_keys = False
 
-            refuse_key(key, keys, location.at(location.path, location.key, node.line))
-            continue
+    def read(
+        self, keys: Bindings, table: dict[str, Node], location: Location, removed: Binding | None
+    ) -> None:
+        """`removed` is set inside a removed section, where any key is accepted."""
+        spellings: dict[str, str] = {}
+        for key, node in table.items():
+            folded = fold_key(key)
+            if "." in key and folded not in keys and (nested := self._nest(keys, key, node)):
+                self.read(keys, nested, location, removed)
+                continue
+            is_known = folded in keys
+            binding = keys.get(folded, removed)
+            if self.context.is_resource and binding and binding.field and binding.field.key != key:
+                binding = None
+            if binding is None:
+                self._unknown(keys, key, location.at(location.path, location.key, node.line))
+                continue
 
-        field = binding.field
-        shown = key if is_known else MASK if location.private else name_only(key)
-        inside = location.at(
-            path_stem + (field.path if field else binding.path),
-            key_stem + shown,
-            node.line,
-            field is not None and field.private,
-            field is not None and field.options.verbatim,
-        )
-        first = spellings.setdefault(folded, key)
-        if first != key:
+            inside = self._location_of(binding, is_known, key, node, location)
+            first = spellings.setdefault(folded, key)
+            if first == key:
+                self._read_value(binding, is_known, node, inside, removed)
+                continue
             other = quote(name_only(first)) if is_known or not location.private else "another key"
             line = f" on line {table[first].line}" if table[first].line else ""
             inside.fail(f"this key is also given as {other}{line}; keep one")
-        elif node.style is BLANK or (is_resource and node.value is None and _must_choose(field)):
-            continue
-        elif isinstance(node.value, dict) and (
-            binding.role == "table" or (binding.keys and is_known)
-        ):
+
+    def _nest(self, keys: Bindings, key: str, node: Node) -> dict[str, Node] | None:
+        """Turn `leader.lease: 30s` into `leader: {lease: 30s}`, if `leader` is a section."""
+        if self.context.is_resource:
+            return None
+        outer = ""
+        for part in key.split(".", limits.DEPTH)[:-1]:  # A section's own key may hold a dot.
+            outer = f"{outer}.{part}" if outer else part
+            binding = keys.get(fold_key(outer))
+            if binding and binding.keys is not None:
+                self.has_dotted_keys = True
+                return {outer: Node({key[len(outer) + 1 :]: node}, line=node.line)}
+        return None
+
+    def _unknown(self, keys: Bindings, key: str, location: Location) -> None:
+        if not self.context.drops_unknown_keys:
+            from flagkit.sources.unknown import refuse_key
+
+            refuse_key(key, keys, location)
+
+    def _location_of(
+        self, binding: Binding, is_known: bool, key: str, node: Node, outer: Location
+    ) -> Location:
+        if not is_known:  # It is inside a removed section, and may be anything.
+            key = MASK if outer.private else name_only(key)
+        field = binding.field
+        return outer.at(
+            dotted(self.root, binding.path),
+            dotted(outer.key or self.root, key),
+            node.line,
+            private=field is not None and field.private,
+            verbatim=field is not None and field.options.verbatim,
+        )
+
+    def _read_value(
+        self,
+        binding: Binding,
+        is_known: bool,
+        node: Node,
+        location: Location,
+        removed: Binding | None,
+    ) -> None:
+        field, is_resource = binding.field, self.context.is_resource
+        if node.style is BLANK or (is_resource and node.value is None and _must_choose(field)):
+            return
+        has_keys = binding.role == "table" or (binding.keys and is_known)
+        if isinstance(node.value, dict) and has_keys:
             if is_resource and field and field.optional:
-                found.append(Given(binding, node, inside))
-            below = binding if binding.role == "removed" else None if field else removed
-            _read(binding.keys or {}, node.value, inside, root, below, found)
+                self.found.append(Given(binding, node, location))
+            if binding.role == "removed":
+                removed = binding
+            elif field:
+                removed = None
+            self.read(binding.keys or {}, node.value, location, removed)
         elif binding.role != "table" or node.value is None:
-            found.append(Given(binding, node, inside))
+            self.found.append(Given(binding, node, location))
         elif node.value == "" and field and field.optional and not is_resource:
-            found.append(Given(binding, Node(None), inside))
+            self.found.append(Given(binding, Node(None), location))
         else:
-            inside.fail(f"expected a table of settings, but found {node.shape}")
+            location.fail(f"expected a table of settings, but found {node.shape}")
+
+
+def _refuse_repeats(found: list[Given]) -> None:
+    """With dotted keys, one file can give a setting in two places."""
+    first_of: dict[Binding, Given] = {}
+    for given in found:
+        first = first_of.setdefault(given.binding, given)
+        if first is not given and given.binding.field:
+            line = f" on line {first.location.line}" if first.location.line else ""
+            given.location.fail(f"this key is also given{line}, in another form; keep one")
 
 
 def _must_choose(field: Field | None) -> bool:

@@ -11,8 +11,8 @@ import attrs
 from flagkit.base.redaction import MASK, hide_passwords
 from flagkit.base.text import quote
 
-# A URL of one of these schemes is of no use without a host. Others, such as file:///a, have none.
-_NEED_A_HOST = ("http", "https", "ws", "wss", "ftp", "grpc", "grpcs", "tcp", "udp")
+# A URL of one of these schemes is of no use without a host. Others, such as memory://, have none.
+_NEED_A_HOST = ("http", "https", "ws", "wss")
 
 
 @attrs.frozen(repr=False)
@@ -68,7 +68,7 @@ class Url:
 
     def __attrs_post_init__(self) -> None:
         text = self._text
-        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9+.-]*://\S+", text) or not text.isprintable():
+        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9+.-]*://\S*", text) or not text.isprintable():
             raise ValueError(f"{quote(text)} is not a URL; write one such as https://example.com/a")
         try:
             host, _ = self.host, self.port
@@ -80,7 +80,7 @@ class Url:
                 f"{quote(text)} has a host or a port that is not valid; a port is from 0 to 65535, "
                 "and any / ? # or @ in a password must be percent-encoded"
             ) from None
-        if not host and (self.scheme in _NEED_A_HOST or not self.path):
+        if not host and self.scheme in _NEED_A_HOST:
             raise ValueError(f"{quote(text)} has no host")
 
     @classmethod

@@ -1,0 +1,169 @@
+"""Adds the old flags, variables and gates that `renamed` and `removed` name exactly."""
+
+from __future__ import annotations
+
+import re
+
+from flagkit.base.problems import DeclarationError
+from flagkit.base.text import nearest
+from flagkit.declare import names
+from flagkit.model import Binding, FlagTable, Names, Options, fold_flag
+from flagkit.model.fields import Group, Setting
+
+_FLAG = r"--\w[\w.-]*|-[A-Za-z0-9]"
+_VARIABLE = r"[A-Z_][A-Z0-9_]*"
+
+
+class ExactNames:
+    def __init__(self, root: Group, options: Options, index: Names) -> None:
+        self.root = root
+        self.options = options
+        self.index = index
+        self.settings = {setting.path: setting for setting in root.settings()}
+        self.tables = {table.command: table for table in index.flags.walk()}
+
+    def is_exact(self, old: str) -> bool:
+        """Say whether an old name is a flag, a variable, a prefix or a gate, and not a path."""
+        is_variable = bool(re.fullmatch(_VARIABLE, old)) or old.endswith("*")
+        return old.startswith("-") or is_variable or self._gates_around(old) is not None
+
+    def add_all(self) -> None:
+        renamed = {old: new for old, new in self.options.renamed.items() if self.is_exact(old)}
+        for old, reason in self.options.removed.items():
+            if old in renamed:
+                raise self._error(f"the old name {old} is both renamed and removed; keep one")
+            if self.is_exact(old):
+                self._add_removed(old, reason)
+        for old, new in renamed.items():
+            if not old.endswith("*"):
+                self._add_renamed(old, new)
+        # These come last, so that a variable that was also renamed is known under each prefix.
+        for old, new in renamed.items():
+            if old.endswith("*"):
+                self._add_prefix(old, new)
+
+    def _error(self, message: str) -> DeclarationError:
+        return DeclarationError(f"{self.root.cls.__name__}: {message}")
+
+    def _gates_around(self, path: str) -> Setting | None:
+        setting = self.settings.get(path.rpartition(".")[0])
+        return setting if setting and setting.kind.always_merges else None
+
+    def _check_source(self, old: str) -> None:
+        source = "flag" if old.startswith("-") else "env"
+        if source not in self.options.sources:
+            raise self._error(f'the old name {old} needs "{source}" among the sources')
+        if source == "flag" and not re.fullmatch(_FLAG, old):
+            raise self._error(f'the old name {old} is not a flag; write "--name" or "-n"')
+
+    def _add_removed(self, old: str, reason: str) -> None:
+        if setting := self._gates_around(old):
+            self._add_gate(setting, old, "", reason)
+            return
+        self._check_source(old)
+        if old.endswith("*"):
+            raise self._error(f"the prefix {old} can only be renamed; list each removed variable")
+        binding = Binding("removed", old=old, note=reason)
+        if not old.startswith("-"):
+            names.add_all(self.index.variables.bindings, [(old, binding)], "variable")
+            return
+        flag = fold_flag(old)
+        for table in self.tables.values():
+            if flag in table.bindings and table.bindings[flag].role != "help":
+                raise names.clash(table.bindings[flag], binding, f"flag {old}")
+        self.index.flags.bindings[flag] = binding
+
+    def _add_renamed(self, old: str, new: str) -> None:
+        if setting := self._gates_around(old):
+            outer, _, gate = new.rpartition(".")
+            if outer != setting.path:
+                raise self._error(f"renamed leads from the gate {old} to {new}, which is no gate")
+            self._add_gate(setting, old, gate, "")
+            return
+        self._check_source(old)
+        setting = self._setting_called(old, new)
+        if old.startswith("-"):
+            self._add_flag(old, setting)
+        else:
+            self._add_variable(old, setting)
+
+    def _setting_called(self, old: str, new: str) -> Setting:
+        """The new name is a setting's path, or one of its flags or variables."""
+        if new in self.settings:
+            return self.settings[new]
+        for table in (self.index.variables, *self.tables.values()):
+            binding = table.bindings.get(new)
+            if binding and binding.setting and not binding.old and binding.role != "negation":
+                return binding.setting
+        near = nearest(new, self.settings)
+        advice = f"did you mean {near}?" if near else "name a current one"
+        raise self._error(f"renamed leads from {old} to {new}, which is no setting; {advice}")
+
+    def _add_flag(self, old: str, setting: Setting) -> None:
+        if not old.startswith("--"):
+            role = names.flags_of(setting, old)[-1 if setting.has_file else 0][1].role
+            spelled = [(old, Binding(role, setting))]
+        elif setting.has_file:
+            spelled = names.flags_of(setting, fold_flag(old).removesuffix("-file"))
+        else:
+            spelled = names.flags_of(setting, fold_flag(old))
+        table = self.tables[setting.command]
+        for flag, current in spelled:
+            use = setting.usable_flag or _another_name(setting)
+            if current.role == "negation" and setting.flag:
+                use = "--no-" + setting.flag[2:]
+            binding = Binding(current.role, setting, old=old, note=use)
+            for other in self.tables.values():
+                is_in_scope = _is_within(other, table) or _is_within(table, other)
+                if is_in_scope and flag in other.bindings and flag != "-h":
+                    raise names.clash(other.bindings[flag], binding, f"flag {flag}")
+            table.bindings[flag] = binding
+
+    def _add_variable(self, old: str, setting: Setting) -> None:
+        stem = old.removesuffix("_FILE") if setting.has_file else old
+        now = setting.usable_variables
+        for at, (variable, current) in enumerate(names.variables_of(setting, stem)):
+            use = now[at] if now else _another_name(setting)
+            binding = Binding(current.role, setting, old=old, note=use)
+            names.add_all(self.index.variables.bindings, [(variable, binding)], "variable")
+
+    def _add_prefix(self, old: str, new: str) -> None:
+        self._check_source(old)
+        old_prefix, new_prefix = old.removesuffix("*"), new.removesuffix("*")
+        index = self.index.variables.bindings
+        under_new = {name: index[name] for name in index if name.startswith(new_prefix)}
+        if not (new.endswith("*") and under_new) or "*" in old_prefix:
+            raise self._error(
+                f"renamed leads from the prefix {old} to {new}, which begins no variable; "
+                f'write it as "{self.options.env_prefix}*"'
+            )
+        for name, first in under_new.items():
+            old_name = old_prefix + name.removeprefix(new_prefix)
+            if old_name in index:
+                continue  # A name that has a meaning today keeps it.
+            current: Binding | None = first
+            while current:
+                note = current.note if current.old else name
+                binding = Binding(current.role, current.field, old=old_name, note=note)
+                names.add_all(index, [(old_name, binding)], "variable")
+                current = current.rival
+
+    def _add_gate(self, setting: Setting, old: str, now: str, reason: str) -> None:
+        gates = setting.kind.cls._gates
+        name = old.rpartition(".")[2]
+        if name in gates:
+            raise self._error(f"the old gate {old} is still declared; drop the one or the other")
+        if old in self.options.renamed and now not in gates:
+            raise self._error(f"renamed leads from the gate {old} to {now}, which is no gate")
+        known = getattr(setting.kind, "old_gates", {})
+        setting.kind = setting.kind.but(old_gates={**known, name: (now, reason)})
+
+
+def _another_name(setting: Setting) -> str:
+    """Return what to use, where the setting has no name in the old name's source any more."""
+    names = [setting.usable_flag, *setting.usable_variables, *setting.usable_keys, setting.path]
+    return next(name for name in names if name)
+
+
+def _is_within(inner: FlagTable, outer: FlagTable) -> bool:
+    return inner in outer.walk()
