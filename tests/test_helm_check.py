@@ -74,7 +74,7 @@ def test_every_workload(check):
     custom = thing("Job", spec={"tasks": []}) | {"apiVersion": "batch.example.com/v1"}
     listed = thing("List", items=[cron, thing("Pod", "y", spec=spec), custom])
     status, output = check("# nothing\n", *(thing(kind, spec=template) for kind in kinds), listed)
-    assert (status, output.count(", container main: ok\n")) == (0, 8)
+    assert (status, output.count(", container main: ok, 1 setting given\n")) == (0, 8)
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_every_workload(check):
     ],
 )
 def test_commands(check, command, args):
-    assert check(pod(command=command, args=[*args, CLUSTER])) == (0, "ok\n")
+    assert check(pod(command=command, args=[*args, CLUSTER])) == (0, "ok, 1 setting given\n")
 
 
 def test_a_hosts_own_flags(check):
@@ -104,15 +104,15 @@ def test_a_hosts_own_flags(check):
         "--allow-flag=x",
         "--allow-flag=run",
     ]
-    assert check(document, options=allowed) == (0, "ok\n")
+    assert check(document, options=allowed) == (0, "ok, 2 settings given\n")
     assert check(document, options=allowed[:-2])[0] == 1
     wrapped = pod(command=["sh", "-c", "exec app"], env=variables(APP_CLUSTER="c"))
-    assert check(wrapped, options=["--no-args"]) == (0, "ok\n")
+    assert check(wrapped, options=["--no-args"]) == (0, "ok, 1 setting given\n")
 
 
 def test_a_hosts_subcommand_after_one_of_our_switches(check):
     document = pod(args=["--debug", "run", "--workers", "8", "--cluster", "run"])
-    assert check(document, options=["--allow-flag", "run"]) == (0, "ok\n")
+    assert check(document, options=["--allow-flag", "run"]) == (0, "ok, 3 settings given\n")
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def test_a_hosts_subcommand_after_one_of_our_switches(check):
     ],
 )
 def test_the_arguments_of_kopf_run_are_not_ours(check, container):
-    assert check(pod(**container, env=variables(APP_CLUSTER="c"))) == (0, "ok\n")
+    assert check(pod(**container, env=variables(APP_CLUSTER="c"))) == (0, "ok, 1 setting given\n")
 
 
 NO_PREFIX = FlagSet(Args, "app", env_prefix="")
@@ -140,6 +140,9 @@ ABSENT = {"secretKeyRef": {"name": "s", "key": "absent", "optional": True}}
         ("FLAGS", {"APP_WORKERS": ABSENT, "APP_OLD": ABSENT}, ["--strict"], 0, "ok"),
         ("FLAGS", {"AP_WORKERS": "1"}, [], 1, "did you mean APP_WORKERS? If not, pass --allow-env"),
         ("FLAGS", {"app_workers": "1"}, [], 1, "did you mean APP_WORKERS?"),
+        ("FLAGS", {"App_Workers": "1", "APP_WORKERS": "1"}, [], 1, "did you mean APP_WORKERS?"),
+        ("FLAGS", {"APP_workers": "1"}, [], 1, "did you mean APP_WORKERS?"),
+        ("NO_PREFIX", {"workers": "1", "WORKERS": "1"}, [], 1, "did you mean WORKERS?"),
         ("FLAGS", {"TZ": "UTC"}, ["--strict"], 0, "ok"),
         ("FLAGS", {"APP_IP": "1", "APP_LOW": "$(APP_IP)"}, ["--strict"], 0, "ok"),
         ("FLAGS", {"APP_X_Y": "1"}, ["--allow-env=APP_X_*", "--strict"], 0, "ok"),
@@ -363,7 +366,7 @@ def test_any_manifest_gets_an_answer(check, data, junk):
     table, key = data.draw(st.sampled_from([place for d in documents for place in places(d)]))
     table[key] = junk
     status, output = check(*documents)
-    assert output.endswith({0: "ok\n", 1: ("problem\n", "problems\n"), 2: "\n"}[status])
+    assert output.endswith({0: " given\n", 1: ("problem\n", "problems\n"), 2: "\n"}[status])
     assert "own code failed" not in output
 
 

@@ -22,6 +22,13 @@ def workload(name, *containers, init=(), kind="Deployment", hook=None):
     return document
 
 
+def custom(kind, name, *containers, under=()):
+    spec = {"template": {"spec": {"containers": list(containers)}}}
+    for key in reversed(under):
+        spec = [spec] if key == "[]" else {key: spec}
+    return thing(kind, name, spec=spec) | {"apiVersion": "example.com/v1"}
+
+
 @pytest.fixture
 def check(cli):
     def run(documents, *options):
@@ -32,10 +39,11 @@ def check(cli):
 
 
 def checked(output):
-    return re.findall(r"(?m)/(\w+), container (\w+): (?:ok|\d+ problems?)$", output)
+    return re.findall(r"(?m)/(\w+), container (\w+): (?:ok, .*|\d+ problems?)$", output)
 
 
 PROXY = container("proxy", "envoy", "--workers=auto")
+SETUP = container("setup", "a", command=["cp"])
 CHARTS = {
     "by the container's name": [workload("w", container("app", "a"), PROXY)],
     "by the command": [workload("w", container("main", "a", command=["/bin/app"]), PROXY)],
@@ -48,7 +56,14 @@ CHARTS = {
         workload("x", container("other", "all", command=["kopf", "run", "/src/other.py"])),
     ],
     "by the image": [workload("w", container("main", "r:5000/o/app:1@sha256:a"), PROXY)],
-    "as the only one": [workload("w", container("main", "a", "/manager"), init=[PROXY])],
+    "as the only one": [workload("w", container("main", "a", "/manager"), init=[SETUP])],
+    "as an init container, by its name": [workload("w", PROXY, init=[container("app", "a")])],
+    "as an init container, by its image": [workload("w", PROXY, init=[container("i", "r/app")])],
+    "before an init container": [workload("w", container("m", "app"), init=[container("app")])],
+    "as the only one of a built-in kind": [
+        workload("w", container("main", "a")),
+        custom("Rollout", "x", PROXY),
+    ],
     "beside a test hook": [
         workload("w", container("main", "a")),
         workload("x", container("app", "busybox"), kind="Job", hook="post-install, test"),
@@ -90,6 +105,8 @@ def test_a_skipped_container_that_looks_like_ours_gets_a_warning(check):
             workload("x", container("b", "app", "/two")),
         ],
         [workload("w", container("a", "a", "--workers=1"), container("b"))],
+        [workload("w", container("grafana", "grafana"), init=[container("fill", "sidecar")])],
+        [custom("Rollout", "w", container("a", "a")), custom("Rollout", "x", container("b", "a"))],
     ],
 )
 def test_otherwise_it_asks_and_each_offer_takes_one_container(check, chart):
@@ -129,3 +146,46 @@ def test_naming_them(check, options, expected):
 def test_the_programs_image_is_not_skipped_in_silence(check):
     ours = workload("w", container("manager", "r/app:1", "--workers=0"))
     assert check([ours, workload("x", container("app", "redis"))], "--strict")[0] == 1
+
+
+def test_an_init_container_is_checked_in_place_of_its_neighbour(check):
+    ours = container("fill", "r/app:1", "--workers=many")
+    status, output = check([workload("w", container("grafana", "grafana"), init=[ours])])
+    assert (status, checked(output)) == (1, [("w", "fill")])
+
+
+@pytest.mark.parametrize(
+    ("kind", "under"),
+    [
+        ("Rollout", []),
+        ("Service", []),
+        ("ScaledJob", ["jobTargetRef"]),
+        ("JobSet", ["replicatedJobs", "[]", "template", "spec"]),
+    ],
+)
+@pytest.mark.parametrize("image", ["r/app:1", "a"])
+def test_a_custom_kind_with_a_pods_template(check, kind, under, image):
+    bad = custom(kind, "x", container("main", image, "--workers=many"), under=under)
+    status, output = check([workload("w", container("main", image)), bad])
+    assert (status, checked(output)) == (1, [("w", "main"), ("x", "main")])
+    assert checked(check([bad], f"--workload={kind}/x")[1]) == [("x", "main")]
+
+
+def test_a_container_with_no_name_is_chosen_by_its_workload(check):
+    chart = [custom("Service", "x", {"image": "a", "args": ["--workers=2"]})]
+    assert check(chart)[1].split()[-2:] == ["--workload", "Service/x"]
+    expected = "Service/x, container (unnamed): ok, 1 setting given\n"
+    assert check(chart, "--workload=Service/x") == (0, expected)
+
+
+def test_a_patch_or_a_pattern_for_pods_is_not_taken_for_the_program(check):
+    patch = custom("Patch", "x", {"name": "app", "args": ["--workers=many"]})
+    pattern = custom("Policy", "y", {"name": "*", "image": "*", "args": "?*"})
+    status, output = check([workload("w", container("main", "a")), patch, pattern], "--strict")
+    assert (status, checked(output)) == (0, [("w", "main")])
+
+
+def test_naming_a_workload_of_several_templates_does_not_make_them_all_ours(check):
+    roles = [custom("Set", "x", container(name, name))["spec"] for name in ("leader", "worker")]
+    status, output = check([thing("Set", "x", spec={"roles": roles})], "--workload=x")
+    assert (status, "which container runs app?" in output) == (2, True)

@@ -17,16 +17,24 @@ from flagkit.cli.target import CommandError, failure, only_variables
 from flagkit.kubernetes.admission import CANNOT_START, refusals, repeated_variables
 from flagkit.kubernetes.command import has_flag, names_of, start_of, without_hosts_words
 from flagkit.kubernetes.containers import Chooser
+from flagkit.kubernetes.documents import Part
 from flagkit.kubernetes.kubelet import Kubelet
-from flagkit.kubernetes.manifests import OUTSIDE, Container, Manifests
+from flagkit.kubernetes.manifests import OUTSIDE, Manifests
 from flagkit.kubernetes.mounts import Mounts
 from flagkit.kubernetes.resources import find_resources, read_resource
-from flagkit.kubernetes.unread import UnreadVariables
+from flagkit.kubernetes.unread import UnreadVariables, report_unread_flags
+from flagkit.kubernetes.workloads import Container
 from flagkit.load import load_program
+from flagkit.load.objects import Object
+from flagkit.load.precedence import Winners
 from flagkit.load.resource import resource_location
 from flagkit.model import Program
+from flagkit.model.fields import Group, Section, Setting
 from flagkit.sources import Private, Unknown
 from flagkit.sources.argv import read_argv
+
+# The container runtime sets these. They are not the kubelet's, so no $(VAR) can refer to them.
+_RUNTIME_VARIABLES = ("HOSTNAME", "HOME", "PATH")
 
 
 @attrs.frozen(kw_only=True)
@@ -49,8 +57,8 @@ def run_check(program: Program, target: str, paths: Sequence[str], options: Chec
     checker = _Checker(program, names, manifests, options)
     failed = warned = False
     for container in chosen:
-        context = checker.check(container)
-        _report(str(container), context)
+        context, given = checker.check(container)
+        _report(str(container), context, given)
         failed |= bool(context.problems)
         warned |= bool(context.warnings)
 
@@ -78,9 +86,36 @@ def check_resources(program: Program, paths: Sequence[str], options: CheckOption
         context = location.context
         with _gathering(title, context):
             read_resource(program, document, location)
-        _report(title, context)
+        _report(title, context, 0 if context.problems else _given_in_spec(program, document))
         failed |= bool(context.problems or (options.strict and context.warnings))
     return int(failed)
+
+
+def _given_in_spec(program: Program, document: Part) -> int:
+    spec = next(setting.kind for setting in program.settings if setting.path == "spec")
+    if not isinstance(spec, Object):  # The author's own hook reads it, as one value.
+        return 1 if document["spec"] else 0
+    return _given_in_table(spec.group, document["spec"])
+
+
+def _given_in_table(group: Group, table: Part) -> int:
+    given = 0
+    for field in group.fields:
+        value = table.find(field.key or "")
+        if isinstance(field, Section):
+            given += _given_in_table(field, value)
+        elif value:
+            given += 1
+    return given
+
+
+def _given_by_sources(winners: Winners) -> int:
+    # A setting that an exclusive rival switched off has that rival's location, and was not given.
+    return sum(
+        1
+        for field, winner in winners.items()
+        if isinstance(field, Setting) and winner.location.path == field.path
+    )
 
 
 class _Checker:
@@ -93,25 +128,30 @@ class _Checker:
         self.options = options
         self.unread = UnreadVariables(program, options.allowed_variables)
 
-    def check(self, container: Container) -> LoadContext:
+    def check(self, container: Container) -> tuple[LoadContext, int]:
+        """Return what was found, and how many settings the container gave."""
         kubelet = Kubelet(container, self.manifests)
-        context = self._load(kubelet)
+        context, given = self._load(kubelet)
         if context.problems and kubelet.overriders:
             # A problem is certain only if it stays, whatever the outside sources hold.
-            certain = set(self._load(Kubelet(container, self.manifests, doubting=True)).problems)
+            in_doubt, _ = self._load(Kubelet(container, self.manifests, doubting=True))
+            certain = set(in_doubt.problems)
             note = f"; {listing(dict.fromkeys(kubelet.overriders))} may override the value"
             doubtful = [problem for problem in context.problems if problem not in certain]
             context.warnings += [Problem(p.setting, p.origin, p.message + note) for p in doubtful]
             context.problems = [problem for problem in context.problems if problem in certain]
-        return context
+        return context, given
 
-    def _load(self, kubelet: Kubelet) -> LoadContext:
+    def _load(self, kubelet: Kubelet) -> tuple[LoadContext, int]:
         program, container = self.program, kubelet.container
         argv = self._arguments(kubelet)
         mounts = Mounts(kubelet)
         context = LoadContext(mounts)
-        context.problems += [*refusals(container), *kubelet.problems]
-        context.warnings += repeated_variables(container)
+        context.problems += [*refusals(container, self.manifests), *kubelet.problems]
+        context.warnings += [*repeated_variables(container), *kubelet.warnings]
+        if "flag" not in program.options.sources:
+            report_unread_flags(program, argv, context)
+            argv = []
         for where, reference in kubelet.unexpanded:
             is_argument = where.startswith(("args[", "command["))
             if where in program.variables.bindings or (argv and is_argument):
@@ -132,13 +172,14 @@ class _Checker:
         for text in known.values():
             if isinstance(text, Private):
                 context.secrets.add(text.removeprefix(text.public))
+        winners: Winners = {}
         with _gathering(str(container), context), only_variables({**os.environ, **known}):
-            load_program(program, read_argv(program, argv, context), context, "error")
+            _, winners = load_program(program, read_argv(program, argv, context), context, "error")
         for path in mounts.assumed_absent:
             Location(context).leave_unchecked(
                 f"the optional file {shorten(path, 300)} is in no volume, and is taken to be absent"
             )
-        return context
+        return context, _given_by_sources(winners)
 
     def _arguments(self, kubelet: Kubelet) -> list[str]:
         start = start_of(kubelet.words("command"), kubelet.words("args"), self.names)
@@ -146,7 +187,8 @@ class _Checker:
             kubelet.fail(
                 f"its command must begin with a program, in an item of its own; {CANNOT_START}"
             )
-        if self.options.no_args or "flag" not in self.program.options.sources:
+        reads_flags = "flag" in self.program.options.sources
+        if self.options.no_args or (start.hidden_by and not reads_flags):
             return []
         if start.hidden_by:
             raise CommandError(
@@ -158,7 +200,7 @@ class _Checker:
     def _variables(self, kubelet: Kubelet, context: LoadContext) -> dict[str, str]:
         """Return the container's variables, with those that Services or outside sources add."""
         ours = self.program.variables.bindings
-        env: dict[str, str] = {}
+        env: dict[str, str] = {n: Unknown(OUTSIDE) for n in _RUNTIME_VARIABLES if n in ours}
         for name in ours:  # Only a Service that sets one of these makes a difference.
             env |= kubelet.links.get(name, {})
         env |= kubelet.env
@@ -183,7 +225,7 @@ def _gathering(subject: str, context: LoadContext) -> Iterator[None]:
         raise CommandError(f"{subject}: the program's own code failed: {reason}") from None
 
 
-def _report(subject: str, context: LoadContext) -> None:
+def _report(subject: str, context: LoadContext, given: int) -> None:
     groups = {
         "problem": context.problems,
         "warning": context.warnings,
@@ -194,7 +236,10 @@ def _report(subject: str, context: LoadContext) -> None:
         for label, problems in groups.items()
         for line in first_lines(list(dict.fromkeys(problems)))
     ]
-    lines.append(count(len(context.problems), "problem") if context.problems else "ok")
+    if context.problems:
+        lines.append(count(len(context.problems), "problem"))
+    else:
+        lines.append(f"ok, {count(given, 'setting')} given")
     text = "".join(f"{subject}: {line}\n" for line in lines)
     # A default may have been made from the stand-in for the home folder.
     write_output(text.replace(os.environ["HOME"], "~") if len(os.environ["HOME"]) > 1 else text)

@@ -17,6 +17,7 @@ from flagkit.formats import (
     to_nodes,
     too_deep,
 )
+from flagkit.formats.repeats import RepeatingTable, repeated
 
 
 def parse_json(text: str, repeats: list[Malformed], private: bool = False) -> Node:
@@ -65,14 +66,41 @@ def parse_json_stream(text: str, depth: int) -> Iterator[Node]:
     # A stream may hold a large list of resources, but each value needs a comma or a bracket.
     if _fewest_values(text) > 4 * limits.VALUES:
         raise Malformed(TOO_MANY)
-    decoder = json.JSONDecoder(parse_int=number_node, parse_float=number_node)
+    has_repeats = False
+
+    def table(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        nonlocal has_repeats
+        entries = dict(pairs)
+        if len(entries) == len(pairs):
+            return entries
+        has_repeats = True
+        return RepeatingTable(entries, repeated(key for key, _ in pairs))
+
+    decoder = json.JSONDecoder(
+        object_pairs_hook=table, parse_int=number_node, parse_float=number_node
+    )
     next_value, at = re.compile(r"\S"), 0
     while found := next_value.search(text, at):
         try:
             data, at = decoder.raw_decode(text, found.start())
         except RecursionError:
             raise too_deep(depth) from None
-        yield to_nodes(data, max_depth=depth)
+        root = to_nodes(data, max_depth=depth)
+        if has_repeats:
+            _keep_repeats(data, root)
+        yield root
+
+
+def _keep_repeats(data: Any, node: Node) -> None:
+    """`to_nodes` makes plain tables. Put back what the data's tables know of repeated keys."""
+    if isinstance(node.value, list):
+        for item, inner in zip(data, node.value, strict=True):
+            _keep_repeats(item, inner)
+    elif isinstance(node.value, dict):
+        for key, inner in node.value.items():
+            _keep_repeats(data[key], inner)
+        if isinstance(data, RepeatingTable):
+            node.value = RepeatingTable(node.value, data.repeated)
 
 
 def _fewest_values(text: str) -> int:

@@ -21,6 +21,7 @@ from flagkit.formats import (
     repeated_key,
     too_deep,
 )
+from flagkit.formats.repeats import RepeatingTable, repeated
 
 _Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
@@ -253,6 +254,9 @@ class _KubectlReader(_Reader):
             table.update(merged)
             start = end
         table.update(zip(keys[start:], nodes[start:], strict=True))
+        may_repeat = merges or len(table) < len(keys)
+        if may_repeat and (twice := repeated(keys)):
+            return RepeatingTable(table, twice)
         return table
 
 

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from flagkit.base.text import shorten
 from flagkit.kubernetes.command import start_of
-from flagkit.kubernetes.documents import CannotCheck
-from flagkit.kubernetes.manifests import Container, Workload
+from flagkit.kubernetes.documents import CannotCheck, Part
+from flagkit.kubernetes.workloads import Container, Workload
 from flagkit.model import Program, fold_flag
 from flagkit.sources.argv import is_value
 
@@ -51,42 +51,61 @@ class Chooser:
             fitting = [c for c in fitting if any(_is_called(c.workload, w) for w in workloads)]
         for wanted in names:
             if not any(container.name == wanted for container in fitting):
-                where = " in that workload" * bool(workloads)
+                where = " in that workload" if workloads else ""
                 raise self._question(f"no container{where} is called {shorten(wanted)}.", fitting)
         if names:
             return [container for container in fitting if container.name in names]
 
-        pods: dict[Workload, list[Container]] = {}
+        # A document of a custom kind may have several templates, and not all need be ours.
+        by_document: dict[Part, list[Container]] = {}
         for container in fitting:
-            pods.setdefault(container.workload, []).append(container)
-        return [c for pod in pods.values() for c in self._recognise(pod, is_named=True)]
+            by_document.setdefault(container.workload.document, []).append(container)
+        return [c for group in by_document.values() for c in self._recognise(group, is_named=True)]
 
     def _recognise(self, containers: list[Container], is_named: bool = False) -> list[Container]:
         """The first step that matches anything ends the search."""
-        main = [c for c in containers if not c.is_init and (is_named or not c.workload.is_test)]
-        prog = self.program.options.prog
-        taken = [
-            c
-            for c in main
-            if _same_name(c.name, prog) or not self.names.isdisjoint(self._starts[c].programs)
-        ]
+        candidates = [c for c in containers if is_named or not c.workload.is_test]
+        main = [c for c in candidates if not c.is_init]
+        init = [c for c in candidates if c.is_init]
+        taken = self._by_name(main) or self._by_image(main)
+        # A main container with the program's image matches, even if the step could not choose.
+        if not taken and not any(map(self._has_our_image, main)):
+            taken = self._by_name(init) or self._by_image(init)
         if not taken:
-            named = [c for c in main if _same_name(_image_name(c), prog)]
-            taken = named if len({self._starts[c] for c in named}) == 1 else []
-        if not taken and len({self._identity(c) for c in main}) == 1:
-            taken = main
+            # A custom kind may hold a template that it never runs, or that is another program's.
+            taken = self._alone([c for c in candidates if is_named or not c.workload.is_custom])
         if not taken:
-            raise self._question(f"which container runs {prog}?", containers)
+            raise self._question(f"which container runs {self.program.options.prog}?", containers)
         identities = {self._identity(c) for c in taken}
         return [c for c in containers if self._identity(c) in identities]
 
+    def _by_name(self, containers: list[Container]) -> list[Container]:
+        prog = self.program.options.prog
+        return [
+            c
+            for c in containers
+            if _same_name(c.name, prog) or not self.names.isdisjoint(self._starts[c].programs)
+        ]
+
+    def _by_image(self, containers: list[Container]) -> list[Container]:
+        named = list(filter(self._has_our_image, containers))
+        return named if len({self._starts[c] for c in named}) == 1 else []
+
+    def _alone(self, containers: list[Container]) -> list[Container]:
+        """Return the main containers, if nothing else here could be the program."""
+        main = [c for c in containers if not c.is_init]
+        has_one_image = len(set(map(_image, containers))) == 1
+        return main if has_one_image and len({self._starts[c] for c in main}) == 1 else []
+
+    def _has_our_image(self, container: Container) -> bool:
+        return _same_name(_image_name(container), self.program.options.prog)
+
     def _identity(self, container: Container) -> object:
-        # Containers with no image cannot be said to share one.
-        return container.spec["image"].text or container.name, self._starts[container]
+        return _image(container), self._starts[container]
 
     def looks_like_ours(self, container: Container, images: set[str]) -> bool:
         """Say whether it has the program's image, and passes flags that are all the program's."""
-        is_named = _same_name(_image_name(container), self.program.options.prog)
+        is_named = self._has_our_image(container)
         tables = list(self.program.flags.walk())
         words = (word for word in self._starts[container].argv if not is_value(word))
         flags = [fold_flag(word.partition("=")[0]) for word in words if word != "--"]
@@ -96,6 +115,8 @@ class Chooser:
 
     def option_for(self, container: Container) -> str:
         """Return the options that choose this container alone."""
+        if not container.name:
+            return f"--workload {container.workload}"
         option = f"--container {shorten(container.name, 300)}"
         is_unique = self._namesakes[container.name] == 1
         return option if is_unique else f"--workload {container.workload} {option}"
@@ -113,7 +134,16 @@ class Chooser:
 
 
 def _words(container: Container, key: str) -> list[str]:
-    return [part.text for part in container.spec[key]]
+    words = container.spec[key]
+    if container.workload.is_custom:
+        # A policy may hold a pattern for pods. Its shape matters only if it is checked.
+        return [part.text for part in words.items_if_list() if isinstance(part.node.value, str)]
+    return [part.text for part in words]
+
+
+def _image(container: Container) -> str:
+    # Containers with no image cannot be said to share one.
+    return container.spec["image"].text or container.name
 
 
 def _is_called(workload: Workload, wanted: str) -> bool:

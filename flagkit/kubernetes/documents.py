@@ -23,6 +23,10 @@ from flagkit.kinds import data_as_text
 MANIFEST_BYTES = 32 * limits.MIB
 MANIFEST_DEPTH = 128  # The schemas in CustomResourceDefinitions nest deeply.
 
+QUOTE_IT = "Kubernetes takes only text here, and this reads as a number or a boolean; quote it"
+
+# Helm prints these lines before the manifests of a chart that it pulls from a registry.
+_PULL_REPORT = re.compile(r"(?:(?:Pulled|Digest): .*\n\s*)+(?=---|\Z)")
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
 _BASED = re.compile(r"(?i)[-+]?0(x[0-9a-f]+|o?[0-7]+|b[01]+)")
 # Underscores may stand anywhere, but after a leading dot only between digits.
@@ -57,6 +61,23 @@ class Part:
         if not isinstance(items, list):
             raise self.malformed("is not a list")
         return (Part(item, self.file, f"an item of {self.name}") for item in items)
+
+    def has(self, key: str) -> bool:
+        """Say whether `self[key]` is there. This is quicker, as it makes no part."""
+        found = self._table().get(key)
+        return found is not None and found.value is not None
+
+    def find(self, *keys: str) -> Part:
+        """Follow keys through a document of unknown shape. What is no table has no keys."""
+        part = self
+        for key in keys:
+            if not isinstance(part.node.value, dict):
+                return Part(Node(None), self.file, key)
+            part = part[key]
+        return part
+
+    def items_if_list(self) -> list[Part]:
+        return list(self) if isinstance(self.node.value, list) else []
 
     def entries(self) -> dict[str, Part]:
         return {key: self[key] for key in self._table()}
@@ -133,12 +154,24 @@ def _resources_in(document: Part) -> Iterator[Part]:
         raise document.malformed("has no kind, so it is not a Kubernetes manifest")
     if kind.endswith("List") and document["items"]:
         for item in document["items"]:
+            if kind != "List" and not item["kind"].text:
+                _inherit_kind(item, document)
             yield from _resources_in(item)
     else:
         yield document
 
 
+def _inherit_kind(item: Part, listed_in: Part) -> None:
+    """The API server leaves the kind out of the items of a PodList, and kubectl puts it back."""
+    if isinstance(item.node.value, dict):
+        item.node.value["kind"] = Node(listed_in["kind"].text.removesuffix("List"))
+        item.node.value["apiVersion"] = (item["apiVersion"] or listed_in["apiVersion"]).node
+
+
 def _parse(text: str) -> Iterable[Node]:
+    if report := _PULL_REPORT.match(text):
+        # Blank lines take its place, so that the lines of the manifests keep their numbers.
+        text = "\n" * report[0].count("\n") + text[report.end() :]
     # Like kubectl, try JSON first if the text begins with a brace. YAML may begin so too.
     if text.lstrip().startswith("{"):
         with contextlib.suppress(json.JSONDecodeError):

@@ -12,9 +12,12 @@ from flagkit.base import limits
 from flagkit.base.problems import Origin, Problem
 from flagkit.base.redaction import MASK, passwords_in
 from flagkit.base.text import quote, shorten
-from flagkit.kubernetes.admission import CANNOT_START, QUOTE_IT, leaves_the_volume
+from flagkit.kubernetes.admission import CANNOT_START
 from flagkit.kubernetes.documents import CannotCheck, Part
-from flagkit.kubernetes.manifests import OUTSIDE, Container, Manifests, Store
+from flagkit.kubernetes.manifests import OUTSIDE, Manifests
+from flagkit.kubernetes.paths import leaves_the_volume
+from flagkit.kubernetes.stores import Store
+from flagkit.kubernetes.workloads import Container
 from flagkit.sources import Private, Unknown
 from flagkit.sources.links import could_be_link
 
@@ -44,6 +47,7 @@ class Kubelet:
         self.absent: list[str] = []
         self.used: set[str] = set()
         self.problems: list[Problem] = []
+        self.warnings: list[Problem] = []
         self.unexpanded: list[tuple[str, str]] = []
         self.open_prefixes: dict[str, str] = {}
         self.overriders: list[str] = []
@@ -56,8 +60,9 @@ class Kubelet:
 
     def store(self, kind: str, name: Part) -> Store | None:
         store = self.manifests.store(kind, name.text, self.container.workload.namespace)
-        for key in store.unquoted if store else ():
-            self.fail(f"{kind}/{shorten(name.text)}, key {quote(key)}: {QUOTE_IT}")
+        if store is None and (near := self.manifests.near_store(kind, name.text)):
+            message = f"{kind}/{shorten(name.text)} {OUTSIDE}, but they hold {near}"
+            self.warnings.append(Problem(None, None, message))
         return store
 
     def fail(self, message: str, variable: str | None = None) -> None:
@@ -72,17 +77,18 @@ class Kubelet:
             return
         title = self.open_prefixes[prefix] = f"{kind}/{shorten(reference['name'].text)}"
         below = [name for name in self.env if name.startswith(prefix)]
-        self.overriders += [title] * bool(below)
+        if below:
+            self.overriders.append(title)
         if self._doubting:
             self.env |= dict.fromkeys(below, Unknown(OUTSIDE))
 
     def _take_one(self, entry: Part) -> None:
-        variable, value, source = entry["name"].text, entry["value"], entry["valueFrom"]
-        if value.text or not source:
+        variable, value = entry["name"].text, entry["value"]
+        if value.text or not entry.has("valueFrom"):
             # Only the variables before this one can be expanded in it.
             self.env[variable] = self.expand(value.text, variable)
             return
-        kind, reference = _either(source, "configMapKeyRef", "secretKeyRef")
+        kind, reference = _either(entry["valueFrom"], "configMapKeyRef", "secretKeyRef")
         store = self.store(kind, reference["name"]) if reference else None
         key = reference["key"].text
         if store and key in store.data:
@@ -95,7 +101,10 @@ class Kubelet:
                 self.fail(f"{store.title} has no key {quote(key)}; {CANNOT_START}", variable)
 
     def _text(self, store: Store, key: str) -> str:
-        text = store.data[key].decode(errors="surrogateescape")
+        content = store.data[key]
+        if content is None:
+            return Unknown(OUTSIDE)
+        text = content.decode(errors="surrogateescape")
         self._spend(text)
         return Private(text) if store.is_secret else text
 

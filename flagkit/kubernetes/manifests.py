@@ -2,74 +2,32 @@
 
 from __future__ import annotations
 
-import base64
-from collections.abc import Sequence
+import contextlib
+import functools
+import re
+from collections.abc import Iterator, Sequence
 
-import attrs
-
-from flagkit.base.text import shorten
-from flagkit.kubernetes.documents import Part, read_documents
+from flagkit.base.text import quote, shorten
+from flagkit.kubernetes.documents import CannotCheck, Part, read_documents
+from flagkit.kubernetes.stores import Store, read_store
+from flagkit.kubernetes.workloads import (
+    Container,
+    Workload,
+    containers_in,
+    is_built_in,
+    stores_used_by,
+)
 from flagkit.sources import Unknown
 from flagkit.sources.links import link_variables
+from flagkit.sources.unknown import NearMisses
 
 OUTSIDE = "is not in the manifests"
 
-_TEMPLATE = ("spec", "template", "spec")
-_POD_SPECS = {
-    "Pod": ("spec",),
-    "PodTemplate": ("template", "spec"),
-    "CronJob": ("spec", "jobTemplate", *_TEMPLATE),
-    **dict.fromkeys(
-        ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job"),
-        _TEMPLATE,
-    ),
-}
-
+# The hash that kustomize adds to a name, or one that a chart makes of a checksum.
+_HASH = re.compile(r"-([bcdfghkmt2456789]{10}|(?=[a-z]*[0-9])[a-z0-9]{5,})$")
 
 # The cluster chooses a Service's address. This stands for it, and is marked as not known.
 _SOME_ADDRESS = "192.0.2.1"
-
-
-@attrs.frozen(eq=False)
-class Workload:
-    """A pod, or a resource that has a pod's template. `pod` is the pod's spec."""
-
-    kind: str
-    name: str
-    namespace: str
-    pod: Part
-    claims: list[str]  # The volumes that a StatefulSet adds to its pods.
-    is_test: bool  # It is one of Helm's test hooks.
-    has_links: bool  # Its pods get the variables of the namespace's Services.
-
-    def __str__(self) -> str:
-        return f"{self.kind}/{shorten(self.name, 300)}"
-
-
-@attrs.frozen(eq=False)
-class Container:
-    workload: Workload
-    spec: Part
-    is_init: bool
-
-    @property
-    def name(self) -> str:
-        return self.spec["name"].text
-
-    def __str__(self) -> str:
-        return f"{self.workload}, container {shorten(self.name)}"
-
-
-@attrs.frozen
-class Store:
-    """A ConfigMap or a Secret."""
-
-    title: str
-    is_secret: bool
-    data: dict[str, bytes]
-    binary: dict[str, bytes]  # Only a volume gets a ConfigMap's binaryData.
-    unquoted: list[str]
-
 
 # For each variable that a Service gives, all the variables of that Service.
 Links = dict[str, dict[str, str]]
@@ -89,20 +47,12 @@ class Manifests:
     def _add(self, document: Part) -> None:
         kind = document["kind"].text
         name, namespace = (document["metadata"][key].text for key in ("name", "namespace"))
-        # A custom resource may share a built-in kind's name. Its API group has a dot.
-        if "." in document["apiVersion"].text.rpartition("/")[0]:
-            return
-        if kind in ("ConfigMap", "Secret"):
+        if kind in ("ConfigMap", "Secret") and is_built_in(document):
             self._stores.setdefault((kind, name), {})[namespace] = document
-        elif kind == "Service":
+        elif kind == "Service" and is_built_in(document):
             self._services.append(document)
-        elif kind in _POD_SPECS:
-            workload = _workload(document, kind, name, namespace)
-            self.containers += [
-                Container(workload, spec, key == "initContainers")
-                for key in ("initContainers", "containers")
-                for spec in workload.pod[key]
-            ]
+        else:
+            self.containers += containers_in(document)
 
     def links(self, workload: Workload) -> Links:
         """Return the variables that the kubelet sets for Services, in this workload's pods."""
@@ -126,22 +76,47 @@ class Manifests:
         if document is None:
             return None
         if id(document) not in self._decoded:
-            self._decoded[id(document)] = _decode_store(kind, name, document)
+            self._decoded[id(document)] = read_store(document)
         return self._decoded[id(document)]
 
+    def near_store(self, kind: str, name: str) -> str | None:
+        """For a ConfigMap or a Secret that is not here, describe one that may have been meant."""
+        if namespaces := self._stores.get((kind, name)):
+            return f"one of that name in the namespace {quote(next(iter(namespaces)))}"
+        near = next(self._near_names(kind, name), None)
+        return near and f"{kind}/{shorten(near, 300)}"
 
-def _workload(document: Part, kind: str, name: str, namespace: str) -> Workload:
-    pod = document
-    for key in _POD_SPECS[kind]:
-        pod = pod[key]
-    if not list(pod["containers"]):
-        raise document.malformed(f"is a {kind} with no containers")
-    claims = document["spec"]["volumeClaimTemplates"] if kind == "StatefulSet" else ()
-    hooks = document["metadata"]["annotations"]["helm.sh/hook"].text.split(",")
-    is_test = any(hook.strip().startswith("test") for hook in hooks)
-    names = [claim["metadata"]["name"].text for claim in claims]
-    links = pod["enableServiceLinks"]
-    return Workload(kind, name, namespace, pod, names, is_test, not links or links.is_true)
+    def _near_names(self, kind: str, name: str) -> Iterator[str]:
+        yield from self._names_by_stem.get((kind, _HASH.sub("", name)), [])
+        yield from self._unused_names[kind].of(name)
+
+    @functools.cached_property
+    def _unused_stores(self) -> list[tuple[str, str]]:
+        """A store that some pod uses has a purpose of its own, however alike its name is."""
+        used: set[tuple[str, str]] = set()
+        for workload in {container.workload for container in self.containers}:
+            with contextlib.suppress(CannotCheck):  # It may be no workload that is being checked.
+                used.update(stores_used_by(workload))
+        return [store for store in self._stores if store not in used]
+
+    @functools.cached_property
+    def _unused_names(self) -> dict[str, NearMisses]:
+        return {
+            wanted: NearMisses(name for kind, name in self._unused_stores if kind == wanted)
+            for wanted in ("ConfigMap", "Secret")
+        }
+
+    @functools.cached_property
+    def _names_by_stem(self) -> dict[tuple[str, str], list[str]]:
+        """A stem is a name without its hash, or without a prefix such as the release's name."""
+        names: dict[tuple[str, str], list[str]] = {}
+        for kind, name in self._stores:
+            names.setdefault((kind, _HASH.sub("", name)), []).append(name)
+        for kind, name in self._unused_stores:
+            stem = _HASH.sub("", name)[:253]  # No valid name is longer.
+            for dash in re.finditer("-", stem):
+                names.setdefault((kind, stem[dash.end() :]), []).append(name)
+        return names
 
 
 def _service_links(service: Part) -> Links:
@@ -162,23 +137,3 @@ def _links(service: str, address: str, ports: list[tuple[str, str, str]]) -> Lin
 
 # Every pod gets these, whatever its `enableServiceLinks`.
 _API_SERVER_LINKS = _links("kubernetes", "", [("https", "443", "TCP")])
-
-
-def _decode_store(kind: str, name: str, document: Part) -> Store:
-    is_secret = kind == "Secret"
-    plain = document["stringData" if is_secret else "data"].entries()
-    encoded = document["data" if is_secret else "binaryData"].entries()
-    data = {key: part.text.encode(errors="replace") for key, part in plain.items()}
-    decoded = {key: _base64(part) for key, part in encoded.items()}
-    unquoted = [key for key, part in plain.items() if part.needs_quotes]
-    title = f"{kind}/{shorten(name, 300)}"
-    if is_secret:
-        return Store(title, True, decoded | data, {}, unquoted)
-    return Store(title, False, data, decoded, unquoted)
-
-
-def _base64(part: Part) -> bytes:
-    try:
-        return base64.b64decode("".join(part.text.splitlines()), validate=True)
-    except ValueError:
-        raise part.malformed("is not base64") from None

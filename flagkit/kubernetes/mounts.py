@@ -13,6 +13,8 @@ from flagkit.kubernetes.admission import CANNOT_START
 from flagkit.kubernetes.documents import Part
 from flagkit.kubernetes.kubelet import Kubelet
 from flagkit.kubernetes.manifests import OUTSIDE
+from flagkit.kubernetes.paths import below, normal
+from flagkit.kubernetes.workloads import sources_of
 from flagkit.sources import Unknown
 
 
@@ -20,6 +22,7 @@ from flagkit.sources import Unknown
 class _Volume:
     files: dict[str, bytes | None] = attrs.Factory(dict)  # None is content that is not known.
     is_open: bool = False  # It may hold other files too.
+    is_opaque: bool = False  # Nothing is known of it, so a path in it may be a file or a folder.
 
 
 class Mounts(Disk):
@@ -37,22 +40,24 @@ class Mounts(Disk):
             inner = kubelet.sub_path(mount)
             # A StatefulSet's claims are mounted without being among the pod's volumes.
             is_seen = name in volumes and not isinstance(inner, Unknown)
-            volume = self._volume(volumes[name]) if is_seen else _Volume(is_open=True)
-            self._mounts[_normal(mount["mountPath"].text)] = volume, inner
+            volume = (
+                self._volume(volumes[name]) if is_seen else _Volume(is_open=True, is_opaque=True)
+            )
+            self._mounts[normal(mount["mountPath"].text)] = volume, inner
 
     def _volume(self, spec: Part) -> _Volume:
         volume = _Volume()
-        for source in spec["projected"]["sources"] if spec["projected"] else [spec]:
+        for source in sources_of(spec):
             if source["configMap"]:
                 self._project("ConfigMap", source["configMap"], volume)
             elif source["secret"]:
                 self._project("Secret", source["secret"], volume)
             elif token := source["serviceAccountToken"]:
-                volume.files[_normal(token["path"].text)] = None
+                volume.files[normal(token["path"].text)] = None
             elif downward := source["downwardAPI"]:
-                volume.files |= {_normal(item["path"].text): None for item in downward["items"]}
+                volume.files |= {normal(item["path"].text): None for item in downward["items"]}
             else:  # It may be an emptyDir, which an init container can fill.
-                volume.is_open = True
+                volume.is_open = volume.is_opaque = True
         return volume
 
     def _project(self, kind: str, source: Part, volume: _Volume) -> None:
@@ -66,8 +71,9 @@ class Mounts(Disk):
                     continue
                 self.kubelet.fail(f"{store.title} has no key {quote(key)}; {CANNOT_START}")
             content = data.get(key)
-            is_private = content is not None and kind == "Secret"
-            volume.files[_normal(path)] = PrivateBytes(data[key]) if is_private else content
+            if content is not None and kind == "Secret":
+                content = PrivateBytes(content)
+            volume.files[normal(path)] = content
 
     def expand(self, path: str) -> str:
         return super().expand(path) if self.home and path.startswith("~/") else path
@@ -81,12 +87,12 @@ class Mounts(Disk):
     def _find(self, path: str) -> tuple[_Volume, str] | None:
         """Return the volume that a path is in, and its path there. The deepest mount wins."""
         path = self.absolute(path)
-        over = [mount for mount in self._mounts if _below(_normal(path), mount) is not None]
+        over = [mount for mount in self._mounts if below(normal(path), mount) is not None]
         if not over or not path.startswith("/"):
             return None
         mount = max(over, key=len)
         volume, inner = self._mounts[mount]
-        return volume, _normal(f"{inner}/{_below(_normal(path), mount)}")
+        return volume, normal(f"{inner}/{below(normal(path), mount)}")
 
     def exists(self, path: str) -> bool | Unseen:
         content = self.read(path)
@@ -94,7 +100,24 @@ class Mounts(Disk):
             return not isinstance(content, OSError)
         # A file may be known to be there, though its content is not known. So may a mount.
         volume, inner = self._find(path) or (_Volume(), "")
-        return inner in volume.files or inner == "/" or bool(content.names) or content
+        if inner in volume.files or inner == "/" or self._inside(path):
+            return True
+        return content
+
+    def _inside(self, path: str) -> list[str]:
+        """Return the paths of the files and mounts below a folder, relative to it."""
+        inside = list(self._mounts_below(path))
+        if found := self._find(path):
+            volume, inner = found
+            inside += [rest for file in volume.files if (rest := below(file, inner))]
+        return inside
+
+    def _mounts_below(self, path: str) -> dict[str, tuple[_Volume, str]]:
+        path = self.absolute(path)
+        if not path.startswith("/"):
+            return {}
+        here = normal(path)
+        return {rest: mount for at, mount in self._mounts.items() if (rest := below(at, here))}
 
     def read(self, path: str, optional: bool = False) -> Content:
         found = self._find(path)
@@ -103,24 +126,27 @@ class Mounts(Disk):
             content = volume.files[inner]
             return Unseen(OUTSIDE) if content is None else content
         # It may be a directory. That holds the volume's files, and single files mounted into it.
-        here = _normal(self.absolute(path))
-        inside = [_below(file, inner) for file in volume.files]
-        inside += [_below(mount, here) for mount in self._mounts if found or path.startswith("/")]
-        names = sorted({name for name in inside if name and "/" not in name})
-        if not found and optional and not names:
+        inside = self._inside(path)
+        names = {name for name in inside if "/" not in name}
+        may_hold_more = False
+        for name, (mounted, sub_path) in self._mounts_below(path).items():
+            if _is_folder(mounted, sub_path):
+                names.discard(name)
+            elif mounted.is_opaque and name in names:
+                names.discard(name)
+                may_hold_more = True
+        if not found and optional and not (names or may_hold_more):
             self.assumed_absent.append(path)
-        elif volume.is_open:
-            return Unseen(OUTSIDE, names)
-        elif any(name is not None for name in inside):
-            return names
+        elif volume.is_open or may_hold_more:
+            return Unseen(OUTSIDE, sorted(names))
+        elif inside or inner == "/":
+            return sorted(names)
         return OSError(errno.ENOENT, "its volume has no such file")
 
 
-def _normal(path: str) -> str:
-    return posixpath.normpath("/" + path.lstrip("/"))
-
-
-def _below(path: str, folder: str) -> str | None:
-    """Return the rest of the path after the folder, or None if it is not in the folder."""
-    stem = folder.rstrip("/") + "/"
-    return (path + "/")[len(stem) :].rstrip("/") if (path + "/").startswith(stem) else None
+def _is_folder(volume: _Volume, sub_path: str) -> bool:
+    """Say whether a mount is known to show a folder."""
+    if isinstance(sub_path, Unknown):
+        return False
+    inner = normal(sub_path)
+    return inner == "/" or any(below(file, inner) for file in volume.files)
