@@ -172,7 +172,6 @@ def test_the_handler_of_the_manual(installed):
     assert installed.kubectl("apply", "-f", "nightly.yaml").returncode == 0
     command = sys.executable, "-m", "kopf", "run", "--standalone", "-n", "default", "handlers.py"
     with process("kopf.log", *command, env={"KUBECONFIG": installed.kubeconfig(as_admin=True)}):
-        eventually(
-            lambda: installed.call("GET", f"{path}/nightly").get("status") == {"problems": []}
-        )
+        done = {"problems": [], "failures": 0}
+        eventually(lambda: installed.call("GET", f"{path}/nightly").get("status") == done)
     assert "backing up app=db every 1:00:00" in Path("kopf.log").read_text()

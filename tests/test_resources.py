@@ -85,7 +85,7 @@ def test_every_problem_has_its_path():
     ("data", "problem"),
     [
         ({"pols": []}, 'spec: unknown key "pols"; did you mean "pools"?'),
-        ({"Pools": []}, 'spec: unknown key "Pools"; write "pools"'),
+        ({"Pools": [], "pools": []}, 'spec: unknown key "Pools"; write "pools"'),
         (
             {"tls": {"port": "1"}},
             "spec.tls.port: the API server takes no string here; write it without quotes",

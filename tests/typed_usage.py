@@ -2,7 +2,7 @@
 
 # pyright: reportUnnecessaryTypeIgnoreComment=true
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import attrs
 from typing_extensions import assert_type
@@ -60,3 +60,14 @@ match FlagSet(WithCommands, "app").parse().command:
 
 webhooks = Resource(Webhook, "example.com/v1", "Webhook")
 assert_type(webhooks.read({"cert": "a"}), Webhook)
+
+served = Resource(Webhook, "example.com/v1", "Webhook", status=Serve)
+assert_type(served.read_status(None), Serve)
+assert_type(served.status_patch(Serve(), {}), dict[str, Any])
+served.status_patch(Webhook("a"), {})  # type: ignore[arg-type]
+free = Resource(Webhook, "example.com/v1", "Webhook", status=dict[str, Any])
+assert_type(free.read_status({}), dict[str, Any])
+
+# An annotation may leave the status out.
+by_spec: list[Resource[Webhook]] = [webhooks, served, free]
+by_both: Resource[Webhook, Serve] = served

@@ -1,4 +1,4 @@
-# Written by flagkit, checksum d56386a58e838dec
+# Written by flagkit, checksum 76f753742ece2a39
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -70,9 +70,33 @@ spec:
                           items:
                             type: string
                             pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"
+                      x-kubernetes-preserve-unknown-fields: true
+                      anyOf:
+                      - required:
+                        - key
+                        - operator
+                        maxProperties: 2
+                      - required:
+                        - key
+                        - operator
+                        - values
+                        maxProperties: 3
                       x-kubernetes-validations:
                       - rule: "(self.operator == 'In' || self.operator == 'NotIn') == (has(self.values) && size(self.values) > 0)"
                         message: "In and NotIn need values, and the other operators take none"
+                x-kubernetes-preserve-unknown-fields: true
+                anyOf:
+                - maxProperties: 0
+                - required:
+                  - matchLabels
+                  maxProperties: 1
+                - required:
+                  - matchExpressions
+                  maxProperties: 1
+                - required:
+                  - matchLabels
+                  - matchExpressions
+                  maxProperties: 2
               expectedPods:
                 description: "How many of them there should be. A percentage is of this number."
                 type: integer
@@ -111,3 +135,4 @@ spec:
                 description: "How many pods may be evicted now."
                 type: integer
                 format: int64
+            x-kubernetes-preserve-unknown-fields: true

@@ -53,6 +53,7 @@ class Reconciler:
         if body is None or "deletionTimestamp" in body["metadata"]:
             return
         generation = body["metadata"]["generation"]
+        old = applications.read_status(body.get("status"))
         try:
             revision = self.apply(body, applications.read(body["spec"]))
             status = ApplicationStatus(generation, revision)
@@ -64,10 +65,11 @@ class Reconciler:
             # The server refused what was made of this application, so to try again is of no use.
             status = ApplicationStatus(generation, problems=(json.loads(error.body)["message"],))
 
-        patch = applications.write(status)
-        if any(body.get("status", {}).get(key) != value for key, value in patch.items()):
+        if patch := applications.status_patch(status, body.get("status")):
             method = self.custom.patch_namespaced_custom_object_status
             self.call_custom(method, name=name, body={"status": patch})
+            if old.problems and not status.problems:
+                log.info("%s has no problems now", name)
 
     def apply(self, body: dict[str, Any], spec: ApplicationSpec) -> int:
         """Write the workload, record the spec, and prune. Return the current revision."""

@@ -68,7 +68,7 @@ class ApplicationSpec:
 class ApplicationStatus:
     """What the operator last made of the spec."""
 
-    observed_generation: int
+    observed_generation: int | None = None
     """The generation that this status is about."""
 
     revision: int | None = None

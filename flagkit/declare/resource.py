@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from typing import Any, get_args, get_origin
 
 import attrs
 
@@ -11,7 +12,7 @@ from flagkit.base.problems import DeclarationError
 from flagkit.declare import Inspector, names
 from flagkit.declare.checks import check_attrs_class
 from flagkit.declare.hints import Hooked
-from flagkit.kinds import kinds_within
+from flagkit.kinds import Kind, kinds_within
 from flagkit.load.objects import Object
 from flagkit.model import Options, Program
 from flagkit.model.attributes import attributes_of
@@ -68,13 +69,18 @@ def declare_resource(
     classes: dict[str, type], resource: ResourceNames, hooked: Hooked | None
 ) -> Program:
     """`classes` has the class of the spec, and perhaps that of the status."""
-    for cls in classes.values():
-        check_attrs_class(cls)
     inspector = Inspector("camel", hooked)
+
+    def kind_of(part: str, owner: type) -> Kind:
+        cls = classes[part]
+        if part == "status" and get_origin(cls) is dict and get_args(cls) == (str, Any):
+            return inspector.kinds.of_item(cls, owner)
+        check_attrs_class(cls)
+        return inspector.kinds.object_kind(cls)
 
     def read_fields(root: Group) -> list[Setting | Section]:
         return [
-            Setting(root, part, Flag(""), False, inspector.kinds.object_kind(classes[part.name]))
+            Setting(root, part, Flag(""), False, kind_of(part.name, root.cls))
             for part in attributes_of(root.cls)
         ]
 

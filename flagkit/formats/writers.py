@@ -11,6 +11,10 @@ from flagkit.formats import YAML_BOOLEANS
 
 _STR = "tag:yaml.org,2002:str"
 
+# In a chart's templates, Helm runs what follows `{{`, and deletes the text `<no value>`. This
+# matches one character of each.
+HELM_MARK = r"(?<=\{)\{|<(?=no value>)"
+
 
 class Quoted(str):
     """Text that must be written in quotes, or a union would read it as another member."""
@@ -45,7 +49,8 @@ def toml_key(key: str) -> str:
     return to_toml({key: 0}).removesuffix(" = 0\n")
 
 
-def to_yaml(data: Any, inline: bool = False) -> str:
+def to_yaml(data: Any, inline: bool = False, for_helm: bool = False) -> str:
+    """With `for_helm`, text is escaped so that it passes through a chart's templates unchanged."""
     import yaml
 
     class Dumper(yaml.SafeDumper):
@@ -57,6 +62,8 @@ def to_yaml(data: Any, inline: bool = False) -> str:
         is_word = value.lower() in YAML_BOOLEANS or value.lower() == "null"
         if re.fullmatch(r"[A-Za-z/][A-Za-z0-9_./-]*", value) and not is_word:
             style = None
+        elif for_helm and re.search(HELM_MARK, value):
+            style = '"'  # Only this style has escapes.
         else:
             is_block = (
                 value.endswith("\n")
@@ -84,6 +91,8 @@ def to_yaml(data: Any, inline: bool = False) -> str:
         allow_unicode=True,
         width=2**31,
     )
+    if for_helm:
+        written = re.sub(HELM_MARK, lambda mark: f"\\x{ord(mark[0]):02x}", written)
     return written.strip()[1:-1] if inline else written
 
 

@@ -23,7 +23,10 @@ OPERATORS = {"In": "in", "NotIn": "notin", "Exists": "", "DoesNotExist": "!"}
 
 
 class _Table(Compound):
-    """A table with these keys and no others. Its value is a dict of those that are given."""
+    """A table with these keys and no others. Its value is a dict of those that are given.
+
+    An unknown key is a problem even in a resource, since without it a selector matches too much.
+    """
 
     def __init__(self, name: str, kinds: dict[str, Kind]) -> None:
         self.name = name
@@ -38,8 +41,6 @@ class _Table(Compound):
         for key, item in table.items():
             name = by_spelling.get(key.lower().replace("_", "").replace("-", ""))
             name = None if location.context.is_resource and name != key else name
-            if name is None and location.context.drops_unknown_keys:
-                continue
             if name is None or name in values:
                 shown = "" if location.private else f" {quote(name_only(key))}"
                 values[key] = location.at(location.path, location.key, item.line).fail(
@@ -68,7 +69,7 @@ class LabelSelector(Scalar):
     def convert(self, node: Node, location: Location) -> Any | Failed:
         if isinstance(node.value, str) and not node.value.lstrip().startswith("{"):
             return super().convert(node, location)
-        if _has_blank(node):
+        if _has_blank(node, null_is_blank=location.context.is_strict):
             return location.fail(
                 "has a key with nothing after it, so it would match too much; "
                 "fill that in, or write {} to match everything"
@@ -108,12 +109,19 @@ class LabelSelector(Scalar):
         return info
 
 
-def _has_blank(node: Node) -> bool:
-    """A chart renders a blank for a value that is missing. To drop a term would select more."""
+def _has_blank(node: Node, null_is_blank: bool) -> bool:
+    """A chart renders a blank for a value that is missing. To drop a term would select more.
+
+    In a resource's manifest a blank is a null, which the API server drops.
+    """
+
+    def is_blank(part: Node) -> bool:
+        return part.style is BLANK or (null_is_blank and part.value is None)
+
     parts = list(node.value.values()) if isinstance(node.value, dict) else []
     labels = (label for p in parts if isinstance(p.value, dict) for label in p.value.values())
-    is_all_blank = bool(parts) and all(part.style is BLANK for part in parts)
-    return is_all_blank or any(label.style is BLANK for label in labels)
+    is_all_blank = bool(parts) and all(map(is_blank, parts))
+    return is_all_blank or any(map(is_blank, labels))
 
 
 def _as_table(terms: Iterable[tuple[str, str, Sequence[str]]]) -> dict[str, Any]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import functools
+import re
 from typing import Any
 
 from flagkit.base.text import listing
 from flagkit.formats import BARE, NUMBER, Node
 from flagkit.kinds import Kind, data_as_text
 from flagkit.kinds.constraints import compile_pattern
-from flagkit.kinds.description import TypeInfo, choice_values
+from flagkit.kinds.description import TypeInfo, choice_values, identity_of
 
 JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
 
@@ -28,6 +29,9 @@ _MEASURES: dict[str, dict[str, Any]] = {
     "percent": {"pattern": r"^[0-9]{1,18}%$", "maxLength": 19, "minimum": 0, "maximum": 2**31 - 1},
 }
 
+# This is what the server takes for `format: date-time`. It is RFC 3339, which requires a zone.
+_DATE_TIME = r"(?ai)\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)"
+
 
 def server_schema(info: TypeInfo) -> dict[str, Any]:
     """Return a JSON Schema whose `type` is always a list, without the author's constraints."""
@@ -37,6 +41,8 @@ def server_schema(info: TypeInfo) -> dict[str, Any]:
         values = choice_values(info)
         return {"type": sorted({JSON_TYPES.get(type(v), "string") for v in values}), "enum": values}
     schema = info["schema"] | _MEASURES.get(info.get("measure", ""), {})
+    if identity_of(info) == "datetime":
+        schema["format"] = "date-time"
     types = schema["type"] if isinstance(schema["type"], list) else [schema["type"]]
     if sorted(types) == ["number", "string"]:  # Kubernetes has only "int or string".
         types = ["integer", "string"]
@@ -45,7 +51,7 @@ def server_schema(info: TypeInfo) -> dict[str, Any]:
 
 @functools.lru_cache(maxsize=1024)
 def _schema_of(kind: Kind) -> dict[str, Any]:
-    return server_schema(kind.describe_form())
+    return server_schema(kind.describe())
 
 
 def server_refusal(kind: Kind, node: Node) -> str | None:
@@ -66,6 +72,9 @@ def server_refusal(kind: Kind, node: Node) -> str | None:
         return None
     if "enum" in schema and text not in schema["enum"]:
         return f"the API server takes only {listing(map(data_as_text, schema['enum']))}"
-    if compile_pattern(schema.get("pattern", "")).search(text):
+    if schema.get("format") == "date-time" and not re.fullmatch(_DATE_TIME, text):
+        return "the API server takes only a datetime with a zone, such as 2030-01-31T09:00:00Z"
+    is_too_long = "maxLength" in schema and len(text) > schema["maxLength"]
+    if not is_too_long and compile_pattern(schema.get("pattern", "")).search(text):
         return None
     return f"the API server does not take this way of writing a {kind.name}"

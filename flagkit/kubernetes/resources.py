@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from flagkit.base.location import Location
+from flagkit.base.location import FAILED, Location
 from flagkit.base.text import quote, shorten
 from flagkit.formats import NUMBER, QUOTED, Node
 from flagkit.kinds import data_as_text
 from flagkit.kubernetes.documents import CannotCheck, Part, read_documents, value_of
+from flagkit.kubernetes.nulls import warn_of_dropped_nulls
+from flagkit.load.resource import read_nodes
 from flagkit.model import Program
 
 
@@ -40,13 +42,16 @@ def read_resource(program: Program, document: Part, root: Location) -> None:
             f"its version is {quote(version)}, and the CRD serves only {names['version']}"
         )
         return
-    kinds = {setting.path: setting.kind for setting in program.settings}
-    parts = {key: part.node for key, part in document.entries().items() if part or key not in kinds}
-    for key, node in ({"spec": Node({})} | parts).items():
-        if key in kinds:
-            kinds[key].read(_typed(node), location.at(key, key, node.line))
+    parts = {setting.path: setting for setting in program.settings}
+    given = {key: item.node for key, item in document.entries().items() if item or key not in parts}
+    for key, node in ({"spec": Node({})} | given).items():
+        if key in parts:
+            typed, inside = _typed(node), location.at(key, key, node.line)
+            instance = read_nodes(parts[key], typed, inside)
+            if key == "spec" and instance is not FAILED and not root.context.problems:
+                warn_of_dropped_nulls(parts[key], typed, instance, inside)
         elif key not in ("apiVersion", "kind", "metadata"):
-            hint = root.context.suggest(key, kinds, '"{}"')
+            hint = root.context.suggest(key, parts, '"{}"')
             location.at("", "", node.line).fail(f"unknown key {quote(key)}{hint}")
 
 

@@ -13,6 +13,7 @@ from flagkit.kinds import Expand, Kind, Style
 from flagkit.kinds.containers import Compound
 from flagkit.load.build import load_layers
 from flagkit.load.parse import Layer, parse
+from flagkit.load.resource_keys import is_in_status, refuse_other_case, set_absent_to_none
 from flagkit.load.write import write_instance
 from flagkit.model import Bindings, defaults
 from flagkit.model.fields import Group
@@ -67,7 +68,13 @@ class Object(Compound):
         table = self.unpack(node, location)
         if table is FAILED:
             return FAILED
-        return parse(read_keys(self._shape_of(self.cls)[1], table, location), merging)
+        group, keys = self._shape_of(self.cls)
+        if location.context.drops_unknown_keys:
+            refuse_other_case(group, table, location)
+        layer = parse(read_keys(keys, table, location), merging)
+        if is_in_status(location) and not merging:
+            set_absent_to_none(group, layer, location)
+        return layer
 
     def convert(self, node: Node, location: Location) -> Any | Failed:
         layer = self._parse(node, location, merging=False)

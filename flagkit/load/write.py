@@ -10,11 +10,16 @@ from attrs import NOTHING
 from flagkit.base.problems import DeclarationError
 from flagkit.base.redaction import MASK, holds_password
 from flagkit.base.text import dotted
-from flagkit.kinds import Style, Unwritable, copy_containers, find_unfilled_template
+from flagkit.kinds import Kind, Style, Unwritable, copy_containers, find_unfilled_template
+from flagkit.kinds.containers import List
 from flagkit.load.secrets import holds_secret
 from flagkit.model import defaults
 from flagkit.model.attributes import Arguments, construct, may_rewrite_fields, same
 from flagkit.model.fields import Command, Group, Section, Setting
+
+
+class StatusStyle(Style):
+    """The style of a resource's status. There, an optional field that is left out is None."""
 
 
 def write_instance(
@@ -190,10 +195,15 @@ class _Writer:
 
         kind, left_out = field.kind, self.style.left_out
         before = len(left_out)
+        style = self.style
+        if style.for_server and _holds_list(kind):
+            # A patch replaces a list whole, so a null inside it has nothing to clear.
+            style = copy.copy(style)
+            style.nulls = False
         if field.merges or (self.merging and kind.is_table):
-            data = kind.write_patch(self._default(field), value, self.style)
+            data = kind.write_patch(self._default(field), value, style)
         else:
-            data = kind.write(value, self.style)
+            data = kind.write(value, style)
         # Put this setting's path in front of what was left out of the objects inside it.
         left_out[before:] = [f"{field.path}[].{path}".rstrip(".") for path in left_out[before:]]
         if not for_file:
@@ -231,6 +241,8 @@ class _Writer:
         return not field.options.exclusive and same(value, self._default(field))
 
     def _is_none_anyway(self, field: Setting | Section) -> bool:
+        if isinstance(self.style, StatusStyle) and field.optional and not self.merging:
+            return True
         shows_all = self.style.for_server
         rivals = [
             rival for rival in field.rivals() if rival.key and (shows_all or not rival.private)
@@ -238,6 +250,11 @@ class _Writer:
         values = [self.values.get(rival.attribute.name) for rival in rivals]
         is_displaced = any(value is not None and value is not False for value in values)
         return is_displaced or self._default(field) is None
+
+
+def _holds_list(kind: Kind) -> bool:
+    """Say whether the kind is a list, or a map that leads to one."""
+    return isinstance(kind, List) or (kind.is_map and any(map(_holds_list, kind.parts())))
 
 
 def _sets_something(table: dict[str, Any]) -> bool:

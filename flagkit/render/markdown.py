@@ -26,7 +26,9 @@ def _blocks(program: ProgramInfo) -> Iterator[str]:
     titles = {}
     if names := program.get("resource"):
         yield f"A custom resource of {code(names['group'] + '/' + names['version'])}."
-        titles = {part["type"]["object"]: part["path"] for part in program["settings"]}
+        # A free-form status has no class, and so no fields to list.
+        parts = [part for part in program["settings"] if "object" in part["type"]]
+        titles = {part["type"]["object"]: part["path"] for part in parts}
     else:
         yield from (phrases.precedence(program), _contents(program))
         yield from _settings(program)

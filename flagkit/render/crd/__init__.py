@@ -10,12 +10,13 @@ import functools
 import itertools
 import json
 import operator
+import re
 from collections.abc import Callable
 from typing import Any
 
 from flagkit.base.text import escape, listing
-from flagkit.formats.writers import to_yaml, unwritable
-from flagkit.kinds.description import TypeInfo
+from flagkit.formats.writers import HELM_MARK, to_yaml, unwritable
+from flagkit.kinds.description import TypeInfo, identity_of
 from flagkit.render import phrases
 from flagkit.render.checksum import UNSIGNED
 from flagkit.render.crd import cel, values
@@ -30,8 +31,13 @@ _ONE_IS_REQUIRED = "required, but not set; set "
 
 
 def render(program: ProgramInfo) -> str:
-    names, writer = program["resource"], _Writer(program)
-    parts = {setting["path"]: writer.type(setting["type"]) for setting in program["settings"]}
+    names = program["resource"]
+    parts = {
+        part["path"]: _Writer(program, is_status=part["path"] == "status").type(part["type"])
+        for part in program["settings"]
+    }
+    if "status" in parts:
+        parts["status"][ANYTHING] = True  # kopf keeps its progress and handlers' results there.
     root: Schema = about(parts["spec"].get("description", "")) | {"type": "object"}
     if _needs_content(parts["spec"]):
         root["required"] = ["spec"]
@@ -62,8 +68,13 @@ def render(program: ProgramInfo) -> str:
             "versions": [{**version, "schema": {"openAPIV3Schema": root}}],
         },
     }
-    comments = [f"# {UNSIGNED}", *(_NOTICE + escape(notice) for notice in notices)]
-    return "\n".join([*comments, to_yaml(definition)])
+    comments = [f"# {UNSIGNED}", *map(_as_comment, notices)]
+    return "\n".join([*comments, to_yaml(definition, for_helm=True)])
+
+
+def _as_comment(notice: str) -> str:
+    """Helm reads comments too, and they have no escapes. So its marks are broken by a space."""
+    return _NOTICE + re.sub(HELM_MARK, r" \g<0> ", escape(notice))
 
 
 def notices_in(text: str) -> list[str]:
@@ -77,7 +88,8 @@ class _Writer:
     in a default nor drop a null.
     """
 
-    def __init__(self, program: ProgramInfo) -> None:
+    def __init__(self, program: ProgramInfo, is_status: bool) -> None:
+        self.is_status = is_status
         self.objects = program["objects"]
         self._open: list[str] = []
         self._forms: dict[str, Callable[[TypeInfo, bool], Schema]] = {
@@ -145,6 +157,11 @@ class _Writer:
         else:
             schema, is_optional = self._section(field, patch, may_default), "optional" in field
             is_required = state == "value" and _needs_content(schema)
+        if is_optional and self.is_status and not patch:
+            # A merge patch writes None by removing the key. The server must not refuse that, or
+            # put a default in its place.
+            schema.pop("default", None)
+            return schema, False
         # Null is kept only where it means something else than a missing key does.
         if (is_optional and state != "none") or (patch and not is_required):
             schema = nullable(schema)
@@ -158,7 +175,7 @@ class _Writer:
         else:
             schema = self._forms[info["form"]](info, patch or merges)
         data = default.get("data")
-        if may_default and not merges and data is not None and not any(unwritable(data, "json")):
+        if may_default and not merges and _can_be_default(data):
             schema["default"] = data
         limits = phrases.constraints(info) if info["form"] == "single" and "measure" in info else ""
         return _described(schema, setting, limits)
@@ -181,7 +198,7 @@ class _Writer:
         if (
             info.get("unique")
             and item.get("type") in ("string", "integer")
-            and (info["items"][0]["name"] in ("string", "int") or "enum" in item)
+            and (identity_of(info["items"][0]) in ("str", "int") or "enum" in item)
             and "nullable" not in item
         ):
             schema["x-kubernetes-list-type"] = "set"
@@ -226,6 +243,19 @@ class _Writer:
             "type": "object",
             "properties": properties | {g: {"type": "boolean"} for g in GROUPS},
         }
+
+
+def _can_be_default(data: Any) -> bool:
+    """Plain `kubectl apply` drops the nulls of a CRD too, which would change such a default."""
+    return not _holds_null(data) and not any(unwritable(data, "json"))
+
+
+def _holds_null(data: Any) -> bool:
+    if isinstance(data, dict):
+        return any(map(_holds_null, data.values()))
+    if isinstance(data, list):
+        return any(map(_holds_null, data))
+    return data is None
 
 
 def _fields_of(group: GroupInfo) -> list[FieldInfo]:

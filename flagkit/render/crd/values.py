@@ -11,7 +11,7 @@ from flagkit.base.text import escape, listing
 from flagkit.formats.times import parse_duration
 from flagkit.kinds import data_as_text
 from flagkit.kinds.constraints import CONSTRAINTS
-from flagkit.kinds.description import TypeInfo
+from flagkit.kinds.description import TypeInfo, identity_of
 from flagkit.kinds.selector import OPERATORS
 from flagkit.kinds.server import server_schema
 from flagkit.render.crd import cel
@@ -180,6 +180,7 @@ def _label_selector() -> Schema:
             "operator": {"type": "string", "enum": list(OPERATORS)},
             "values": {"type": "array", "items": value()},
         },
+        **_no_other_keys(["key", "operator"], ["key", "operator", "values"]),
     }
     needs_values = "(self.operator == 'In' || self.operator == 'NotIn')"
     test = Test(f"{needs_values} == (has(self.values) && size(self.values) > 0)", 12)
@@ -191,7 +192,23 @@ def _label_selector() -> Schema:
             "matchLabels": {"type": "object", "additionalProperties": value()},
             "matchExpressions": {"type": "array", "items": expression},
         },
+        **_no_other_keys(
+            [], ["matchLabels"], ["matchExpressions"], ["matchLabels", "matchExpressions"]
+        ),
     }
+
+
+def _no_other_keys(*choices: list[str]) -> Schema:
+    """Make the server refuse an object unless its keys are exactly those of one choice.
+
+    It would otherwise prune an unknown key, and the selector `{app: db}` would match everything.
+    Neither OpenAPI nor CEL can name an unknown key in a CRD, so the keys are kept and counted.
+    """
+    counts: list[Schema] = []
+    for keys in choices:
+        required = {"required": keys} if keys else {}
+        counts.append({**required, "maxProperties": len(keys)})
+    return {ANYTHING: True, "anyOf": counts}
 
 
 def add_key_rules(schema: Schema, key: TypeInfo) -> None:
@@ -204,7 +221,7 @@ def add_key_rules(schema: Schema, key: TypeInfo) -> None:
             schema["maxProperties"] = min(len(words), schema.get("maxProperties", len(words)))
         test = Test(f"k in [{', '.join(map(cel.literal, words))}]", 11 + len(words))
         tests.append((test, f"is not a choice; write {listing(words)}"))
-    elif key["name"] == "int":
+    elif identity_of(key) == "int":
         tests.append((_matches("^(0|-?[1-9][0-9]{0,17})$"), "is not an integer"))
     for name in ("min_length", "max_length"):
         if (limit := limits.pop(name, None)) is not None:
@@ -217,7 +234,7 @@ def add_key_rules(schema: Schema, key: TypeInfo) -> None:
     can_check = "additionalProperties" in schema and cel.is_visible(schema)
     for test, fault in tests if can_check else ():
         cel.add_rule(schema, cel.every_key(test, schema), f"has a key that {fault}")
-    if limits or (tests and not can_check) or not (tests or key["name"] == "string"):
+    if limits or (tests and not can_check) or not (tests or identity_of(key) == "str"):
         cel.leave_unchecked(schema, "its keys")
 
 

@@ -1,4 +1,4 @@
-# Written by flagkit, checksum 56a1985bf144dafd
+# Written by flagkit, checksum 22ca1eefa8360c06
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -46,8 +46,6 @@ spec:
           status:
             description: "What the operator last made of the spec."
             type: object
-            required:
-            - observedGeneration
             properties:
               observedGeneration:
                 description: "The generation that this status is about."
@@ -63,3 +61,4 @@ spec:
                 items:
                   type: string
                 default: []
+            x-kubernetes-preserve-unknown-fields: true
