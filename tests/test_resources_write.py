@@ -95,6 +95,19 @@ def test_a_value_that_means_the_same_is_written(hint, value, data):
     assert resource_of(spec).write(spec(x=value, cache=object())) == {"x": data}
 
 
+def test_a_set_of_objects_that_differ_only_in_private_fields_is_written():
+    user = settings("User", pin=(int, attrs.field(repr=False)))
+    spec = settings("Spec", users=frozenset[user])
+    users = frozenset(user(pin=pin) for pin in range(200))
+    assert len(resource_of(spec).write(spec(users=users))["users"]) == 200
+
+
+def test_the_reference_calls_no_optional_field_of_a_status_required():
+    status = settings("Status", error=str | None, phase=(str | None, "Pending"))
+    text = resource_of(settings("Spec"), status).docs("markdown")
+    assert "`error`" in text and "required" not in text and "Pending" not in text
+
+
 def test_a_field_that_changed_after_the_post_init_is_refused():
     @attrs.define
     class Spec:

@@ -96,14 +96,21 @@ def _in_items(kind: List | Free, first: Any, second: Any, path: KeyPath) -> Iter
         yield path
     elif isinstance(first, _SETS) or isinstance(second, _SETS):
         # A set's items have no index, so a difference is put down to the whole set.
-        pairs = zip(
-            sorted(first, key=kinds[0].text), sorted(second, key=kinds[0].text), strict=True
-        )
-        if any(any(differences(kinds[0], one, other, path)) for one, other in pairs):
+        if not _is_same_set(kinds[0], first, second, path):
             yield path
     else:
         for at, (one, other) in enumerate(zip(first, second, strict=True)):
             yield from differences(kinds[at % len(kinds)], one, other, (*path, at))
+
+
+def _is_same_set(item: Kind, first: Any, second: Any, path: KeyPath) -> bool:
+    # Items are paired by equality where that works, since their text hides private fields.
+    equals = {other: other for other in second} if _both_are(_SETS, first, second) else {}
+    if equals and all(one in equals for one in first):
+        pairs = [(one, equals[one]) for one in first]
+    else:
+        pairs = list(zip(sorted(first, key=item.text), sorted(second, key=item.text), strict=True))
+    return not any(any(differences(item, one, other, path)) for one, other in pairs)
 
 
 def _is_same_value(kind: Kind, first: Any, second: Any) -> bool:

@@ -41,6 +41,8 @@ def _blocks(program: ProgramInfo) -> Iterator[str]:
     for label, (shape, settings) in zip(labels, shown_objects(program), strict=True):
         yield f"### {_text(titles.get(label) or 'Fields of ' + shape['name'])}"
         yield _prose(shape["help"])
+        if titles.get(label) == "status":
+            settings = [_as_status_field(setting) for setting in settings]
         yield from (block for setting in settings for block in _setting(setting))
 
     yield from _general(program)
@@ -53,6 +55,15 @@ def _blocks(program: ProgramInfo) -> Iterator[str]:
             )
             items.append(f"- {code(row['path'])}{names_then}{note}".rstrip(": "))
         yield from (f"### {title}", "\n".join(items)) if items else ()
+
+
+def _as_status_field(setting: SettingInfo) -> SettingInfo:
+    """An optional field that a status lacks is None, whatever its class says."""
+    if "optional" not in setting["type"]:
+        return setting
+    changed = setting.copy()
+    changed["default"] = {"state": "none", "data": None}
+    return changed
 
 
 def _contents(program: ProgramInfo) -> str:
