@@ -157,8 +157,13 @@ BOTH = {"projected": {"sources": [IN_CONFIG, {"secret": {"name": "outside"}}]}}
 @pytest.mark.parametrize(
     "mounts",
     [
+        [("/etc/app", BOTH, "")],
+        [("/etc/app/workers", IN_CONFIG, "workers")],
+        [("/etc/app", {"emptyDir": {}}, ""), ("/etc/app/workers", IN_CONFIG, "workers")],
+        [("/etc/app/token", IN_OUTSIDE, "k"), ("/etc/app/workers", IN_CONFIG, "workers")],
         [("/etc/app", IN_CONFIG, ""), ("/etc/app/tls", IN_OUTSIDE, "")],
-        [("/etc/app", IN_CONFIG, ""), ("/etc/app/a/b", {"emptyDir": {}}, "")],
+        [("/etc/app", BOTH, ""), ("/etc/app/tls", IN_OUTSIDE, "")],
+        [("/etc/app", IN_CONFIG, ""), ("/etc/app/cache", {"emptyDir": {}}, "mine")],
     ],
 )
 def test_the_known_keys_of_a_folder_are_checked_and_a_volume_in_it_is_no_key(check, mounts):
