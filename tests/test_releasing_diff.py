@@ -35,6 +35,13 @@ def app(options={}, **fields):
     return FlagSet(C("Args", **fields), "app", **options)
 
 Serve, Hook = C("Serve", port=(int, 1)), C("Hook", cert=(str, ""))
+def own(name):
+    methods = {"parse": classmethod(lambda cls, text: cls()), "__str__": lambda self: "x"}
+    return type(name, (), methods)
+
+def many(count):
+    return C("Many", **{f"{chr(97 + at)}x": (int, at) for at in range(count)})
+
 Aws, Gcp = C("Aws", kind=L["aws"], zone=(str, "")), C("Gcp", kind=L["gcp"])
 """
 
@@ -66,6 +73,8 @@ def gate(text):
 
 RIVALS = "a=(A[bool, F(exclusive='g')], False), b=(A[bool, F(exclusive='g')], False)"
 TLS = "tls=(C('Tls', a=(int, 1){}) | None, None)"
+AMBIGUOUS = "may now be refused, as the word could be the flag's value or a command"
+IGNORED = "compatible: mode: removed, and ignored"
 
 CHANGES = [
     # Names
@@ -74,10 +83,96 @@ CHANGES = [
     ("x=(int, 1)", "x=(A[int, F(short='n')], 1)", "compatible: x: now accepts -n"),
     ("x=(int, 1)", "x=(A[int, F(env=False)], 1)", "breaking: x: no longer accepts APP_X"),
     (
+        "zone=(int, 1)",
+        "zones=(int, 1)",
+        "breaking: zone: no longer accepts --zone, APP_ZONE or the key zone; if it was renamed, "
+        'add renamed={"zone": "zones"}\ncompatible: zones: added, with the default 1',
+    ),
+    (
         "x=(int, 1)",
-        "y=(int, 1)",
+        "s=C('S', x=(int, 1))",
         "breaking: x: no longer accepts --x, APP_X or the key x; "
-        'if it was renamed, add renamed={"x": "y"}\ncompatible: y: added, with the default 1',
+        'if it was renamed, add renamed={"x": "s.x"}\ncompatible: s.x: added, with the default 1',
+    ),
+    (
+        "zap_sample=(bool, False)",
+        "enable_leader_election=(bool, False)",
+        "breaking: zap_sample: no longer accepts --zap-sample, APP_ZAP_SAMPLE or the key zap_sample"
+        "\ncompatible: enable_leader_election: added, with the default false",
+    ),
+    (
+        "old=many(20)",
+        "new=many(20)",
+        "breaking: old: no longer accepts --old-*, APP_OLD_* or old.*; "
+        'if it was renamed, add renamed={"old": "new"}',
+    ),
+    (
+        "old=C('Outer', inner=many(3))",
+        "new=C('Outer', inner=many(4))",
+        "breaking: old: no longer accepts --old-inner-*, APP_OLD_INNER_* or old.inner.*; "
+        'if it was renamed, add renamed={"old": "new"}\n'
+        "compatible: new.inner.dx: added, with the default 3",
+    ),
+    (
+        "old=many(20)",
+        "{'renamed': {'old': 'new'}}, new=many(20)",
+        "compatible: old: renamed to new; the old names work, with a warning",
+    ),
+    (
+        "user=(A[str, F(env='OLD_USER')], '')",
+        "{'renamed': {'OLD_USER': 'user'}}, user=(A[str, F(env='USER_NAME')], '')",
+        "compatible: user: now accepts USER_NAME\n"
+        "compatible: user: still accepts OLD_USER, with a warning",
+    ),
+    (
+        "x=(A[int, F(short='n')], 1)",
+        "{'removed': {'x': 'why', '-n': 'why'}}",
+        "compatible: x: removed, and ignored: why",
+    ),
+    (
+        "x=(A[int, F(env='OLD_X')], 1)",
+        "{'removed': {'OLD_X': 'why'}}, x=(A[int, F(env=False)], 1)",
+        "changed: x: OLD_X is now ignored",
+    ),
+    (
+        "a=C('A', x=(int, 1), y=(int, 1))",
+        "{'renamed': {'a.x': 'x'}}, a=C('A', y=(int, 1)), x=(int, 1)",
+        "changed: a: null for it, in a later file, no longer resets a.x\n"
+        "compatible: a.x: renamed to x; the old names work, with a warning",
+    ),
+    (
+        "a=C('A', y=(int, 1)), x=(int, 1)",
+        "{'renamed': {'x': 'a.x'}}, a=C('A', x=(int, 1), y=(int, 1))",
+        "changed: a: null for it, in a later file, now resets x\n"
+        "compatible: x: renamed to a.x; the old names work, with a warning",
+    ),
+    # A removed flag before the word of a command
+    (
+        "mode=(str, ''), " + commands("Serve | Hook", "Serve()"),
+        "{'removed': {'mode': ''}}, " + commands("Serve | Hook", "Serve()"),
+        f"breaking: mode: --mode hook or --mode serve {AMBIGUOUS}\n{IGNORED}",
+    ),
+    (
+        "mode=(bool, False), " + commands("Hook", "Hook()"),
+        "{'removed': {'mode': ''}}, " + commands("Hook", "Hook()"),
+        f"breaking: mode: --mode hook {AMBIGUOUS}\n{IGNORED}",
+    ),
+    (
+        "mode=(int, 1), " + commands("Serve | Hook", "Serve()"),
+        "{'removed': {'mode': ''}}, " + commands("Serve | Hook", "Serve()"),
+        IGNORED,
+    ),
+    (
+        "mode=(str, ''), " + commands("Serve | Hook"),
+        "{'removed': {'mode': ''}}, " + commands("Serve | Hook"),
+        IGNORED,
+    ),
+    ("mode=(str, '')", "{'removed': {'mode': ''}}", IGNORED),
+    (
+        "{'removed': {'mode': ''}}, " + commands("Hook"),
+        "{'removed': {'mode': ''}}, " + commands("Hook", "Hook()"),
+        f"breaking: mode: --mode hook {AMBIGUOUS}\n"
+        "compatible: command: a command need not be named now",
     ),
     (
         "x=(int, 1)",
@@ -140,13 +235,51 @@ CHANGES = [
         "x=(int, attrs.Factory(os.getpid))",
         "not compared: x: its default was 1, and is now computed",
     ),
-    ("x=(Secret, Secret('a'))", "x=(Secret, Secret('b'))", "not compared: x: its private default"),
+    (
+        "",
+        "x=(A[Path, F(exists=True)], Path('/etc/ca'))",
+        "breaking: x: added, with the default /etc/ca, and that path must exist",
+    ),
+    (
+        "",
+        "x=(list[A[Path, F(exists=True)]], [Path('/a')])",
+        "breaking: x: added, with the default /a, and that path must exist",
+    ),
+    ("", "x=(A[Path | None, F(exists=True)], None)", "compatible: x: added, with the default None"),
+    ("x=(int | float, 1)", "x=(int | float, 1.0)", "changed: x: its default was 1, and is now 1.0"),
     (
         "x=(int, 1)",
         "x=(int, attrs.field(default=1, validator=attrs.validators.ge(0)))",
         "not compared: x: its validator",
     ),
     # Types and constraints
+    (
+        "x=timedelta",
+        "x=own('Duration')",
+        "breaking: x: was duration (built in), and is now duration (the program's own Duration)",
+    ),
+    (
+        "x=list[own('Url')]",
+        "x=list[Url]",
+        "breaking: x[]: was url (the program's own Url), and is now url (built in)",
+    ),
+    ("x=int", "x=own('String')", "breaking: x: was int, and is now string"),
+    (
+        "x=timedelta | str",
+        "x=A[timedelta | str, F(unit='s')]",
+        "changed: x: a plain number was read as another type, and is now in s",
+    ),
+    (
+        "x=timedelta",
+        "x=A[timedelta, F(unit='s')]",
+        "compatible: x: a plain number was refused, and is now in s",
+    ),
+    ("x=dict[str, int]", "x=dict[str, int | None]", "compatible: x[]: may now be None"),
+    (
+        "x=A[dict[str, int], F(merge=True)]",
+        "x=A[dict[str, int | None], F(merge=True)]",
+        "changed: x[]: may now be None, so null may no longer drop the entry",
+    ),
     ("x=str", "x=int", "breaking: x: was string, and is now int"),
     (
         "x=int",
@@ -225,6 +358,22 @@ CHANGES = [
         "breaking: x[aws].zone: no longer accepts the key zone",
     ),
     (gate("'beta'"), "g=G()", "breaking: g.X: the gate is no longer accepted"),
+    (
+        gate("'beta'"),
+        "{'removed': {'g.X': 'always on'}}, g=G()",
+        "compatible: g.X: removed, and ignored: always on",
+    ),
+    (
+        "{'removed': {'g.X': 'why'}}, g=G()",
+        "g=G()",
+        "breaking: g.X: the gate is no longer accepted",
+    ),
+    (
+        gate("'beta'"),
+        "{'renamed': {'g.X': 'g.Y'}}, g=G(Y=Gate('beta', True))",
+        "changed: g.X: its default was false, and is now true\n"
+        "compatible: g.X: renamed to Y; the old name works, with a warning",
+    ),
     (gate("'beta'"), gate("'beta', True"), "changed: g.X: its default was false, and is now true"),
     (gate("'ga', True"), gate("'ga', True, True"), "breaking: g.X: is now locked to true"),
     (
@@ -289,6 +438,116 @@ def test_markdown_keeps_text_as_text(diff):
     assert (status, re.findall("<h3>(.*)</h3>", html)) == (0, ["Changed", "Compatible"])
     assert set(re.findall(r"<(\w+)", html)) == {"h3", "ul", "li", "code"}
     assert "<code>a|b</code>, and is now <code>`&lt;i&gt;`</code>" in html
+
+
+def test_markdown_has_what_operators_type(diff):
+    old = "zone=(A[int, F(short='z')], 1), old=many(2), x=(int, 1), p=list[C('P', a_b=(int, 1))]"
+    new = (
+        "{'renamed': {'old': 'new', 'x': 'y'}}, zones=(int, 1), new=many(2), y=(int, 1), "
+        "p=list[C('P', a_b=(int, 2))]"
+    )
+    output = diff(old, new, "--format=markdown")[1]
+    assert [line for line in output.splitlines() if line.startswith("-")] == [
+        "- `-z`, `--zone`, `APP_ZONE`, `zone`: no longer accepted",
+        "- `--p`, `APP_P`, `p[].a_b`: its default was `1`, and is now `2`",
+        "- `--old-*`, `APP_OLD_*`, `old.*`: renamed to `--new-*`, `APP_NEW_*`, `new.*`; "
+        "the old names work, with a warning",
+        "- `--x`, `APP_X`, `x`: renamed to `--y`, `APP_Y`, `y`; the old names work, with a warning",
+        "- `--zones`, `APP_ZONES`, `zones`: added, with the default `1`",
+    ]
+
+
+def test_markdown_says_that_a_renamed_section_has_exceptions(diff):
+    new = "{'renamed': {'old': 'new'}, 'removed': {'old.cx': ''}}, new=many(2)"
+    output = diff("old=many(3)", new, "--format=markdown")[1]
+    assert "with a warning. Some of its settings have lines of their own\n" in output
+    assert "- `--old-cx`, `APP_OLD_CX`, `old.cx`: removed, and ignored\n" in output
+
+
+def targets(*releases):
+    return [write(f"{n}/s.py", f"{HEAD}flags = {r}") + ":flags" for n, r in enumerate(releases)]
+
+
+PRIVATE_CHANGE = "changed: {}: its private default is now another value\n"
+ANOTHER_VALUE = "changed: x: its default is now another value\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("x=(Secret, Secret('a'))", "x=(Secret, Secret('b'))", PRIVATE_CHANGE.format("x")),
+        ("x=(Secret, Secret('a'))", "x=(Secret, Secret('a'))", ""),
+        ("x=(str, 'db://u:a@h')", "x=(str, 'db://u:b@h')", PRIVATE_CHANGE.format("x")),
+        ("password=(str, 'a')", "password=(str, 'b')", PRIVATE_CHANGE.format("password")),
+        ("x=(timedelta | str, '5m')", "x=(timedelta | str, timedelta(minutes=5))", ANOTHER_VALUE),
+        ("x=(list[Url | str], ['a://b'])", "x=(list[Url | str], [Url('a://b')])", ANOTHER_VALUE),
+        ("x=(timedelta | str, '5m')", "x=(timedelta | str, '5m')", ""),
+    ],
+)
+def test_defaults_of_two_classes(cli, old, new, expected):
+    status = 1 if expected else 0
+    assert cli("diff", *targets(f"app({old})", f"app({new})")) == (status, expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "text", "new", "verdict"),
+    [
+        ("db_password", "canary", "canary", "(str, 'other')", "not compared"),
+        ("db_password", "canary", "canary", "str", "breaking"),
+        ("db_password", "canary", "canary", "(A[str, F(private=False)], 'b')", "changed"),
+        ("x", "host=a password=canary", "host=a password=canary", "(str, '')", "changed"),
+        ("x", {"token": "canary"}, "token=canary", "(dict[str, str], {})", "changed"),
+        (
+            "x",
+            {"token": "canary"},
+            "token=canary",
+            "(dict[str, str], {'token': 'b'})",
+            "not compared",
+        ),
+    ],
+)
+def test_a_secret_that_an_old_snapshot_holds_is_not_printed(cli, name, data, text, new, verdict):
+    hint = "str" if isinstance(data, str) else "dict[str, str]"
+    old, new = targets(f"app({name}={hint})", f"app({name}={new})")
+    described = json.loads(cli("docs", old, "--format=snapshot")[1])
+    for table, key in list(places(described)):
+        if key in ("identity", "private"):
+            del table[key]
+    described["settings"][0]["default"] = {"state": "value", "text": text, "data": data}
+    output = cli("diff", write("old.json", json.dumps(described)), new)[1]
+    assert output.startswith(verdict) and "canary" not in output
+
+
+def test_a_map_in_a_resource_that_may_now_hold_none(cli):
+    resource = "Resource(C('Spec', max_sizes=dict[str, {}]), 'example.com/v1', 'Thing')"
+    releases = targets(resource.format("int"), resource.format("int | None"))
+    status, output = cli("diff", *releases, "--format=markdown")
+    assert (status, "### Changed\n\n- `spec.maxSizes[]`: may now be None" in output) == (1, True)
+
+
+def test_a_key_that_no_rule_knows_is_a_change(cli):
+    """This tries every table of a description, but for data and what only repeats other keys."""
+    not_keys = {"data", "whole", "schema", "table", "constraints", "renamed", "removed"}
+
+    def tables(data):
+        if isinstance(data, dict):
+            yield data
+            for key in sorted(data.keys() - not_keys):
+                yield from tables(list(data[key].values()) if key == "objects" else data[key])
+        elif isinstance(data, list):
+            for item in data:
+                yield from tables(item)
+
+    described, whole = json.loads(snapshot()), write("whole.json", snapshot())
+    found = list(tables(described))
+    assert len(found) > 50
+    for table in found:
+        table["later"] = 0
+        files = [whole, write("later.json", json.dumps(described))]
+        for order in files, files[::-1]:
+            status, output = cli("diff", *order)
+            assert (status, output[:8], "its later" in output) == (1, "changed:", True), table
+        del table["later"]
 
 
 def test_two_checkouts_do_not_share_their_modules(cli):

@@ -1,126 +1,350 @@
-"""If `flagkit diff` exits 0, whatever started the old release starts the new one alike."""
+"""If `flagkit diff` exits 0, whatever started the old release starts the new one alike.
+
+The author's own code (factories, converters, validators and parsers) is the same in both releases,
+so a line that says "not compared" excuses nothing here.
+"""
 
 import copy
 import json
 import re
+import sys
 from collections import Counter
 
 import attrs
-from generated import LEAVES, Class, Commands, Container, Leaf, Program, seeds
-from support import load, warnings, write
+from generated import HEAD, LEAVES, WHOLE_FIELDS, Class, Commands, Container, Leaf, Program, seeds
+from support import load, warnings
 
 from flagkit import ConfigError, DeclarationError
 
-MORE_LEAVES = [
-    Leaf("Literal['a', 'b']", ["'a'"], ["a", "B"]),
-    Leaf("Literal['a', 'b', 'B']", ["'a'"], ["a", "B"]),
-    Leaf("Literal['a', 'b', 'c']", ["'a'"], ["a", "c"]),
-    Leaf("int | Literal['5', 'auto']", ["1"], [5, 6]),
-    Leaf("int | timedelta", ["1"], [0, "1s"]),
-    Leaf("float | int", ["1"], [1, 0.5]),
-    Leaf("set[int]", ["{1}"], [[1, 1], "2,3"]),
-    Leaf("list[int]", ["[1]"], [[1, 1], "2,3"]),
-    Leaf("list[str]", ["['a']"], [["a"], "b,c"]),
+OWN_TYPES = """
+@attrs.frozen
+class Words:
+    text: str
+
+    @classmethod
+    def parse(cls, text):
+        return cls(text.lower())
+
+    def __str__(self):
+        return self.text
+
+# Help gives these the same names as two of our types.
+OwnDuration = type("Duration", (Words,), {})
+OwnUrl = type("Url", (Words,), {})
+
+def not_13(instance, attribute, value):
+    if value == 13:
+        raise ValueError("unlucky")
+"""
+# A type is often changed to another of its row.
+FAMILIES = [
+    [
+        Leaf("Literal['a', 'b']", ["'a'"], ["a", "B"]),
+        Leaf("Literal['a', 'b', 'B']", ["'a'"], ["a", "B"]),
+        Leaf("Literal['a', 'b', 'c']", ["'a'"], ["a", "c"]),
+    ],
+    [
+        Leaf("int", ["1"], [0, 5]),
+        Leaf("int | Literal['5', 'auto']", ["1"], [5, 6]),
+        Leaf("int | timedelta", ["1"], [0, "1s"]),
+        Leaf("float | int", ["1", "1.0"], [1, 0.5]),
+    ],
+    [
+        Leaf("timedelta", ["timedelta(minutes=5)"], ["5m", "1h"]),
+        Leaf("OwnDuration", ["OwnDuration('5m')"], ["5m", "1H"]),
+        Leaf("timedelta | str", ["'5m'", "timedelta(minutes=5)"], ["5m", 30, "x"]),
+        Leaf("timedelta | OwnUrl", ["timedelta(minutes=5)"], ["5m", 30]),
+    ],
+    [
+        Leaf("Url", ["Url('https://a')"], ["https://B"]),
+        Leaf("OwnUrl", ["OwnUrl('https://a')"], ["https://B"]),
+    ],
+    [
+        Leaf("set[int]", ["{1}"], [[1, 1], "2,3"]),
+        Leaf("list[int]", ["[1]"], [[1, 1], "2,3"]),
+        Leaf("list[int | None]", ["[1]"], [[1, None], "2,3"]),
+        Leaf("list[str]", ["['a']"], [["a"], "b,c"]),
+    ],
+    [
+        Leaf("dict[str, int]", ["{'a': 1}"], [{"a": None}, {"b": 2}, "c=3"]),
+        Leaf("dict[str, int | None]", ["{'a': 1}"], [{"a": None}, {"b": 2}]),
+    ],
+    [
+        Leaf("bool", ["False"], [True, False]),
+        Leaf("str", ["'a'"], ["a", "-Xmx1g", "null"]),
+        Leaf("Annotated[Path, Flag(exists=True)]", ["Path('.')", "Path('nowhere')"], ["."]),
+    ],
 ]
-OPTIONS = [
-    *({"min": limit} for limit in (0, 1, 5, "1s")),
-    *({"max": limit} for limit in (5, 7, 100, "1h", "2h")),
-    *({"max_length": limit} for limit in (1, 5)),
-    *({"unit": unit} for unit in "sm"),
-    *({name: True} for name in ("merge", "verbatim", "allow_empty", "hidden")),
-    *({name: False} for name in ("split", "flag", "env", "key", "prefix")),
-    {"pattern": "a"},
-    {"deprecated": "why"},
-    {"exclusive": "g"},
+KIN = {leaf.hint: family for family in FAMILIES for leaf in family}
+ALL_LEAVES = LEAVES + [leaf for family in FAMILIES for leaf in family] * 2
+WITH_OWN_CODE = [
+    Leaf("int", ["1"], [2, 13], "validator=not_13"),
+    Leaf("str", ["'A'"], ["B", "c"], "converter=str.lower"),
+    *(leaf for leaf in WHOLE_FIELDS if not leaf.field),
 ]
 
+# The options for any setting, and those for a type whose hint matches a pattern.
+OPTIONS = {
+    "": [
+        *({name: True} for name in ("hidden", "allow_empty")),
+        *({name: False} for name in ("flag", "env", "key")),
+        *({"short": letter} for letter in "abcdefg"),
+        *({"env": name} for name in ("ONE", "TWO", ("THREE", "FOUR"), ("FOUR", "THREE"))),
+        {"deprecated": "why"},
+    ],
+    r"^(int|float)": [{"min": 0}, {"min": 1}, {"max": 7}, {"max": 100}],
+    r"^timedelta": [{"unit": "s"}, {"unit": "m"}, {"min": "1s"}, {"max": "2h"}],
+    r"^(str|list|dict)": [{"max_length": 2}, {"max_length": 5}],
+    r"^str": [{"verbatim": True}, {"pattern": "a"}],
+    r"^(list|set|dict)": [{"split": False}],
+    r"^dict": [{"merge": True}],
+    r"^bool": [{"exclusive": "g"}],
+}
 
-def mutate(program):
-    """Change the program a little. Return the new name of each renamed field."""
-    rng = program.rng
-    cls = rng.choice([program.root, *program.classes])
-    field = rng.choice(cls.fields)
-    path = next(paths_of(program.root, field), None)  # This is None inside an object.
-    change = rng.choice(
-        ["option", "option", "type", "default", "optional", "add", "remove", "rename", "move"]
-    )
-    if isinstance(field.type, Commands) or field.name == "kind":
-        field.default = rng.choice([None, field.type.value(rng)])
-    elif change == "option":
-        field.options = rng.choice([{}, field.options | rng.choice(OPTIONS), rng.choice(OPTIONS)])
-    elif change == "type":
-        kin = [
-            t
-            for t in program.leaves
-            if set(re.findall(r"\w+", t.hint)) & set(re.findall(r"\w+", field.type.hint))
-        ]
-        field.type = rng.choice([*kin, rng.choice(program.leaves), Container("list", field.type)])
-    elif change == "default":
-        field.default = rng.choice([None, "None", field.type.value(rng), field.type.value(rng)])
-    elif change == "optional":
+
+class Release(Program):
+    """A program that can be changed a little, in the ways that an author changes one."""
+
+    def __init__(self, seed):
+        super().__init__(
+            seed, leaves=ALL_LEAVES, whole_fields=WITH_OWN_CODE, post_inits=(), commands=False
+        )
+        self.options.pop("defaults", None)
+        self.renamed, self.removed = {}, {}
+        self.new_names = {}  # The name that each renamed field has now.
+        if self.rng.random() < 0.5:
+            self._add_commands()
+        if self.rng.random() < 0.15:
+            self.options["allow_positionals"] = "True"
+
+    def new_field(self, depth):
+        field = super().new_field(depth)
+        # A factory for a whole instance would hide each change to the defaults of its class.
+        field.is_factory = field.is_factory and isinstance(field.type, Leaf)
+        return field
+
+    def source(self):
+        self.options |= {"renamed": repr(self.renamed), "removed": repr(self.removed)}
+        return super().source().replace(HEAD, HEAD + OWN_TYPES)
+
+    def changed(self, changes):
+        """Return a copy with one more change, and its FlagSet, if the change makes a class."""
+        other = copy.deepcopy(self, {id(self.rng): self.rng} | {id(t): t for t in SHARED})
+        cls = self.rng.choice([other.root, *other.classes])
+        fields = [field for field in cls.fields if field.name != "kind"]
+        if not fields:
+            return None
+        field = self.rng.choice(fields)
+        if isinstance(field.type, Commands):
+            field.default = self.rng.choice([None, field.type.value(self.rng)])
+        else:
+            self.rng.choice(changes)(other, cls, field)
+        try:
+            return other, other.run().flags
+        except (DeclarationError, TypeError, NameError):
+            return None
+
+    def path_of(self, field):
+        """This is None inside an object."""
+        return next(paths_of(self.root, field), None)
+
+    def names_in_use(self):
+        names, waiting = set(), [self.root]
+        while waiting:
+            type = waiting.pop()
+            fields = type.fields if isinstance(type, Class) else []
+            names |= {field.name for field in fields}
+            waiting += [field.type for field in fields] + getattr(type, "members", [])
+            waiting += [type.item] if isinstance(type, Container) else []
+        return names
+
+    def edit_defaults(self, pattern, replacement):
+        for cls in self.classes:
+            for field in cls.fields:
+                field.default = field.default and re.sub(pattern, replacement, field.default)
+
+
+SHARED = [ALL_LEAVES, *ALL_LEAVES, *WITH_OWN_CODE]  # These never change, so they are not copied.
+
+
+def add_options(program, cls, field):
+    if isinstance(field.type, Class):
+        field.options = field.options | program.rng.choice([{"prefix": False}, {"hidden": True}])
+        return
+    fitting = [OPTIONS[pattern] for pattern in OPTIONS if re.search(pattern, field.type.hint)]
+    for _ in range(program.rng.randint(1, 3)):
+        field.options = field.options | program.rng.choice(program.rng.choice(fitting))
+
+
+def add_short_flag(program, cls, field):
+    field.options = field.options | {"short": program.rng.choice("ijklmnopqr")}
+
+
+def drop_option(program, cls, field):
+    if field.options:
+        dropped = program.rng.choice(list(field.options))
+        field.options = {name: value for name, value in field.options.items() if name != dropped}
+
+
+def has_own_code(field):
+    return field.is_factory or field.type.field
+
+
+def change_type(program, cls, field):
+    if not has_own_code(field):
+        others = [program.rng.choice(ALL_LEAVES), Container("list", field.type)]
+        field.type = program.rng.choice(KIN.get(field.type.hint, others))
+        if field.default not in (None, "None"):
+            field.default = field.type.value(program.rng)
+
+
+def change_default(program, cls, field):
+    if not has_own_code(field):
+        value = field.type.value(program.rng)
+        field.default = program.rng.choice([None, "None", value, value, value])
+
+
+def change_optional(program, cls, field):
+    if not has_own_code(field):
         field.optional = not field.optional
-    elif change == "add":
-        at = program.classes.index(cls)
-        later, program.classes = program.classes[at:], program.classes[:at]
-        cls.fields.append(program.new_field(depth=1))
-        program.classes += later
-    elif change == "remove":
+
+
+def add(program, cls, field):
+    at = program.classes.index(cls)
+    later, program.classes = program.classes[at:], program.classes[:at]
+    cls.fields.append(program.new_field(depth=1))
+    program.classes += later
+
+
+def remove(program, cls, field):
+    path = program.path_of(field)
+    cls.fields.remove(field)
+    if path:
+        program.removed[path] = "gone"
+        if "short" in field.options:
+            program.removed["-" + field.options["short"]] = "gone"
+
+
+def rename(program, cls, field, new_class=None):
+    path, old_name = program.path_of(field), field.name
+    field.name = program.new_name()
+    program.new_names[old_name] = field.name
+    if new_class:
         cls.fields.remove(field)
-        program.options |= {"removed": repr({path: "gone"})} if path and rng.random() < 0.8 else {}
+        new_class.fields.append(field)
     else:
-        old_name, field.name = field.name, program.new_name()
-        if change == "move" and not isinstance(field.type, Class):
-            cls.fields.remove(field)
-            rng.choice(program.classes[program.classes.index(cls) :]).fields.append(field)
-        new_path = next(paths_of(program.root, field), None)
-        if path and new_path and rng.random() < 0.8:
-            program.options["renamed"] = repr({path: new_path})
-        elif rng.random() < 0.5:
-            field.options = field.options | {"name": old_name}
-        return {old_name: field.name}
-    return {}
+        program.edit_defaults(rf"\b{old_name}=", f"{field.name}=")
+    new_path = program.path_of(field)
+    if path and new_path and program.rng.random() < 0.85:
+        program.renamed[path] = new_path
+    else:
+        field.options = field.options | {"name": old_name}
+
+
+def move(program, cls, field):
+    if not isinstance(field.type, Class):
+        later_classes = program.classes[program.classes.index(cls) :]
+        rename(program, cls, field, program.rng.choice(later_classes))
+
+
+def rename_exactly(program, cls, field):
+    """Give a setting another flag, letter or variable, and keep the old one by its exact name."""
+    path = program.path_of(field)
+    if not path or isinstance(field.type, Class):
+        return
+    number = program.new_name().removeprefix("my_f")
+    words = [part for part in path.split(".") if part.startswith("my_")]
+    old_names = {
+        "env": field.options.get("env", "APP_" + path.replace(".", "_").upper()),
+        "flag": field.options.get("flag", "--" + "-".join(words).replace("_", "-")),
+        "short": "short" in field.options and "-" + field.options["short"],
+    }
+    new_names = {"env": f"EXACT_{number}", "flag": f"--exact{number}", "short": "z"}
+    option = program.rng.choice(list(old_names))
+    if isinstance(old_names[option], str):
+        program.renamed[old_names[option]] = path
+        field.options = field.options | {option: new_names[option]}
+
+
+BEFORE_THE_OLD_RELEASE = [add_options, add_options, add_short_flag, add_short_flag, rename, remove]
+CHANGES = [
+    *(add_options, drop_option, change_type, change_default, change_optional, add, move),
+    *(remove, rename, rename_exactly) * 2,
+]
+
+
+def name_of(field):
+    return field.options.get("name", field.name)
 
 
 def paths_of(cls, wanted):
     for field in cls.fields:
         if field is wanted:
-            yield field.name
+            yield name_of(field)
         elif isinstance(field.type, Commands):
             for member in field.type.members:
                 yield from (f"{member.hint.lower()}.{path}" for path in paths_of(member, wanted))
         elif isinstance(field.type, Class):
-            yield from (f"{field.name}.{path}" for path in paths_of(field.type, wanted))
+            yield from (f"{name_of(field)}.{path}" for path in paths_of(field.type, wanted))
 
 
-def inputs(program):
-    """Yield arguments, variables and a file that may load, each of them made from random data."""
+def settings_in(group, words=()):
+    """Yield each setting of a snapshot, with the words of the commands that it belongs to."""
+    for setting in group["settings"]:
+        yield setting, words
+    for section in group["sections"]:
+        inner = (*words, section["command"]) if "command" in section else words
+        yield from settings_in(section, inner)
+
+
+def nulls_in(group, rng):
+    """Return a file that has null for some sections."""
+    keyed = [section for section in group["sections"] if "key" in section]
+    return {s["key"]: None if rng.random() < 0.5 else nulls_in(s, rng) for s in keyed}
+
+
+def inputs(program, snapshot):
+    """Yield arguments, variables and files that may load, each of them made from random data."""
     rng = program.rng
-    for _ in range(10):
-        argv, env = [], {"HOME": "/home/a"}
-        for source in ("flag", "env"):
-            for path, value in leaves_of(program.data(), program.root, ()):
-                text = value if isinstance(value, str) else json.dumps(value)
-                if rng.random() < 0.7:
-                    continue
-                if source == "env":
-                    env["_".join(["app", *path]).upper()] = rng.choice(
-                        [text, text, "", text + "\n"]
-                    )
-                elif path[0].startswith("my_") or path[0] in program.words:
-                    argv.append(f"--{'-'.join(path[path[0] in program.words :])}={text}")
-        words = program.words if argv or rng.random() < 0.7 else []
-        yield [*words, *argv], env, {"c.json": json.dumps(program.data())}
+    types = {name_of(field): field.type for cls in program.classes for field in cls.fields}
+    commands = [section["command"] for section in snapshot["sections"] if "command" in section]
 
+    def text_for(setting):
+        type = types[setting["path"].rpartition(".")[2]]
+        if type.hint == "str" and commands and rng.random() < 0.5:
+            return rng.choice(commands)
+        data = type.data(rng)
+        return data if isinstance(data, str) else json.dumps(data)
 
-def leaves_of(data, cls, path):
-    groups = {field.name: field.type for field in cls.fields if isinstance(field.type, Class)}
-    for field in (field for field in cls.fields if isinstance(field.type, Commands)):
-        groups |= {member.hint.lower(): member for member in field.type.members}
-    for key, value in data.items():
-        if key in groups and isinstance(value, dict):
-            yield from leaves_of(value, groups[key], (*path, key))
-        elif key not in groups:
-            yield (*path, key), value
+    for _ in range(12):
+        words = [rng.choice(commands)] if commands and rng.random() < 0.7 else []
+        before, after, env = [], [], {"HOME": "/home/a"}
+        for setting, own_words in settings_in(snapshot):
+            old_names = [s for s in snapshot["old_spellings"] if s["path"] == setting["path"]]
+            flags = setting["flags"] + [s["name"] for s in old_names if s["source"] == "flag"]
+            variables = setting["variables"] + [
+                s["name"] for s in old_names if s["source"] == "env"
+            ]
+            for variable in variables:
+                if rng.random() < 0.15:
+                    text = text_for(setting)
+                    env[variable] = rng.choice([text, text, text + "\n", ""])
+            if not flags or (own_words and words and list(own_words) != words):
+                continue
+            for _ in range(rng.choice([0, 0, 0, 1, 1, 2])):
+                flag, text = rng.choice(flags), text_for(setting)
+                apart = [flag] if "negation" in setting else [flag, text]
+                place = after if own_words else rng.choice([before, after])
+                place += rng.choice([[f"{flag}={text}"], apart])
+        for spelling in snapshot["old_spellings"]:
+            if (spelling["source"], spelling["role"]) == ("flag", "removed") and rng.random() < 0.2:
+                before += rng.choice([[spelling["name"]], [spelling["name"], "x"]])
+        if snapshot["allow_positionals"] and rng.random() < 0.5:
+            after.append(rng.choice(["file", *commands]))
+        files = {"1.json": json.dumps(program.data())}
+        if rng.random() < 0.4:
+            files["2.json"] = json.dumps(nulls_in(snapshot, rng))
+        yield [*before, *words, *after], env, files
 
 
 def values_of(value, name="", where=()):
@@ -144,64 +368,71 @@ def values_of(value, name="", where=()):
         )
 
 
-def test_soundness(cli):
+def with_changes(release, flags, changes, count):
+    for _ in range(count):
+        release, flags = release.changed(changes) or (release, flags)
+    return release, flags
+
+
+def test_soundness(cli, monkeypatch):
     seen = Counter()
-    for seed in seeds(700):
-        old = Program(seed, leaves=LEAVES + MORE_LEAVES * 2, post_inits=())
-        if old.rng.random() < 0.5:
-            field = old.rng.choice(old.rng.choice(old.classes).fields)
-            field.options = field.options | old.rng.choice(OPTIONS)
-        new = copy.deepcopy(old)
-        renamed = mutate(new)
+    for seed in seeds(220):
+        first = Release(seed)
+        old, before = with_changes(first, None, BEFORE_THE_OLD_RELEASE, 3)
+        if before is None:
+            continue
+        old.new_names = {}
+        snapshot = json.loads(before.docs("snapshot"))
+        monkeypatch.setattr(sys.modules[__name__], "OLD", before, raising=False)
+        status, report = cli("diff", f"{__name__}:OLD", f"{__name__}:OLD")
+        assert status == 0 and all(line.startswith("not compared") for line in report.splitlines())
+        starts = list(starts_of(before, inputs(old, snapshot)))
+
+        # A change that passes is kept, so that the next one is made on top of it.
+        new, kept = old, 0
+        for _ in range(5 if starts else 0):
+            candidate, after = with_changes(new, None, CHANGES, 1)
+            if after is None or candidate.source() == new.source():
+                continue
+            monkeypatch.setattr(sys.modules[__name__], "NEW", after, raising=False)
+            status, report = cli("diff", f"{__name__}:OLD", f"{__name__}:NEW")
+            if status != 0:
+                seen["refused"] += 1
+                continue
+            new, kept = candidate, kept + 1
+            print(seed, old.source(), new.source(), report)
+            for start in starts:
+                assert_starts_alike(start, new, after)
+            seen["judged"] += 1
+            seen["starts"] += len(starts)
+            if kept > 1:
+                seen["with several changes"] += 1
+            if "not compared" in report:
+                seen["with own code"] += 1
+    print(seen)
+    assert seen["judged"] > 200 and seen["refused"] > 100 and seen["starts"] > 1000, seen
+    assert seen["with several changes"] > 80 and seen["with own code"] > 80, seen
+
+
+def starts_of(flags, all_inputs):
+    for argv, env, files in all_inputs:
         try:
-            before, after = old.run().flags, new.run().flags
-        except (DeclarationError, TypeError, NameError):
-            continue  # The change does not make a class.
-        files = (
-            write("old.json", before.docs("snapshot")),
-            write("new.json", after.docs("snapshot")),
-        )
-        assert all(
-            line.startswith("not compared")
-            for line in cli("diff", files[0], files[0])[1].splitlines()
-        )
-        status, report = cli("diff", *files)
-        seen[status] += 1
-        excused = set(
-            re.findall(
-                r"my_f\d+", " ".join(re.findall(r"(?m)^not compared: \S+|\S+: removed", report))
-            )
-        )
-        for argv, env, config in inputs(old) if status == 0 else ():
-            try:
-                loaded = load(before, *argv, env=env, files=config)
-            except ConfigError:
-                continue
-            if "unknown variable" in str(warnings(loaded)):
-                continue  # Any setting that is added may come to read such a variable.
-            print(report, argv, env, config)
-            try:
-                now = dict(values_of(load(after, *argv, env=env, files=config).config))
-            except ConfigError as error:
-                assert "not compared" in report, error
-                continue
-            seen["loaded"] += 1
-            names = {field.name for cls in new.classes for field in cls.fields}
-            for (name, where), value in values_of(loaded.config):
-                name = renamed.get(name, name)
-                if name in names and not is_excused(name, excused, old):
-                    assert now.get((name, where)) == value, name
-    assert seen[0] > 100 and seen[1] > 100 and seen["loaded"] > 600, seen
+            loaded = load(flags, *argv, env=env, files=files)
+        except ConfigError:
+            continue
+        # Any setting that is added may come to read an unknown variable.
+        if "unknown variable" not in str(warnings(loaded)):
+            yield argv, env, files, loaded
 
 
-def is_excused(name, excused, program):
-    """Say whether the field, or one around it, was removed or was not compared."""
-    outer = (
-        field.name
-        for cls in program.classes
-        if any(inner.name == name for inner in cls.fields)
-        for other in program.classes
-        for field in other.fields
-        if other is not cls and re.search(rf"\b{cls.hint}\b", field.type.hint)
-    )
-    return name in excused or any(is_excused(around, excused, program) for around in outer)
+def assert_starts_alike(start, new, flags):
+    argv, env, files, old_loaded = start
+    print(argv, env, files)
+    loaded = load(flags, *argv, env=env, files=files)
+    assert loaded.positionals == old_loaded.positionals
+    now, names = dict(values_of(loaded.config)), new.names_in_use()
+    for (name, where), value in values_of(old_loaded.config):
+        while name in new.new_names:
+            name = new.new_names[name]
+        if name in names:
+            assert now.get((name, where)) == value, name

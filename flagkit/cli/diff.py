@@ -13,11 +13,14 @@ from flagkit.diff.changes import as_markdown, as_text
 from flagkit.diff.reading import read_snapshot
 from flagkit.render.description import Describer
 from flagkit.render.info import ProgramInfo
+from flagkit.render.quoting import record_quotes
 from flagkit.render.snapshot import plain
 
 
 def run_diff(old: str, new: str, allowed_paths: Sequence[str], format: str) -> int:
-    before, after = _describe(old), _describe(new)
+    # A fingerprint can be compared only with one that this very process has made.
+    are_classes = _is_target(old) and _is_target(new)
+    before, after = _describe(old, are_classes), _describe(new, are_classes)
     if ("resource" in before) != ("resource" in after):
         raise CommandError("a FlagSet cannot be compared with a Resource")
     changes = compare(before, after)
@@ -30,11 +33,16 @@ def run_diff(old: str, new: str, allowed_paths: Sequence[str], format: str) -> i
     return int(len(allowed) < len(failing))
 
 
-def _describe(source: str) -> ProgramInfo:
+def _is_target(source: str) -> bool:
     """`source` is a TARGET if it has the form of one, and is not the name of a file."""
-    if ":" in source and source.rpartition(":")[2].isidentifier() and not os.path.exists(source):
+    return ":" in source and source.rpartition(":")[2].isidentifier() and not os.path.exists(source)
+
+
+def _describe(source: str, with_fingerprints: bool) -> ProgramInfo:
+    if _is_target(source):
         with forgetting_imports():
-            info: ProgramInfo = plain(Describer(load_target(source)).describe())
+            describer = Describer(load_target(source), with_fingerprints=with_fingerprints)
+            info: ProgramInfo = plain(record_quotes(describer.describe()))
             return info
     try:
         return read_snapshot(source)

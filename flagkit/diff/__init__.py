@@ -1,46 +1,64 @@
 """Compares the descriptions of two releases. It sees no class, so either may be a snapshot.
 
 The question is whether everything that started the old release starts the new one, with the same
-values. Where that is not certain, the answer is no.
+values. Where that is not certain, the answer is no: a difference is a change unless a rule shows
+that it is harmless.
 """
 
 from __future__ import annotations
 
 from collections import deque
 
+import attrs
+
 from flagkit.diff import rules
-from flagkit.diff.changes import Change
+from flagkit.diff.changes import Change, Typed
 from flagkit.diff.matching import Matching
+from flagkit.diff.program import program_changes
 from flagkit.diff.release import Release
+from flagkit.diff.renames import with_renames
 from flagkit.diff.types import TypeComparison
 from flagkit.render.info import ProgramInfo
 
 
+@attrs.frozen
+class _Group:
+    """The fields of the program, or of an object that a setting holds, in both releases."""
+
+    matching: Matching
+    path: str = ""
+    typed: Typed = Typed()
+    seen: set[tuple[str, str]] = attrs.Factory(set)  # The objects found so far in that setting.
+
+
 def compare(old: ProgramInfo, new: ProgramInfo) -> list[Change]:
-    changes = [change for rule in rules.PROGRAM_RULES for change in rule(old, new)]
-    changes += _compare_fields(Matching(Release(old, old), Release(new, new)))
+    changes = program_changes(old, new)
+    root = Matching(Release(old, old), Release(new, new))
+    waiting = deque([_Group(root)])
+    while waiting:
+        group = waiting.popleft()
+        found, inner_groups = _compare_group(group)
+        changes += [change.under(group.path, group.typed) for change in found]
+        waiting += inner_groups
     return sorted(dict.fromkeys(changes), key=lambda change: change.path)
 
 
-def _compare_fields(root: Matching) -> list[Change]:
-    """Compare the program's fields, and then those of each object that a setting holds."""
-    changes: list[Change] = []
-    # Each entry has the path of an object, and the objects already seen in the setting around it.
-    waiting: deque[tuple[Matching, str, set[tuple[str, str]]]] = deque([(root, "", set())])
-    while waiting:
-        matching, outer, seen_outside = waiting.popleft()
-        changes += [c.under(outer) for rule in rules.GROUP_RULES for c in rule(matching)]
-        for old, new in matching.pairs():
-            findings = [found for rule in rules.FIELD_RULES for found in rule(matching, old, new)]
-            types = TypeComparison(old.setting, new.setting)
-            changes += [
-                Change.of(finding, old.path, new.path).under(outer)
-                for finding in (*types.findings, *findings)
-            ]
-            seen = seen_outside if outer else set()
-            for inner, old_label, new_label in types.objects:
-                if (old_label, new_label) not in seen:  # An object may hold its own type.
-                    seen.add((old_label, new_label))
-                    path = f"{outer}.{old.path}{inner}".lstrip(".")
-                    waiting.append((root.of_objects(old_label, new_label), path, seen))
-    return changes
+def _compare_group(group: _Group) -> tuple[list[Change], list[_Group]]:
+    """Return the changes in the fields, and the objects in them, which are still to be compared."""
+    matching = group.matching
+    changes = [change for rule in rules.GROUP_RULES for change in rule(matching)]
+    inner_groups = []
+    for old, new in matching.pairs():
+        types = TypeComparison(old.setting, new.setting, matching.may_be_patched(old, new))
+        findings = [found for rule in rules.FIELD_RULES for found in rule(matching, old, new)]
+        changes += [old.change(finding, new) for finding in (*types.findings, *findings)]
+        seen = group.seen if group.path else set()
+        for inner, old_label, new_label in types.objects:
+            if (old_label, new_label) not in seen:  # An object may hold its own type.
+                seen.add((old_label, new_label))
+                path = f"{group.path}.{old.path}{inner}".lstrip(".")
+                typed = old.typed().inside(group.typed).with_part(inner)
+                inner_groups.append(
+                    _Group(matching.of_objects(old_label, new_label), path, typed, seen)
+                )
+    return with_renames(matching, changes), inner_groups

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import Final, Literal, NamedTuple
+from collections.abc import Sequence
+from typing import Final, Literal
+
+import attrs
 
 from flagkit.base.text import dotted, escape
 from flagkit.render import markdown
 
 Verdict = Literal["breaking", "changed", "allowed", "compatible", "not compared"]
 BREAKING: Final = "breaking"  # Some input no longer starts the program.
-CHANGED: Final = "changed"  # Some input gives another value.
+CHANGED: Final = "changed"  # Some input gives another value, or nothing shows that none does.
 COMPATIBLE: Final = "compatible"
 NOT_COMPARED: Final = "not compared"
 
@@ -23,30 +25,61 @@ _TITLES: dict[Verdict, str] = {
 }
 
 
-class Finding(NamedTuple):
+@attrs.frozen
+class Typed:
+    """What an operator types for a field: its flags, variables or command, and its key."""
+
+    names: tuple[str, ...] = ()
+    key: str = ""
+
+    def inside(self, outer: Typed) -> Typed:
+        """Return the names of a field of an object, which only has a key of its own."""
+        return Typed(outer.names or self.names, dotted(outer.key, self.key))
+
+    def with_part(self, inner: str) -> Typed:
+        """Return the names of a part of the value, such as `[]` or the name of a gate."""
+        return Typed(self.names, (self.key + inner).lstrip("."))
+
+    def all(self) -> list[str]:
+        return [name for name in (*self.names, self.key) if name]
+
+
+@attrs.frozen
+class Finding:
     """What a rule says of one field. Names and values in `text` stand between `code` marks."""
 
     verdict: Verdict
     text: str
     inner: str = ""  # The rest of the path, such as the name of a gate.
+    note: str | None = None  # See Change.
 
 
-class Change(NamedTuple):
+@attrs.frozen
+class Change:
+    """`text` is for the program's author. Release notes are for its operators.
+
+    Attributes:
+        typed: What release notes call the field. Without it, they give the path.
+        note: What release notes say, if not `text`. If it is empty, they leave the change out.
+    """
+
     verdict: Verdict
     path: str
     text: str
     new_path: str = ""
+    typed: Typed | None = None
+    note: str | None = None
 
-    @classmethod
-    def of(cls, finding: Finding, old_path: str, new_path: str) -> Change:
-        return cls(
-            finding.verdict, old_path + finding.inner, finding.text, new_path + finding.inner
-        )
-
-    def under(self, outer: str) -> Change:
+    def under(self, outer: str, typed: Typed) -> Change:
+        """Return the change in a field of an object, as a change in the setting that holds it."""
         if not outer:
             return self
-        return self._replace(path=dotted(outer, self.path), new_path=dotted(outer, self.new_path))
+        return attrs.evolve(
+            self,
+            path=dotted(outer, self.path),
+            new_path=dotted(outer, self.new_path),
+            typed=self.typed.inside(typed) if self.typed else typed,
+        )
 
     @property
     def needs_a_decision(self) -> bool:
@@ -58,33 +91,54 @@ class Change(NamedTuple):
         )
 
 
-_MARK = "\0"  # No escaped text holds this.
+# No escaped text holds these.
+_MARK = "\0"
+_NEXT_NAME = "\1"
 
 
 def code(text: object) -> str:
     return _MARK + escape(str(text)) + _MARK
 
 
+def mention(path: str, typed: Typed) -> str:
+    """Name a field in a text. The author sees its path, and operators see what they type."""
+    return _MARK + _NEXT_NAME.join(map(escape, (path, *typed.all()))) + _MARK
+
+
+def words(text: str) -> str:
+    """Return the author's own words, such as a reason, so that none is taken for a mark."""
+    return text.replace(_MARK, escape(_MARK)).replace(_NEXT_NAME, escape(_NEXT_NAME))
+
+
 def as_text(changes: Sequence[Change], allowed: set[Change]) -> str:
     by_verdict: dict[Verdict, list[str]] = {verdict: [] for verdict in _TITLES}
     for change in changes:
         verdict = "allowed" if change in allowed else change.verdict
-        line = f"{verdict}: {change.path or 'the program'}: {change.text.replace(_MARK, '')}"
+        text = "".join(piece.partition(_NEXT_NAME)[0] for piece in change.text.split(_MARK))
+        line = f"{verdict}: {change.path or 'the program'}: {text}"
         by_verdict[verdict].append(escape(line) + "\n")
-    return "".join(line for lines in by_verdict.values() for line in lines)
+    return "".join(line for lines in by_verdict.values() for line in dict.fromkeys(lines))
 
 
 def as_markdown(changes: Sequence[Change]) -> str:
-    return "\n".join(_markdown_parts(changes))
-
-
-def _markdown_parts(changes: Sequence[Change]) -> Iterator[str]:
+    parts = []
     for verdict, title in _TITLES.items():
-        if items := [_item(change) for change in changes if change.verdict == verdict]:
-            yield f"### {title}\n\n{''.join(items)}"
+        items = [_item(c) for c in changes if c.verdict == verdict and c.note != ""]
+        if items:
+            parts.append(f"### {title}\n\n{''.join(items)}")
+    return "\n".join(parts)
 
 
 def _item(change: Change) -> str:
-    pieces = enumerate(change.text.split(_MARK))
-    text = "".join(markdown.code(p) if at % 2 else markdown.literal(p) for at, p in pieces)
-    return f"- {markdown.code(change.path) if change.path else 'The program'}: {text}\n"
+    text = ""
+    for at, piece in enumerate((change.note or change.text).split(_MARK)):
+        is_code = at % 2 == 1
+        path, *names = piece.split(_NEXT_NAME)
+        text += _code_list(names or [path]) if is_code else markdown.literal(piece)
+    names = change.typed.all() if change.typed else []
+    subject = _code_list(names or [change.path]) if names or change.path else "The program"
+    return f"- {subject}: {text}\n"
+
+
+def _code_list(names: list[str]) -> str:
+    return ", ".join(map(markdown.code, names))

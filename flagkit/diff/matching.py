@@ -37,6 +37,17 @@ class Matching:
             if path in self.became:
                 yield old, self.became[path]
 
+    def gone(self) -> list[Field]:
+        return [old for old in self.old.fields.values() if old.path not in self.became]
+
+    def added(self) -> list[Field]:
+        return [new for new in self.new.fields.values() if new.path not in self.were]
+
+    def may_be_patched(self, old: Field, new: Field) -> bool:
+        """Any table in an object is patched too, if the object is in a merged map or a resource."""
+        is_in_object = self.new.group is not self.new.program
+        return is_in_object or "merges" in old.info or "merges" in new.info
+
     def is_reachable(self, old: Field) -> bool:
         """Say whether the command that the field is, or belongs to, is still there."""
         return (old.command if old.word is None else old.path) in self._scopes

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from flagkit.base.text import listing
-from flagkit.diff.changes import BREAKING, CHANGED, COMPATIBLE, Change, Finding, code
+from flagkit.diff.changes import BREAKING, CHANGED, COMPATIBLE, Change, Finding, Typed, code
 from flagkit.diff.matching import Matching
 from flagkit.diff.release import Field, Spelling
+from flagkit.diff.renames import NOT_ACCEPTED
 
 _NOUNS = {"file": "the key ", "command": "the command "}
 
@@ -26,14 +27,17 @@ def old_names(matching: Matching) -> Iterator[Change]:
             lost.setdefault(path, []).append(spelling)
         elif spelling.role != "table" and not _means_the_same(matching, spelling, meanings):
             now = meanings[0]
-            what = (
-                "is now ignored"
-                if now.role == "removed"
-                else f"now means {code(now.path or now.role)}"
+            new = matching.new.fields.get(now.path)
+            what = f"now means {new.mention() if new else code(now.role)}"
+            if now.role == "removed":
+                what = "is now ignored"
+            yield Change(
+                CHANGED, path, f"{_names([spelling])} {what}", now.path, _typed([spelling]), what
             )
-            yield Change(CHANGED, path, f"{_names([spelling])} {what}", now.path)
+        elif spelling.role == "removed" and meanings[0].exact and not spelling.exact:
+            text = f"no longer ignores the names that begin with {code(spelling)}"
+            yield Change(BREAKING, path, text, typed=_typed([spelling]))
 
-    offers = _Offers(matching)
     tables = {
         s.under[:end]
         for ss in lost.values()
@@ -46,10 +50,9 @@ def old_names(matching: Matching) -> Iterator[Change]:
         if shown := [
             s for s in spellings if s.source != "file" or (*s.under, s.name) not in tables
         ]:
-            names = _names(shown)
-            text = f"no longer accepts {names}{offers.advice(path)}"
+            text = f"no longer accepts {_names(shown)}"
             new = matching.became.get(path)
-            yield Change(BREAKING, path, text, new.path if new else "")
+            yield Change(BREAKING, path, text, new.path if new else "", _typed(shown), NOT_ACCEPTED)
 
 
 def _means_the_same(matching: Matching, spelling: Spelling, meanings: list[Spelling]) -> bool:
@@ -60,97 +63,68 @@ def _means_the_same(matching: Matching, spelling: Spelling, meanings: list[Spell
 
 
 def _names(spellings: Iterable[Spelling], joint: str = "or") -> str:
+    return listing((_NOUNS.get(s.source, "") + code(s) for s in _worth_naming(spellings)), joint)
+
+
+def _typed(spellings: Iterable[Spelling]) -> Typed:
+    *others, last = _worth_naming(spellings)
+    names = tuple(map(str, others))
+    return Typed(names, str(last)) if last.source == "file" else Typed((*names, last.name))
+
+
+def _worth_naming(spellings: Iterable[Spelling]) -> list[Spelling]:
     """Leave out what goes without saying: the --no-x of a flag, and the _file of a removed key."""
     spellings = list(spellings)
     present = {spelling.name for spelling in spellings}
     has_key = [s for s in spellings if s.source == "file" and s.role == "removed"][:1]
-    shown = [
+    return [
         s
         for s in spellings
         if not (s.name.startswith("--no-") and "--" + s.name[5:] in present)
         and not (s.source == "file" and s.role == "removed" and s not in has_key)
     ]
-    return listing((_NOUNS.get(s.source, "") + code(s) for s in shown), joint)
-
-
-class _Offers:
-    """Where one setting went and a like one came, it offers the entry for `renamed`."""
-
-    def __init__(self, matching: Matching) -> None:
-        self.matching = matching
-        gone = (f for f in matching.old.fields.values() if f.path not in matching.became)
-        added = (f for f in matching.new.fields.values() if f.path not in matching.were)
-        self.gone, self.added = _by_likeness(gone), _by_likeness(added)
-
-    def advice(self, path: str) -> str:
-        old = self.matching.old.fields.get(path)
-        # The fields of an object cannot be renamed.
-        if (
-            not old
-            or path in self.matching.became
-            or self.matching.old.group is not self.matching.old.program
-        ):
-            return ""
-        for likeness in _likenesses(old):
-            if len(self.gone[likeness]) == 1 and len(self.added.get(likeness, ())) == 1:
-                entry = f'renamed={{"{path}": "{self.added[likeness][0].path}"}}'
-                return f"; if it was renamed, add {code(entry)}"
-        return ""
-
-
-def _likenesses(field: Field) -> list[tuple[str, ...]]:
-    """Return what a renamed field may have kept, with the surest sign first."""
-    if field.section and field.word is None:
-        return []
-    type_name = field.setting["type"]["name"] if field.setting else "command"
-    outer, _, name = field.path.rpartition(".")
-    signs = {
-        "help": field.info["help"],
-        "name": name,
-        "default": field.info["default"].get("text", ""),
-    }
-    return [
-        (type_name, *sign)
-        for sign in (*signs.items(), ("section", outer + "."), ("type", "."))
-        if sign[1]
-    ]
-
-
-def _by_likeness(fields: Iterable[Field]) -> dict[tuple[str, ...], list[Field]]:
-    found: dict[tuple[str, ...], list[Field]] = {}
-    for field in fields:
-        for likeness in _likenesses(field):
-            found.setdefault(likeness, []).append(field)
-    return found
-
-
-def removed_fields(matching: Matching) -> Iterator[Change]:
-    """A removed setting is ignored. That is compatible, unless it had an effect on others."""
-    for old in matching.old.fields.values():
-        if not old.setting or old.path in matching.became or not matching.is_reachable(old):
-            continue
-        meanings = matching.meanings_of_field(old)
-        notes = [meaning.note for meaning in meanings if meaning.role == "removed"]
-        if not notes:
-            continue
-        yield Change(COMPATIBLE, old.path, f"removed, and ignored{': ' * bool(notes[0])}{notes[0]}")
-        for outer in old.around:
-            is_off = outer.state == "none" or "exclusive" in outer.info
-            if outer.is_switched and is_off and outer.path in matching.became:
-                yield Change(CHANGED, old.path, f"no longer switches {code(outer.path)} on")
-        if "negation" in old.setting and matching.new.program["allow_positionals"]:
-            yield Change(CHANGED, old.path, "an argument after its flag is now ignored with it")
 
 
 def new_names(matching: Matching, old: Field, new: Field) -> Iterator[Finding]:
-    if old.section and old.word is None:
+    """Report the names of a field that kept its path. `renames` reports the other fields."""
+    if old.is_plain_section or old.path != new.path:
         return
     meanings = matching.meanings_of_field(old)
-    if any(meaning.old for meaning in meanings):
-        yield Finding(
-            COMPATIBLE, f"renamed to {code(new.path)}; the old names work, with a warning"
-        )
-    elif old.path != new.path:
-        yield Finding(COMPATIBLE, f"is now {code(new.path)} in the class")
-    elif added := [spelling for spelling in new.spellings if spelling not in meanings]:
+    added = [spelling for spelling in new.spellings if spelling not in meanings]
+    if added:
         yield Finding(COMPATIBLE, f"now accepts {_names(added, 'and')}")
+    if renamed := [meaning for meaning in meanings if meaning.old and meaning.path == new.path]:
+        yield Finding(COMPATIBLE, f"still accepts {_names(renamed, 'and')}, with a warning")
+
+
+def nulls_for_sections(matching: Matching) -> Iterator[Change]:
+    """A null for a section takes back what earlier files set inside it.
+
+    So a field that leaves a section, or enters one, answers to other nulls than before.
+    """
+    tables = [s for s in matching.old.spellings if (s.source, s.role) == ("file", "table")]
+    by_old_section: dict[str, list[Spelling]] = {}
+    by_new_section: dict[str, list[Spelling]] = {}
+    for table in tables:
+        # A key that is now refused is a change of its own.
+        for meaning in (matching.meanings(table) or [])[:1]:
+            by_old_section.setdefault(table.path, []).append(table)
+            by_new_section.setdefault(meaning.path, []).append(table)
+
+    affected: dict[tuple[Spelling, str], list[Field]] = {}
+    for old, new in matching.pairs():
+        if not (old.spellings and old.spellings[-1].source == "file"):
+            continue
+        if old.setting or old.is_switched:
+            before = {table for f in (*old.around, old) for table in by_old_section.get(f.path, [])}
+            after = {table for f in (*new.around, new) for table in by_new_section.get(f.path, [])}
+            for table in sorted(before ^ after, key=str):
+                how = "no longer" if table in before else "now"
+                affected.setdefault((table, how), []).append(old)
+
+    for (table, how), fields in affected.items():
+        what = fields[0].mention()
+        if len(fields) > 1:
+            what += f" and {len(fields) - 1} more"
+        text = f"{code('null')} for it, in a later file, {how} resets {what}"
+        yield Change(CHANGED, table.old or table.path, text, typed=_typed([table]))

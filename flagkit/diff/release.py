@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
+import attrs
+
+from flagkit.diff.changes import Change, Finding, Typed, mention
 from flagkit.model import Binding, NameTable, fold_flag, fold_key
 from flagkit.render.info import FieldInfo, GroupInfo, ProgramInfo, SectionInfo, SettingInfo
 from flagkit.sources.unknown import find_removed
@@ -25,6 +27,7 @@ class Field:
         assert info
         self.info, self.setting, self.section, self.around = info, setting, section, around
         self.path = info["path"]
+        self.name = self.path.rpartition(".")[2]
         self.state = info["default"]["state"]
         self.word = section.get("command") if section else None
         self.command: str = next((f.path for f in reversed(around) if f.word is not None), "")
@@ -35,8 +38,34 @@ class Field:
         """It is a section that may be off. To set any of its settings switches it on."""
         return bool(self.section and self.section.get("optional"))
 
+    @property
+    def is_plain_section(self) -> bool:
+        return self.section is not None and self.word is None
 
-class Spelling(NamedTuple):
+    def typed(self) -> Typed:
+        if self.word is not None:
+            outer_words = [outer.word for outer in self.around if outer.word is not None]
+            return Typed((" ".join([*outer_words, self.word]),))
+        spellings = [spelling for spelling in self.spellings if spelling.role != "negation"]
+        keys = [str(spelling) for spelling in spellings if spelling.source == "file"]
+        names = [spelling.name for spelling in spellings if spelling.source != "file"]
+        return Typed((*names, *keys[1:]), keys[0] if keys else "")
+
+    def mention(self) -> str:
+        return mention(self.path, self.typed())
+
+    def change(self, finding: Finding, new: Field | None = None) -> Change:
+        """Return a finding about this field as a change. `new` is the field that it became."""
+        inner = finding.inner
+        new_path = new.path + inner if new else ""
+        typed = self.typed().with_part(inner)
+        return Change(
+            finding.verdict, self.path + inner, finding.text, new_path, typed, finding.note
+        )
+
+
+@attrs.frozen
+class Spelling:
     """One name that the release accepts. The fields are those of an `OldSpellingInfo`."""
 
     source: str
@@ -46,6 +75,7 @@ class Spelling(NamedTuple):
     path: str
     old: str = ""
     note: str = ""
+    exact: bool = False
 
     def __str__(self) -> str:
         return ".".join((*self.under, self.name)) if self.source == "file" else self.name
@@ -61,11 +91,13 @@ class Release:
         self.spellings: list[Spelling] = []
         self._rivals: dict[tuple[str, str], list[Field]] = {}
         self._add_fields(group, [], ())
+        self.all_commands = [field for field in self.fields.values() if field.word is not None]
         if group is program:
             self.spellings += _spellings_of_the_program(program)
 
         self._meanings: dict[tuple[str, ...], list[Spelling]] = {}
         self._tables: dict[tuple[str, ...], NameTable] = {}
+        self._command_words: dict[str, dict[str, Field]] = {}
         for spelling in self.spellings:
             self._index(spelling)
 
@@ -85,12 +117,14 @@ class Release:
                 self._add_fields(field.section, [*around, field], inner)
 
     def _index(self, spelling: Spelling) -> None:
-        source, under, name = spelling[:3]
+        source, under, name = spelling.source, spelling.under, spelling.name
+        if source == "command" and spelling.path in self.fields:
+            self._command_words.setdefault(".".join(under), {})[name] = self.fields[spelling.path]
         if source in ("flag", "env"):
             separator = "-" if source == "flag" else self.program["env_delimiter"]
             table = self._tables.setdefault((source, *under), NameTable(separator))
             name = fold_flag(name) if source == "flag" else name
-            if spelling.role in ("removed", "moved"):
+            if spelling.role in ("removed", "moved") and not spelling.exact:
                 removed = Binding("removed", old=spelling.old, note=spelling.note)
                 table.old_stems[name] = removed if spelling.role == "removed" else None
                 return
@@ -111,6 +145,10 @@ class Release:
         sections = (outer.section if outer and outer.section else self.group)["sections"]
         return [self.fields[section["path"]] for section in sections if "command" in section]
 
+    def command_words(self, outer: Field | None) -> dict[str, Field]:
+        """Return the commands that may follow this one, by their words, old words too."""
+        return self._command_words.get(outer.path if outer else "", {})
+
     def default_command(self, outer: Field | None) -> Field | None:
         return next((command for command in self.commands(outer) if command.state == "value"), None)
 
@@ -119,7 +157,7 @@ class Release:
 
         `scopes` has the path of each command whose flags may be used, and "" for the program.
         """
-        source, under, name = spelling[:3]
+        source, under, name = spelling.source, spelling.under, spelling.name
         if source == "file":
             return self._meaning_of_key((*under, name))
         places = [()] if source == "env" else [tuple(filter(None, s.split("."))) for s in scopes]
@@ -174,6 +212,7 @@ def _spellings_of_the_program(program: ProgramInfo) -> Iterator[Spelling]:
     if program["config_variable"]:
         yield Spelling("env", (), program["config_variable"], "config", "")
     for s in program["old_spellings"]:
+        under, exact = tuple(s["under"]), bool(s.get("exact"))
         yield Spelling(
-            s["source"], tuple(s["under"]), s["name"], s["role"], s["path"], s["old"], s["note"]
+            s["source"], under, s["name"], s["role"], s["path"], s["old"], s["note"], exact
         )

@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
 from flagkit.base.text import listing
 from flagkit.diff.changes import BREAKING, CHANGED, COMPATIBLE, NOT_COMPARED, Finding, Verdict, code
+from flagkit.diff.gates import gate_changes
+from flagkit.diff.leftovers import unjudged
 from flagkit.formats import YAML_BOOLEANS
 from flagkit.formats.numbers import parse_bool, parse_float, parse_int
 from flagkit.formats.times import parse_duration
 from flagkit.kinds import data_as_text
 from flagkit.kinds.constraints import CONSTRAINTS
-from flagkit.kinds.description import GateInfo, TypeInfo, choice_values
+from flagkit.kinds.description import TypeInfo, choice_values, identity_of
 from flagkit.model import fold_key
-from flagkit.render.info import SettingInfo
+from flagkit.render.info import GroupInfo, ObjectInfo, SettingInfo
 from flagkit.values.addresses import HostPort, Url
-from flagkit.values.gates import GROUPS
 from flagkit.values.percent import IntOrPercent
 from flagkit.values.quantity import Quantity
 
@@ -36,6 +37,15 @@ _TYPE_TRAITS: Traits = {
     ),
 }
 
+# The keys of a type that the comparison judges. Those in the last row follow from the others.
+_JUDGED_KEYS = {
+    *("form", "identity", "optional", "items", "object", "tag", "tags", "gates", "old_gates"),
+    *(*_TYPE_TRAITS, "can_be_empty", "unit", "constraints", "choices", "members"),
+    *("name", "schema", "table", "is_path", "measure", "own_parser"),
+}
+# The rules above see a union through its members, so they judge only these keys of its own.
+_JUDGED_UNION_KEYS = ("form", "name", "items", "optional", "can_be_empty")
+
 _AMOUNTS: dict[str, Callable[[str], Any]] = {
     "duration": lambda text: parse_duration(timedelta, text),
     "quantity": Quantity.parse,
@@ -45,13 +55,13 @@ _AMOUNTS: dict[str, Callable[[str], Any]] = {
 _READERS: dict[str, Callable[[str], Any]] = {
     "int": parse_int,
     "float": parse_float,
-    "decimal": parse_float,
+    "Decimal": parse_float,
     "bool": parse_bool,
-    "duration": _AMOUNTS["duration"],
-    "quantity": Quantity.parse,
-    "int or percent": IntOrPercent.parse,
-    "host:port": HostPort.parse,
-    "url": Url.parse,
+    "timedelta": _AMOUNTS["duration"],
+    "Quantity": Quantity.parse,
+    "IntOrPercent": IntOrPercent.parse,
+    "HostPort": HostPort.parse,
+    "Url": Url.parse,
 }
 
 # For each constraint, the old ones that can make it certain. Each has a test of the old limit
@@ -69,14 +79,20 @@ _IMPLIED_BY: dict[str, dict[str, Callable[[Any, Any], bool]]] = {
 
 
 def changed_traits(traits: Traits, old: Any, new: Any) -> list[tuple[Verdict, str]]:
-    differing = (name for name in traits if bool(old.get(name)) != bool(new.get(name)))
-    return [traits[name][bool(old.get(name))] for name in differing]
+    found = []
+    for name, (if_gained, if_lost) in traits.items():
+        if bool(old.get(name)) != bool(new.get(name)):
+            found.append(if_lost if old.get(name) else if_gained)
+    return found
 
 
 class TypeComparison:
     """`objects` has each pair of objects in the types, by its path. Those are compared later."""
 
-    def __init__(self, old: SettingInfo | None, new: SettingInfo | None) -> None:
+    def __init__(
+        self, old: SettingInfo | None, new: SettingInfo | None, may_be_patched: bool
+    ) -> None:
+        self._may_be_patched = may_be_patched
         self.findings: list[Finding] = []
         self.objects: list[tuple[str, str, str]] = []
         self._inner = ""  # The path of the part that is being compared.
@@ -86,12 +102,17 @@ class TypeComparison:
     def _say(self, verdict: Verdict, text: str, more: str = "") -> None:
         self.findings.append(Finding(verdict, text, self._inner + more))
 
-    def _compare(self, old: TypeInfo, new: TypeInfo, inner: str) -> None:
+    def _compare(self, old: TypeInfo, new: TypeInfo, inner: str, in_map: bool = False) -> None:
         self._inner = inner
         if old.get("optional") and not new.get("optional"):
             self._say(BREAKING, "could be None, and now cannot")
         elif inner and new.get("optional") and not old.get("optional"):
-            self._say(COMPATIBLE, "may now be None")
+            if in_map and self._may_be_patched:
+                self._say(
+                    CHANGED, f"may now be None, so {code('null')} may no longer drop the entry"
+                )
+            else:
+                self._say(COMPATIBLE, "may now be None")
 
         if {old["form"], new["form"]} <= {"single", "union"}:
             return self._members(old, new)
@@ -101,7 +122,8 @@ class TypeComparison:
             return self._other_type(old, new)
         self._traits_and_constraints(old, new)
         if old["form"] == "gates":
-            self._gates(old["gates"], new["gates"])
+            for finding in gate_changes(old, new):
+                self._say(finding.verdict, finding.text, finding.inner)
         elif old["form"] == "object":
             self.objects.append((inner, old["object"], new["object"]))
         elif old["form"] == "tagged":
@@ -109,15 +131,16 @@ class TypeComparison:
         elif old["form"] != "any":
             places = {"list": ["[]"], "map": ["[key]", "[]"]}.get(old["form"])
             for at, items in enumerate(zip(old["items"], new["items"], strict=True)):
-                self._compare(*items, inner + (places[at] if places else f"[{at}]"))
+                self._compare(
+                    *items, inner + (places[at] if places else f"[{at}]"), old["form"] == "map"
+                )
 
     def _other_type(self, old: TypeInfo, new: TypeInfo) -> None:
-        what = f"was {code(old['name'])}, and is now {code(new['name'])}"
+        what = _was_and_is(old, new)
+        before, after = identities(old), identities(new)
         is_single = old["form"] in ("single", "union") and "table" not in old
-        takes_all = new["form"] == "any" or (
-            is_single and new["name"] in ("string", f"list of {old['name']}")
-        )
-        if (old["name"], new["name"]) == ("int", "float"):
+        takes_all = new["form"] == "any" or (is_single and after in (("str",), ("list", *before)))
+        if (before, after) == (("int",), ("float",)):
             self._say(CHANGED, f"{what}, which rounds large integers and does not read 0x10")
         elif takes_all and "constraints" not in new:
             self._say(CHANGED, f"{what}, which reads the same text as another value")
@@ -128,14 +151,18 @@ class TypeComparison:
 
     def _members(self, old: TypeInfo, new: TypeInfo) -> None:
         """A single value is compared as a union of one. All choices count as one member."""
-        olds, news = (
-            {"choice" if "choices" in m else m["name"]: m for m in info.get("items", [info])}
-            for info in (old, new)
-        )
+        olds, news = _members_by_identity(old, new)
         if olds.keys() - news.keys():
             return self._other_type(old, new)
-        for name in olds:
-            self._traits_and_constraints(olds[name], news[name])
+        unions = [info if info["form"] == "union" else {} for info in (old, new)]
+        for text in unjudged(unions[0], unions[1], _JUDGED_UNION_KEYS):
+            self._say(CHANGED, text)
+        for at, name in enumerate(olds):
+            later_members = list(olds.values())[at + 1 :]
+            took_numbers = any(may_read(member, "1") for member in later_members)
+            self._traits_and_constraints(olds[name], news[name], took_numbers)
+        if [name for name in news if name in olds] != list(olds):
+            self._say(CHANGED, f"{_was_and_is(old, new)}, which tries its members in another order")
         if any(member.get("own_parser") for member in olds.values()):
             self._say(NOT_COMPARED, "the program's own code that reads it")
 
@@ -152,9 +179,9 @@ class TypeComparison:
             # It must not take what a later member, or null, took before.
             is_last = not olds.keys() & set(order[order.index(name) :])
             is_clear = (
-                is_last and not _may_read(news[name], "null") and not news[name].get("can_be_empty")
+                is_last and not may_read(news[name], "null") and not news[name].get("can_be_empty")
             )
-            text = f"was {code(old['name'])}, and is now {code(new['name'])}"
+            text = _was_and_is(old, new)
             if is_clear:
                 self._say(COMPATIBLE, text)
             else:
@@ -178,7 +205,7 @@ class TypeComparison:
             if words & folded_before:
                 folded_before |= words
         taken = [
-            w for w in added if w.lower() in folded_before or any(_may_read(m, w) for m in others)
+            w for w in added if w.lower() in folded_before or any(may_read(m, w) for m in others)
         ]
         if taken:
             self._say(
@@ -200,7 +227,12 @@ class TypeComparison:
                 )
                 self._say(CHANGED, f"{code(word)} gave {code(first)}, and now gives {code(second)}")
 
-    def _traits_and_constraints(self, old: TypeInfo, new: TypeInfo) -> None:
+    def _traits_and_constraints(
+        self, old: TypeInfo, new: TypeInfo, took_numbers: bool = False
+    ) -> None:
+        """`took_numbers` is true if a later member of the old union could read a plain number."""
+        for text in unjudged(old, new, _JUDGED_KEYS):
+            self._say(CHANGED, text)
         for verdict, text in changed_traits(_TYPE_TRAITS, old, new):
             self._say(verdict, text)
         if old.get("can_be_empty") and not new.get("can_be_empty"):
@@ -208,14 +240,7 @@ class TypeComparison:
         elif new.get("can_be_empty") and not old.get("can_be_empty"):
             self._say(CHANGED if old.get("optional") else COMPATIBLE, "empty text is now a value")
         if old.get("unit") != new.get("unit"):
-            before, after = (
-                f"in {code(i['unit'])}" if "unit" in i else "refused" for i in (old, new)
-            )
-            verdict = CHANGED if "unit" in new else BREAKING
-            self._say(
-                verdict if "unit" in old else COMPATIBLE,
-                f"a plain number was {before}, and is now {after}",
-            )
+            self._unit(old.get("unit"), new.get("unit"), took_numbers)
 
         limits, new_limits = old.get("constraints", {}), new.get("constraints", {})
         if limits != new_limits:
@@ -223,24 +248,16 @@ class TypeComparison:
             text = f"was {_limits_text(limits)}, and is now {_limits_text(new_limits)}"
             self._say(COMPATIBLE if is_looser else BREAKING, text)
 
-    # Gates and tagged unions
+    def _unit(self, old: str | None, new: str | None, took_numbers: bool) -> None:
+        otherwise = "read as another type" if took_numbers else "refused"
+        before, after = (f"in {code(unit)}" if unit else otherwise for unit in (old, new))
+        text = f"a plain number was {before}, and is now {after}"
+        if not new:
+            self._say(BREAKING, text)
+        else:
+            self._say(CHANGED if old or took_numbers else COMPATIBLE, text)
 
-    def _gates(self, old: list[GateInfo], new: list[GateInfo]) -> None:
-        now = {gate["name"]: gate for gate in new}
-        for gate in old:
-            name = f".{gate['name']}"
-            if after := now.pop(gate["name"], None):
-                for verdict, text in _gate_changes(gate, after):
-                    self._say(verdict, text, name)
-            else:
-                self._say(BREAKING, "the gate is no longer accepted", name)
-        for gate in now.values():
-            default = code(data_as_text(gate["default"]))
-            self._say(
-                COMPATIBLE,
-                f"added, as {gate['stage']}, with the default {default}",
-                f".{gate['name']}",
-            )
+    # Tagged unions
 
     def _tagged(self, old: TypeInfo, new: TypeInfo) -> None:
         if fold_key(old["tag"]) != fold_key(new["tag"]):
@@ -250,6 +267,8 @@ class TypeComparison:
         before, after = members_by_tag(old), members_by_tag(new)
         for tag, member in before.items():
             if tag in after:
+                for text in unjudged(member, after[tag], _JUDGED_KEYS):
+                    self._say(CHANGED, text, f"[{tag}]")
                 self.objects.append(
                     (f"{self._inner}[{tag}]", member["object"], after[tag]["object"])
                 )
@@ -265,20 +284,88 @@ def members_by_tag(info: TypeInfo) -> dict[str, TypeInfo]:
     return {data_as_text(tag): member for member, tags in members for tag in tags}
 
 
+def _members_by_identity(*types: TypeInfo) -> list[dict[str, TypeInfo]]:
+    """A snapshot of 0.2.0 knows the program's own types only by their names in help."""
+    lists = [info.get("items", [info]) for info in types]
+    has_identities = all("identity" in member for members in lists for member in members)
+
+    def key(member: TypeInfo) -> str:
+        if member.get("own_parser") and not has_identities:
+            return f"own:{member['name']}"
+        return identity_of(member)
+
+    return [{key(member): member for member in members} for members in lists]
+
+
 def _choices_of(info: TypeInfo) -> list[Any]:
     """Return the choices of a type, or those of all the members of a union."""
     members = (member for member in info.get("items", [info]) if "choices" in member)
     return [value for member in members for value in choice_values(member)]
 
 
-def _may_read(member: TypeInfo, text: str) -> bool:
-    """Say whether a member might read the text. Only one that is known to refuse it does not."""
-    if member.get("own_parser") or member["name"] not in _READERS:
+def identities(info: TypeInfo) -> tuple[str, ...]:
+    """Return what a type is made of. Its name in help may be that of another type too."""
+    if info["form"] == "single":
+        return (identity_of(info),)
+    return (info["form"], *(name for item in info.get("items", []) for name in identities(item)))
+
+
+def _was_and_is(old: TypeInfo, new: TypeInfo) -> str:
+    before, after = code(old["name"]), code(new["name"])
+    if before == after:
+        before, after = (f"{before} ({_origins(info)})" for info in (old, new))
+    return f"was {before}, and is now {after}"
+
+
+def _origins(info: TypeInfo) -> str:
+    """Say whose code reads a type, for two types that help calls the same."""
+    own = []
+    for identity in identities(info):
+        how, _, name = identity.partition(":")
+        if name:
+            reader = "own" if how == "own" else "hook for"
+            own.append(f"the program's {reader} {code(name)}")
+    return listing(own, "and") if own else "built in"
+
+
+def types_within(info: TypeInfo, objects: Mapping[str, ObjectInfo]) -> Iterator[TypeInfo]:
+    """Yield a type and all its parts, with those of each object in it that `objects` has."""
+    types, seen = [info], set()
+    groups: list[GroupInfo] = []
+    while types or groups:
+        if groups:
+            group = groups.pop()
+            groups += group["sections"]
+            types += [setting["type"] for setting in group["settings"]]
+            continue
+        part = types.pop()
+        yield part
+        types += part.get("items", [])
+        label = part.get("object", "")
+        if label in objects and label not in seen:
+            seen.add(label)
+            groups.append(objects[label])
+
+
+def unjudged_in_new_type(info: TypeInfo) -> list[str]:
+    return [text for part in types_within(info, {}) for text in unjudged({}, part, _JUDGED_KEYS)]
+
+
+def may_read(info: TypeInfo, text: str) -> bool:
+    """Say whether a type might read the text. Only one that is known to refuse it does not."""
+    if info["form"] in ("list", "union"):
+        return any(may_read(item, text) for item in info["items"])
+    if info["form"] != "single":
         return True
+    if "choices" in info:
+        folded = text.strip().lower()
+        return folded in YAML_BOOLEANS or folded in map(str.lower, info["choices"])
+    reader = _READERS.get(identity_of(info))
     try:
-        _READERS[member["name"]](text.strip())
+        if reader:
+            reader(text.strip())
     except ValueError:
-        return "unit" in member and not text.isalpha()
+        return "unit" in info and not text[:1].isalpha()
     return True
 
 
@@ -317,21 +404,3 @@ def _limits_text(limits: dict[str, Any]) -> str:
         return f"{text} long" if name.endswith("length") else text
 
     return " and ".join(map(phrase, limits)) or "unlimited"
-
-
-def _gate_changes(old: GateInfo, new: GateInfo) -> list[tuple[Verdict, str]]:
-    changes: list[tuple[Verdict, str]] = []
-    before, after = (code(data_as_text(gate["default"])) for gate in (old, new))
-    if new["locked"] and not (old["locked"] and before == after):
-        changes.append((BREAKING, f"is now locked to {after}"))
-    if before != after:
-        changes.append((CHANGED, f"its default was {before}, and is now {after}"))
-    if old["locked"] and not new["locked"]:
-        changes.append((COMPATIBLE, "is no longer locked"))
-    if old["stage"] != new["stage"]:
-        changes.append((COMPATIBLE, f"was {old['stage']}, and is now {new['stage']}"))
-    for group, stage in GROUPS.items():
-        was_in, is_in = (gate["stage"] == stage and not gate["locked"] for gate in (old, new))
-        if was_in != is_in and not new["locked"]:
-            changes.append((CHANGED, f"{code(group)} {'now' if is_in else 'no longer'} sets it"))
-    return changes
