@@ -130,15 +130,16 @@ class Release(Program):
     def changed(self, changes):
         """Return a copy with one more change, and its FlagSet, if the change makes a class."""
         other = copy.deepcopy(self, {id(self.rng): self.rng} | {id(t): t for t in SHARED})
-        cls = self.rng.choice([other.root, *other.classes])
-        fields = [field for field in cls.fields if field.name != "kind"]
-        if not fields:
+        change = self.rng.choice(changes)
+        fits = ONLY_FOR.get(change, lambda program, cls, field: field.name != "kind")
+        places = [(c, field) for c in other.classes for field in c.fields if fits(other, c, field)]
+        if not places:
             return None
-        field = self.rng.choice(fields)
+        cls, field = self.rng.choice(places)
         if isinstance(field.type, Commands):
             field.default = self.rng.choice([None, field.type.value(self.rng)])
         else:
-            self.rng.choice(changes)(other, cls, field)
+            change(other, cls, field)
         try:
             return other, other.run().flags
         except (DeclarationError, TypeError, NameError):
@@ -242,9 +243,12 @@ def rename(program, cls, field, new_class=None):
 
 
 def move(program, cls, field):
-    if not isinstance(field.type, Class):
-        later_classes = program.classes[program.classes.index(cls) :]
-        rename(program, cls, field, program.rng.choice(later_classes))
+    later_classes = program.classes[program.classes.index(cls) + 1 :]
+    rename(program, cls, field, program.rng.choice(later_classes))
+
+
+def add_unit(program, cls, field):
+    field.options = field.options | {"unit": "s"}
 
 
 def rename_exactly(program, cls, field):
@@ -266,10 +270,17 @@ def rename_exactly(program, cls, field):
         field.options = field.options | {option: new_names[option]}
 
 
+# These changes apply to few fields, so a field that is chosen blindly would seldom try them.
+ONLY_FOR = {
+    move: lambda program, cls, field: (
+        cls is not program.root and program.path_of(field) and not isinstance(field.type, Class)
+    ),
+    add_unit: lambda program, cls, field: field.type.hint.startswith("timedelta |"),
+}
 BEFORE_THE_OLD_RELEASE = [add_options, add_options, add_short_flag, add_short_flag, rename, remove]
 CHANGES = [
-    *(add_options, drop_option, change_type, change_default, change_optional, add, move),
-    *(remove, rename, rename_exactly) * 2,
+    *(add_options, drop_option, change_type, change_default, change_optional, add, add_unit),
+    *(remove, rename, rename_exactly, move) * 2,
 ]
 
 
@@ -390,7 +401,7 @@ def test_soundness(cli, monkeypatch):
 
         # A change that passes is kept, so that the next one is made on top of it.
         new, kept = old, 0
-        for _ in range(5 if starts else 0):
+        for _ in range(6 if starts else 0):
             candidate, after = with_changes(new, None, CHANGES, 1)
             if after is None or candidate.source() == new.source():
                 continue
