@@ -11,7 +11,18 @@ import sys
 from collections import Counter
 
 import attrs
-from generated import HEAD, LEAVES, WHOLE_FIELDS, Class, Commands, Container, Leaf, Program, seeds
+from generated import (
+    HEAD,
+    LEAVES,
+    WHOLE_FIELDS,
+    Class,
+    Commands,
+    Container,
+    Leaf,
+    Program,
+    Tagged,
+    seeds,
+)
 from support import load, warnings
 
 from flagkit import ConfigError, DeclarationError
@@ -149,16 +160,6 @@ class Release(Program):
         """This is None inside an object."""
         return next(paths_of(self.root, field), None)
 
-    def names_in_use(self):
-        names, waiting = set(), [self.root]
-        while waiting:
-            type = waiting.pop()
-            fields = type.fields if isinstance(type, Class) else []
-            names |= {field.name for field in fields}
-            waiting += [field.type for field in fields] + getattr(type, "members", [])
-            waiting += [type.item] if isinstance(type, Container) else []
-        return names
-
     def edit_defaults(self, pattern, replacement):
         for cls in self.classes:
             for field in cls.fields:
@@ -187,8 +188,23 @@ def drop_option(program, cls, field):
         field.options = {name: value for name, value in field.options.items() if name != dropped}
 
 
+def fields_in(type):
+    """Yield the fields of each class in a type, at any depth."""
+    if isinstance(type, Class):
+        for field in type.fields:
+            yield field
+            yield from fields_in(field.type)
+    elif isinstance(type, Container):
+        yield from fields_in(type.item)
+    elif isinstance(type, Tagged):
+        for member in type.members:
+            yield from fields_in(member)
+
+
 def has_own_code(field):
-    return field.is_factory or field.type.field
+    """A default that holds objects is computed too, if one of their fields has a factory."""
+    inner = [] if isinstance(field.type, Class) else fields_in(field.type)
+    return any(part.is_factory or part.type.field for part in (field, *inner))
 
 
 def change_type(program, cls, field):
@@ -441,7 +457,7 @@ def assert_starts_alike(start, new, flags):
     print(argv, env, files)
     loaded = load(flags, *argv, env=env, files=files)
     assert loaded.positionals == old_loaded.positionals
-    now, names = dict(values_of(loaded.config)), new.names_in_use()
+    now, names = dict(values_of(loaded.config)), {field.name for field in fields_in(new.root)}
     for (name, where), value in values_of(old_loaded.config):
         while name in new.new_names:
             name = new.new_names[name]
