@@ -103,7 +103,7 @@ def test_scalars():
 
     def expected(case):
         text, kind = case["in"], case["type"]
-        if "quirks" in case:
+        if "quirks" in case and not str(case.get("out")).endswith("Inf"):
             return REFUSED
         if "out" in case:
             return repr(float(case["out"]) if kind == "float" else case["out"])
@@ -183,6 +183,8 @@ ARGV_DEPARTURES = {
 # cases but these, in which the value cannot be a flag and the pair is in quotes.
 UNAMBIGUOUS = [
     "--name -x",
+    "--qps -Inf",
+    '--debug --qps=Inf --labels=tier=a,"a=a" --qps 5e3',
     "--namespaces -a,-b",
     "--labels -k=v",
     "-q --oam_spec_ver -x --autogen",

@@ -61,8 +61,8 @@ NOT_UTF8 = ": is not UTF-8 text (UTF-16 or Windows-1252, perhaps); save it as UT
         ("c.yaml", "\nworkres: 2", ':2: unknown key "workres"; did you mean "workers"?'),
         (
             "c.yaml",
-            "leader.namespace: a",
-            ':1: unknown key "leader.namespace"; did you mean "namespace", nested under "leader"?',
+            "other.namespace: a",
+            ':1: unknown key "other.namespace"; did you mean "namespace", nested under "leader"?',
         ),
         ("c.toml", "[leader]\nzzz = 1", ': leader: unknown key "zzz"; the keys here are namespace'),
         (

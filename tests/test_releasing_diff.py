@@ -137,7 +137,6 @@ CHANGES = [
     (
         "a=C('A', x=(int, 1), y=(int, 1))",
         "{'renamed': {'a.x': 'x'}}, a=C('A', y=(int, 1)), x=(int, 1)",
-        "changed: a: null for it, in a later file, no longer resets a.x\n"
         "compatible: a.x: renamed to x; the old names work, with a warning",
     ),
     (

@@ -32,7 +32,8 @@ _SECRET_ENDINGS_IN_TEXT = (*_SECRET_ENDINGS, "pwd", "accountkey", "sharedaccessk
 # Under these schemes a path often holds an "@", so `host:5000/image@v1` has a port. Under the
 # others, `app:12/x@db` has a password.
 _AT_IN_PATHS = ("http", "https", "ws", "wss", "oci", "docker", "git", "ssh")
-_NEXT_URL = r"""[\s,;"'=(\[][A-Za-z][\w+.:-]{0,40}://"""
+# A password may hold "://" too. Another URL begins only with a separator and a plausible scheme.
+_NEXT_URL = r"""[\s,;"'=(\[](?:[a-z][a-z0-9+.:-]{1,40}|[A-Z]{2,10})://"""
 
 Span = tuple[int, int]  # Where a password begins and ends in the text.
 
@@ -54,15 +55,6 @@ def passwords_in(text: str) -> list[str]:
 def passwords_before_hosts(text: str) -> list[str]:
     """Return only the passwords that stand as `user:password@host`."""
     return [text[start:end] for start, end in (*_in_urls(text), *_in_go_dsn(text))]
-
-
-def holds_password(data: object) -> bool:
-    """Say whether plain data holds a URL or a DSN with a password."""
-    if isinstance(data, dict):
-        return any(holds_password(v) or ("://" in k and _spans(f"{k}=x")) for k, v in data.items())
-    if isinstance(data, list):
-        return any(map(holds_password, data))
-    return isinstance(data, str) and bool(_spans(data))
 
 
 def may_hold_password(text: str) -> bool:

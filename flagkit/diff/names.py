@@ -97,6 +97,14 @@ def new_names(matching: Matching, old: Field, new: Field) -> Iterator[Finding]:
         yield Finding(COMPATIBLE, f"still accepts {_names(renamed, 'and')}, with a warning")
 
 
+def _is_still_written_in(matching: Matching, old: Field, table: Spelling) -> bool:
+    """A null also takes back what a file gave under an old path inside its table."""
+    inside = (table.old or table.path) + "."
+    in_files = [spelling for spelling in old.spellings if spelling.source != "flag"]
+    meanings = [meaning for name in in_files for meaning in matching.meanings(name) or ()]
+    return bool(old.setting) and all(meaning.old.startswith(inside) for meaning in meanings)
+
+
 def nulls_for_sections(matching: Matching) -> Iterator[Change]:
     """A null for a section takes back what earlier files set inside it.
 
@@ -119,6 +127,8 @@ def nulls_for_sections(matching: Matching) -> Iterator[Change]:
             before = {table for f in (*old.around, old) for table in by_old_section.get(f.path, [])}
             after = {table for f in (*new.around, new) for table in by_new_section.get(f.path, [])}
             for table in sorted(before ^ after, key=str):
+                if table in before and _is_still_written_in(matching, old, table):
+                    continue
                 how = "no longer" if table in before else "now"
                 affected.setdefault((table, how), []).append(old)
 

@@ -29,6 +29,7 @@ def read_with_host(
     refuse_clashes(program, parser, _is_not_help)
     scanner = _SharedScanner(program, parser, argv, context)
     scanner.scan()
+    scanner.refuse_doubtful_commands()
     _add_to_help(program, parser, scanner.walk.running() if scanner.walk else [program.flags])
 
     # The host's own errors would hide ours, and they echo words that may be secrets.

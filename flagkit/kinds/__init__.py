@@ -365,8 +365,9 @@ def refuses_template(text: str, location: Location) -> bool:
     if text.strip() == mark[0]:
         location.fail(f'"{mark[0]}" is an unfilled template; give the chart a value')
     else:
+        sign = "map[...]" if mark[0] == "map[" else mark[0].rstrip("(")
         location.fail(
-            f"{location.show(text)} holds an unfilled template, {mark[0].rstrip('(').replace('[', '[...]')}; "
+            f"{location.show(text)} holds an unfilled template, {sign}; "
             "give the chart a value of the type that its template expects"
         )
     return True

@@ -30,9 +30,9 @@ SWITCHED_ON: Final = Marker()  # A resource has a table for this section, which 
 
 
 class Candidate:
-    """One source's value for one field."""
+    """One source's value for one field. `old` is the old path that it was given under, if any."""
 
-    __slots__ = ("location", "patches", "value")
+    __slots__ = ("location", "old", "patches", "value")
 
     def __init__(
         self, value: Any | Marker | Failed, location: Location, patches: list[Any] | None = None
@@ -40,6 +40,7 @@ class Candidate:
         self.value = value
         self.location = location
         self.patches = patches or []
+        self.old = ""
 
     def __eq__(self, other: object) -> bool:
         """Candidates are equal if they say the same, wherever they were written."""
@@ -49,13 +50,17 @@ class Candidate:
 
 
 class Layer:
-    """A parsed source. A section has a candidate only if it was switched on or off."""
+    """A parsed source. A section has a candidate only if it was switched on or off.
+
+    `nulls` has the path of each table that is null, as it was written: old paths stay old.
+    """
 
     def __init__(
         self, candidates: dict[Setting | Section, Candidate], may_set: list[Setting]
     ) -> None:
         self.candidates = candidates
         self.may_set = may_set
+        self.nulls: list[str] = []
 
 
 def parse(source: Source, merging: bool = False) -> Layer:
@@ -65,8 +70,11 @@ def parse(source: Source, merging: bool = False) -> Layer:
     # Sections come first, because a section's null clears what lower sources set inside it.
     candidates: dict[Setting | Section, Candidate] = {}
     by_setting: dict[Setting, list[Given]] = {}
+    layer = Layer(candidates, source.may_set)
     for given in source.given:
         field = given.binding.field
+        if given.node.value is None and given.binding.keys is not None:
+            layer.nulls.append(given.binding.old or given.binding.path)
         if given.binding.old or (field and field.deprecated):
             _warn_of_old_name(given)
         if isinstance(field, Setting):
@@ -89,7 +97,8 @@ def parse(source: Source, merging: bool = False) -> Layer:
             )
         else:
             candidates[setting] = _read(setting, entries, merges)
-    return Layer(candidates, source.may_set)
+        candidates[setting].old = given.binding.old or ""
+    return layer
 
 
 def check_only(entries: list[Given]) -> None:
@@ -103,7 +112,7 @@ def _warn_of_old_name(given: Given) -> None:
     if binding.role == "removed":
         location.warn(f"removed, and ignored{': ' if binding.note else ''}{binding.note}")
     elif binding.old:
-        location.warn(f"renamed; use {binding.note}")
+        location.warn(f"renamed; use {binding.note}" if binding.note else "its settings have moved")
     if binding.field and binding.field.deprecated:
         location.warn(f"deprecated: {binding.field.deprecated}")
 

@@ -36,7 +36,13 @@ Winners = dict[Field, Winner]
 def choose(layers: Sequence[Layer]) -> Winners:
     """The layers go from the lowest to the highest."""
     winners: Winners = {}
+    old_paths: dict[Setting | Section, str] = {}  # For each winner that was given by an old name.
     for rank, layer in enumerate(layers):
+        # A null takes back what was written inside its table, even if that has moved out since.
+        for table in layer.nulls:
+            for field in [f for f, path in old_paths.items() if path.startswith(table + ".")]:
+                winners.pop(field, None)
+                del old_paths[field]
         new: Winners = {}
         for field, candidate in layer.candidates.items():
             winner = new[field] = Winner(candidate.value, candidate.location, rank)
@@ -50,6 +56,8 @@ def choose(layers: Sequence[Layer]) -> Winners:
                     winner.value = FAILED if below.value is FAILED else PATCHED
                 winner.patches += candidate.patches
             winners[field] = winner
+            if candidate.old or field in old_paths:
+                old_paths[field] = candidate.old
         for members in _exclusive_members_in_use(new):
             if len(members) > 1:
                 _refuse_rivals(members)

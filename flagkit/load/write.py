@@ -8,7 +8,7 @@ from typing import Any
 from attrs import NOTHING
 
 from flagkit.base.problems import DeclarationError
-from flagkit.base.redaction import MASK, holds_password
+from flagkit.base.redaction import MASK
 from flagkit.base.text import dotted
 from flagkit.kinds import Kind, Style, Unwritable, copy_containers, find_unfilled_template
 from flagkit.kinds.containers import List
@@ -196,6 +196,7 @@ class _Writer:
         kind, left_out = field.kind, self.style.left_out
         before = len(left_out)
         style = self.style
+        private_parts = style.private_parts
         if style.for_server and _holds_list(kind):
             # A patch replaces a list whole, so a null inside it has nothing to clear.
             style = copy.copy(style)
@@ -208,9 +209,13 @@ class _Writer:
         left_out[before:] = [f"{field.path}[].{path}".rstrip(".") for path in left_out[before:]]
         if not for_file:
             return data
+        if style.private_parts > private_parts:
+            # With this setting left out, the object around it has no private part any more.
+            style.private_parts = private_parts
+            return self._leave_out(field, value)
         if isinstance(data, str) and not field.options.verbatim and find_unfilled_template(data):
             return NOTHING if same(value, self._default(field)) else data
-        return self._leave_out(field, value) if holds_password(data) else data
+        return data
 
     def _section(self, section: Section, value: Any) -> dict[str, Any]:
         if not isinstance(value, section.cls):

@@ -78,20 +78,20 @@ class Trials:
         kept = self.arguments.kept
         others = [getattr(self.base, field) for field in self.fields if field != name]
         is_at_a_limit = any(type(other) in (int, float) and other == kept[name] for other in others)
-        if is_at_a_limit and self._times_assigned(name) > 1:
+        if is_at_a_limit and self._post_init_assigns(name):
             why = "its post-init may have limited the number that this field was given"
             raise unusable_instance(self.arguments.cls, name, why)
 
-    def _times_assigned(self, name: str) -> int:
+    def _post_init_assigns(self, name: str) -> bool:
         """Make the same instance again, as a subclass that notes each value given to the field."""
         assigned: list[Any] = []
         noting = property(lambda _: assigned[-1], lambda _, value: assigned.append(value))
-        cls = self.arguments.cls
-        subclass = type(cls.__name__, (cls,), {name: noting})
-        construct(
-            Arguments(subclass, {n: self._copy(n, v) for n, v in self.arguments.kept.items()})
-        )
-        return len(assigned)
+        subclass = type(self.arguments.cls.__name__, (self.arguments.cls,), {name: noting})
+        kept = {field: self._copy(field, value) for field, value in self.arguments.kept.items()}
+        instance = before_post_init(Arguments(subclass, kept))
+        if hasattr(instance, "__attrs_post_init__"):
+            instance.__attrs_post_init__()
+        return len(assigned) > 1
 
     def _make_without(self, names: Iterable[str]) -> Any:
         """Return a new instance, or FAILED. Note each missing field that the post-init sets."""

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, cast
 from attrs import NOTHING
 
 from flagkit.base.problems import DeclarationError
-from flagkit.base.redaction import holds_password
 from flagkit.formats import to_nodes
 from flagkit.kinds import Kind, Style, Unwritable, kinds_within
 from flagkit.kinds.scalars import loadable_path
@@ -152,7 +151,7 @@ class Describer:
             "variables": setting.usable_variables,
             "keys": setting.usable_keys,
         }
-        if self.with_fingerprints and info["default"]["state"] == "private":
+        if self.with_fingerprints and info["default"]["state"] in ("private", "value"):
             from flagkit.render.fingerprint import fingerprint
 
             info["default"]["fingerprint"] = fingerprint(self._defaults[setting])
@@ -268,8 +267,7 @@ class Describer:
             data = NOTHING
         if self._home and self._home in text and not self._is_spelled_out(text):
             return {"state": "computed"}
-        is_private = file_style.left_out or text_style.left_out or text_style.private_parts
-        if is_private or (file_style.for_server and not kind.is_shown and holds_password(data)):
+        if file_style.left_out or text_style.left_out or text_style.private_parts:
             return {"state": "private", "text": text}
         if data is NOTHING or (file_style.for_server and not _reads_back(kind, whole, value)):
             return {"state": "value", "text": text}

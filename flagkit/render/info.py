@@ -16,6 +16,7 @@ class DefaultInfo(_EveryDefault, total=False):
     text: str  # As it would be typed after a flag.
     data: Any  # As a file would hold it. This is missing if no file could.
     whole: Any  # For a merged map, all of it. `data` then has only what a patch would need.
+    quotes: dict[str, bool]  # Whether each text that a union could misread is in quotes.
     fingerprint: str  # Tells one private default from another. It is never written to a file.
 
 

@@ -20,7 +20,7 @@ def record_quotes(program: ProgramInfo) -> ProgramInfo:
         group = waiting.pop()
         waiting += group["sections"]
         for setting in group["settings"]:
-            default: Any = setting["default"]
+            default = setting["default"]
             if quotes := dict(_quotes_in(data_of(default), "")):
                 default["quotes"] = quotes
     return program

@@ -12,12 +12,13 @@ from typing import Any
 from flagkit.formats.writers import to_json
 from flagkit.render.checksum import UNSIGNED
 from flagkit.render.info import ProgramInfo
+from flagkit.render.quoting import record_quotes
 
 FORMAT = 1
 
 
 def render(program: ProgramInfo) -> str:
-    return to_json({"format": FORMAT, "$comment": UNSIGNED, **plain(program)})
+    return to_json({"format": FORMAT, "$comment": UNSIGNED, **plain(record_quotes(program))})
 
 
 def plain(data: Any) -> Any:

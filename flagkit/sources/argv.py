@@ -323,6 +323,11 @@ class Scanner:
             return False
         return self._skip_value(even_if_dashed=True)
 
+    def refuse_doubtful_commands(self) -> None:
+        """For a line that cannot be tried each way: a command that is optional may be a value."""
+        if self.walk and self.doubtful and not all(t.needs_command for t in self.walk.named[:-1]):
+            self.refuse_as_ambiguous(*self.doubtful[0])
+
     def refuse_as_ambiguous(self, binding: Binding, typed: str, word: str) -> None:
         self._fail(
             binding,

@@ -80,9 +80,10 @@ class _Reader:
         if isinstance(content, Unseen):
             location.leave_unchecked(f"its content {content.reason}")
             yield self.unreadable()
-            # The files that are known to be in it are still checked.
+            # The files that are known to be in it are still checked. The others may hold a
+            # config file, so a name that is no key is only a warning, as in an optional folder.
             if content.names:
-                yield from self._folder(path, list(content.names), optional, location)
+                yield from self._folder(path, list(content.names), True, location)
             else:
                 self.context.files[name] = False
             return
