@@ -226,3 +226,30 @@ def test_the_cluster_fills_a_service_accounts_secret(check, key, status):
 def test_the_runtime_sets_some_variables_which_the_kubelet_cannot_expand(check):
     assert check(pod(), target="HOST", options=["--strict"])[0] == 0
     assert "stays as it is" in check(pod(args=["--host=$(HOSTNAME)"]), target="HOST")[1]
+
+
+BAD = variables(APP_WORKERS="x")
+USES_C = pod(envFrom=[{"configMapRef": {"name": "c"}}])
+
+
+@pytest.mark.parametrize(
+    ("documents", "cause"),
+    [
+        ([pod(resources={"env": BAD})], 'holds "env"'),
+        ([pod(ports=[{"containerPort": 80, "args": ["--workers=x"]}])], 'holds "args"'),
+        ([USES_C, thing("ConfigMap", "c", data=None, APP_WORKERS="x")], "indent it under data"),
+        ([USES_C, thing("ConfigMap", "c", spec={"data": {"APP_WORKERS": "x"}})], 'holds "data"'),
+    ],
+)
+def test_a_field_at_the_wrong_depth(cli, documents, cause):
+    status, output = cli("check", f"{__name__}:FLAGS", write("m.yaml", yaml.dump_all(documents)))
+    assert status == 1 and cause in output
+
+
+def test_an_init_container_that_names_the_program(cli):
+    document = pod(name="app", image="app")
+    document["spec"]["initContainers"] = [
+        {"name": "migrate", "image": "app", "command": ["app"], "env": BAD}
+    ]
+    status, output = cli("check", f"{__name__}:FLAGS", write("m.yaml", yaml.dump(document)))
+    assert status == 1 and "container migrate: 1 problem" in output

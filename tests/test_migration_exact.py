@@ -60,6 +60,7 @@ def test_an_old_prefix():
         Secret("s"),
     )
     assert "env OLD_VERBOSE: renamed; use APP_DEBUG" in warnings(loaded)
+    assert "unknown variable" in warnings(load(flags, env={"OLD_DEBGU": "1"}))[0]
     assert "names other files" in problems(flags, env=env | {"APP_CONFIG": "d.yaml"})[0]
 
 

@@ -8,6 +8,7 @@ from collections import Counter
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import quote, quote_plus
 
 import attrs
 import pytest
@@ -42,6 +43,9 @@ def shown(flags, text):
         ("https://h/a?token=abc&page=2", "https://h/a?token=***&page=2"),
         ("https://h/a?a=1&API-Key=abc", "https://h/a?a=1&API-Key=***"),
         ('{"user": "me", "password": "pw"}', '{"user": "me", "password": ***}'),
+        ("scott/pw@db:1521/x", "scott/***@db:1521/x"),
+        ("https://h?auth[token]=abc", "https://h?auth[token]=***"),
+        ("X-Api-Key: abc", "X-Api-Key: ***"),
         ("Authorization: Bearer abc", "Authorization: Bearer ***"),
     ],
 )
@@ -64,6 +68,9 @@ def test_a_password_in_text_is_masked_and_left_out(text, masked):
         "mongodb://a:27017,b:27017/x?appName=a@b",
         "host=db passwords=3 tls_secret=web",
         "token=",
+        "smtp://mail:587?from=ops@example.com",
+        "jdbc:sqlserver://h:1433;user=me@srv;database=x",
+        "jdbc:oracle:thin:@db:1521/x",
     ],
 )
 def test_text_with_no_password_stays(text):
@@ -129,6 +136,18 @@ def test_an_entry_of_a_map(item, merge):
     assert loaded.explain()["x"]["value"] == "Accept=a,Authorization=***"
     assert loaded.dump("yaml").startswith("# Left out, as private or with no key, though set: x")
     assert "hunter2" not in loaded.dump("yaml") + problems(flags, "--x=token=hunter2,b")[0]
+
+
+@pytest.mark.parametrize("encode", [quote, quote_plus, json.dumps])
+@pytest.mark.parametrize("secret", ["ab cd/ef!", "pässwörd", 'ab"cd\\ef'])
+def test_a_derived_default_in_other_encodings(secret, encode):
+    loaded = load(app(x=Secret, y=(str, derived(encode))), env={"APP_X": secret})
+    assert loaded.explain()["y"]["value"].strip('"') == "***"
+
+
+def test_a_url_and_an_address_in_one_list():
+    config = load(app(x=list[str]), "--x=https://example.com,ops@example.com").config
+    assert config.x == ["https://example.com", "ops@example.com"]
 
 
 def test_a_url_is_no_path():

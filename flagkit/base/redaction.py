@@ -54,7 +54,8 @@ def passwords_in(text: str) -> list[str]:
 
 def passwords_before_hosts(text: str) -> list[str]:
     """Return only the passwords that stand as `user:password@host`."""
-    return [text[start:end] for start, end in (*_in_urls(text), *_in_go_dsn(text))]
+    spans = (*_in_urls(text), *_in_go_dsn(text))
+    return [text[start:end] for start, end in spans if text[start - 1] == ":"]
 
 
 def may_hold_password(text: str) -> bool:
@@ -119,6 +120,8 @@ def _in_url(scheme: str, rest: str) -> Span | None:
 
 def _begins_with_a_port(scheme: str, text: str) -> bool:
     """Say whether what follows the first colon of a URL is a port, and not a password."""
+    if re.match(r"[0-9]{1,5}[?;][\w.-]{1,60}=", text):  # Options follow it.
+        return True
     if scheme.endswith(_AT_IN_PATHS):
         return bool(re.match(r"""[0-9]{1,5}(?:/|["'][\s,\]])""", text))
     # A database may have several hosts, and an "@" in its query.
@@ -135,10 +138,13 @@ def _in_go_dsn(text: str) -> Iterator[Span]:
             yield user.end(), host
         done = host
     # With no network named, only a whole value is certain enough. An image or an address is none.
-    user_name = r"(?!mailto:|sips?:)[\w.-]{1,100}:(?!//|\s)"
+    user_name = r"(?!mailto:|sips?:|jdbc:)[\w.-]{1,100}:(?!//|\s)"
     plain = re.match(rf"(?s){user_name}(.+)@(?!sha256:)(?:/|[\w.-]{{1,253}}(?::[0-9]|/))", text)
     if plain and "://" not in text and plain[1] != MASK:
         yield plain.span(1)
+    oracle = r"(?s)(?:jdbc:oracle:thin:)?\w{1,100}/(.+)@(?://)?(?!sha256:)[\w.-]{1,253}:[0-9]+[/:]"
+    if (found := re.match(oracle, text)) and found[1] != MASK:
+        yield found.span(1)
 
 
 def _in_pairs(text: str) -> Iterator[Span]:
@@ -146,7 +152,13 @@ def _in_pairs(text: str) -> Iterator[Span]:
     folded = _folded(text)
     if not any(ending in folded for ending in _SECRET_ENDINGS_IN_TEXT):
         return
-    pairs = r"""(?i)(?<![\w.-])([\w.-]+)(?:=|[ ]=[ ]?|["']:\s*(?=["'])|:\s*(?:Bearer|Basic)[ ])"""
+    # A dash tells a header's name from the start of a sentence, as in "password: too short".
+    header = re.match(r"(\w+(?:-\w+)+):[ ]*(?=\S)", text[:200])
+    if header and is_secret_name(header[1]) and text[header.end() :] != MASK:
+        yield header.end(), len(text)
+    pairs = (
+        r"""(?i)(?<![\w.-])([\w.-]+)(?:\]?=|[ ]=[ ]?|["']:\s*(?=["'])|:\s*(?:Bearer|Basic)[ ])"""
+    )
     at = 0
     while pair := re.compile(pairs).search(text, at):
         at = pair.end()
@@ -238,10 +250,11 @@ class Secrets:
 def _forms_of(secret: str) -> set[str]:
     """Return the ways in which a message may hold the secret."""
     import base64
-    from urllib.parse import quote_from_bytes
+    import json
+    from urllib.parse import quote, quote_plus
 
     data = secret.encode(errors="replace")
-    forms = {secret.strip(), repr(secret)[1:-1], repr(data)[2:-1]}
+    forms = {secret.strip(), repr(secret)[1:-1], repr(data)[2:-1], json.dumps(secret)[1:-1]}
     if _SHORTEST_INSIDE_A_WORD <= len(data) <= _LONGEST_ENCODED:
         # Base64 works on groups of three bytes, and the secret may begin anywhere in a group.
         for start in range(3):
@@ -250,7 +263,7 @@ def _forms_of(secret: str) -> set[str]:
                     encoded = encode(data[start:]).decode()
                     # The last letters depend on what follows the secret.
                     forms |= {encoded, encoded[: (len(data) - start) * 4 // 3]}
-        forms |= {data.hex(), quote_from_bytes(data, safe="")}
+        forms |= {data.hex(), quote(data), quote(data, safe=""), quote_plus(data)}
     return forms
 
 

@@ -136,7 +136,7 @@ def split_items(text: str, kinds: Sequence[Kind], location: Location) -> list[st
             "is ambiguous, since a comma may join terms or separate items; "
             'put each item in quotes, as in "a=1,b=2" or "a=1","b=2", or repeat the flag'
         )
-    if is_split_here and '"' not in text:
+    if is_split_here and '"' not in text and not location.verbatim:
         for password in passwords_before_hosts(text):
             if "," in password.partition("@")[0]:
                 raise ValueError("has a comma in a URL's password; put that item in quotes")

@@ -10,7 +10,7 @@ from attrs import NOTHING
 
 from flagkit.base.location import FAILED, Failed, Location
 from flagkit.formats import BLANK, Node
-from flagkit.kinds import FOR_PEOPLE, Expand, Kind, Style, any_failed
+from flagkit.kinds import FOR_PEOPLE, Expand, Kind, Style, any_failed, data_as_text
 from flagkit.kinds.containers import Compound, split_items, warn_of_other_separators
 
 if TYPE_CHECKING:
@@ -174,7 +174,8 @@ class Map(Compound):
         from flagkit.formats import csv
 
         items = (
-            self.item.write_entry(k, self.item.text(v, style), style) for k, v in value.items()
+            data_as_text(self.item.write_entry(key, self.item.write(item, style), style))
+            for key, item in value.items()
         )
         pairs = (f"{key}={item}" for key, item in zip(keys, items, strict=True))
         return csv.join(pairs, quote_all=self.item.has_commas)

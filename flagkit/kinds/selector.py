@@ -69,7 +69,7 @@ class LabelSelector(Scalar):
     def convert(self, node: Node, location: Location) -> Any | Failed:
         if isinstance(node.value, str) and not node.value.lstrip().startswith("{"):
             return super().convert(node, location)
-        if _has_blank(node, null_is_blank=location.context.is_strict):
+        if _has_blank(node, null_is_blank=location.context.is_resource):
             return location.fail(
                 "has a key with nothing after it, so it would match too much; "
                 "fill that in, or write {} to match everything"

@@ -76,6 +76,13 @@ class Chooser:
             taken = self._alone([c for c in candidates if is_named or not c.workload.is_custom])
         if not taken:
             raise self._question(f"which container runs {self.program.options.prog}?", containers)
+        # The image's entrypoint and a command that names the program are the same program.
+        images = set(map(_image, taken))
+        taken += [
+            c
+            for c in init
+            if _image(c) in images and not self.names.isdisjoint(self._starts[c].programs)
+        ]
         identities = {self._identity(c) for c in taken}
         return [c for c in containers if self._identity(c) in identities]
 

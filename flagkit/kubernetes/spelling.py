@@ -67,6 +67,14 @@ _OTHER_CONTAINER_FIELDS = (
     *("terminationMessagePath", "terminationMessagePolicy", "stdin", "stdinOnce", "tty"),
 )
 
+# No table directly inside one of this kind has these fields.
+_NEVER_DEEPER = {
+    "container": ("args", "env", "envFrom", "volumeMounts"),
+    "ConfigMap": ("data", "binaryData"),
+    "Secret": ("data", "stringData"),
+}
+_BESIDE_DATA = ("apiVersion", "kind", "immutable", "type")
+
 _FOLDED = {kind: {fold_key(name): name for name in names} for kind, names in _FIELDS.items()}
 _READ_SOMEWHERE = {name for names in _FOLDED.values() for name in names}
 _CONTAINER_FIELDS = {*_FOLDED["container"], *map(fold_key, _OTHER_CONTAINER_FIELDS)}
@@ -94,10 +102,23 @@ def _look_into(node: Node, kind: str, file: str, faults: list[str]) -> None:
         fields = _FIELDS[kind]
         for key, inner in node.value.items():
             if key not in fields:
-                if advice := _advice_on(key, kind):
+                if advice := _advice_on(key, kind) or _advice_on_entry(key, inner, node, kind):
                     faults.append(f"{_place(file, inner.line)}: {quote(key)} {advice}")
             elif inner_kind := fields[key]:
                 _look_into(inner, inner_kind, file, faults)
+
+
+def _advice_on_entry(key: str, value: Node, table: Node, kind: str) -> str | None:
+    """Find the slips of indentation that only an unknown field's value shows."""
+    for inner in value.value if isinstance(value.value, list) else [value]:
+        for name in _NEVER_DEEPER.get(kind, ()):
+            if isinstance(inner.value, dict) and name in inner.value:
+                return f'holds "{name}", which is a field of the {kind}; indent that less'
+    if kind in ("ConfigMap", "Secret") and isinstance(value.value, str) and key not in _BESIDE_DATA:
+        assert isinstance(table.value, dict)
+        if not any(table.value[name].value for name in _FIELDS[kind] if name in table.value):
+            return f"is no field of this {kind}, which has no data; indent it under data"
+    return None
 
 
 @functools.lru_cache(maxsize=1024)

@@ -47,7 +47,7 @@ class UnreadVariables:
         reads_variables = "env" in options.sources
         others = []
         for name in unread:
-            has_prefix = bool(options.env_prefix) and name.startswith(options.env_prefix)
+            has_prefix = name.startswith(options.prefixes)
             stops_the_start = reads_variables and has_prefix and options.unknown_env == "error"
             if self._is_exempt(name, kubelet) and not (stops_the_start and name in kubelet.env):
                 continue

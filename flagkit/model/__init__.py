@@ -179,6 +179,9 @@ class Options:
         self.sources = sources
         self.renamed = renamed
         self.removed = removed
+        # An unknown variable under one of these is reported. They are the prefix and the old ones.
+        old_prefixes = [old.removesuffix("*") for old in renamed if old.endswith("*")]
+        self.prefixes = tuple(filter(None, [env_prefix, *old_prefixes]))
         self.resource = resource  # This is set if the program stands for a custom resource.
 
 

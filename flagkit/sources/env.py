@@ -44,6 +44,7 @@ class VariableReader:
     ) -> None:
         self.table = program.variables
         self.prefix = program.options.env_prefix
+        self.all_prefixes = program.options.prefixes
         self.is_on = "env" in program.options.sources
         self.commands = commands
         self.unknown_env: UnknownEnv = unknown_env
@@ -51,7 +52,8 @@ class VariableReader:
     def may_be_ours(self, name: str) -> bool:
         if name in self.table.bindings:
             return True
-        return self.is_on and (name.startswith(self.prefix) or name.upper() in self.table.bindings)
+        has_prefix = name.startswith((self.prefix, *self.all_prefixes))
+        return self.is_on and (has_prefix or name.upper() in self.table.bindings)
 
     def binding_of(self, name: str) -> Binding | None:
         """If several commands read the variable, return its binding for the one that runs."""
@@ -107,7 +109,7 @@ class VariableReader:
         from flagkit.sources.unknown import find_removed, report_variable
 
         removed = find_removed(name, self.table)
-        if removed is None and self.prefix:
+        if removed is None and name.startswith(self.all_prefixes):
             report_variable(name, self.table, location, self.unknown_env)
         return removed
 
