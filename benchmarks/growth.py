@@ -19,7 +19,7 @@ from typing import Annotated, Any
 import attrs
 
 from flagkit import ConfigError, Flag, FlagSet, Secret
-from flagkit.cli.main import main as flagkit_command
+from flagkit.tools.main import main as flagkit_command
 
 
 def refuse(instance, attribute, secret):

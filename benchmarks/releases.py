@@ -13,7 +13,7 @@ from pathlib import Path
 
 import yaml
 
-from flagkit.cli.main import main
+from flagkit.tools.main import main
 
 
 def program(name, settings, default=0, word="limit"):

@@ -17,7 +17,7 @@ del CollectorPaused, os
 
 if TYPE_CHECKING:
     from flagkit.declare.converter import make_converter
-    from flagkit.resource import Resource
+    from flagkit.resources.resource import Resource
     from flagkit.values.addresses import HostPort, Url
     from flagkit.values.freeform import merge_patch
     from flagkit.values.gates import FeatureGates, Gate
@@ -36,7 +36,7 @@ else:
         "IntOrPercent": "values.percent",
         "Loaded": "loaded",
         "Quantity": "values.quantity",
-        "Resource": "resource",
+        "Resource": "resources.resource",
         "Secret": "values.secret",
         "Selector": "values.selector",
         "Url": "values.addresses",

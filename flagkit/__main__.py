@@ -1,3 +1,3 @@
-from flagkit.cli.main import main
+from flagkit.tools.main import main
 
 raise SystemExit(main())

@@ -41,7 +41,7 @@ class Loaded(Generic[T]):
         namespace: Namespace | None = None,
     ) -> None:
         self.config, self._winners = load_program(program, line, context)
-        self.warnings = context.finish()
+        self.warnings = context.report.finish()
         self.positionals = list(line.positionals)
         self._origins: dict[str, Origin] | None = None
         self._program = program

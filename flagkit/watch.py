@@ -152,9 +152,9 @@ class Watcher(Generic[L]):
 
     def _keep_unused_factory_results(self, context: LoadContext) -> None:
         """A setting that is set for a while gets its old default back. A list's item does not."""
-        for path, result in context.earlier_factory_results.items():
+        for path, result in context.made.earlier_factory_results.items():
             if "[" not in path:
-                context.factory_results.setdefault(path, result)
+                context.made.factory_results.setdefault(path, result)
 
     def _refuse_emptied_files(self, context: LoadContext) -> None:
         """An empty file is valid, but one that has just become empty is a write in progress."""
@@ -162,14 +162,16 @@ class Watcher(Generic[L]):
             before = _disk_of(self._good).seen.get(path)
             was_cut = _is_empty(content) and isinstance(before, bytes) and not _is_empty(before)
             # In a folder of keys, a blank file is how a chart leaves a setting unset.
-            is_key_file = path not in context.files and os.path.dirname(path) in context.files
+            is_key_file = (
+                path not in context.files.read and os.path.dirname(path) in context.files.read
+            )
             if was_cut and not is_key_file:
                 # The path of a secret's file is never shown.
-                name = path if path in context.files else "of a secret"
+                name = path if path in context.files.read else "of a secret"
                 what = "blank lines" if content else "zero bytes"
                 message = f"was cut to {what}; to set nothing, leave a comment in it"
                 Location(context, "file", name).fail(message)
-        context.finish()
+        context.report.finish()
 
 
 _running: weakref.WeakSet[Watcher[Any]] = weakref.WeakSet()

@@ -5,7 +5,7 @@ import pytest
 from cluster import start_cluster
 from hypothesis import HealthCheck, settings
 
-from flagkit.cli.main import main
+from flagkit.tools.main import main
 
 quiet = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", derandomize=True, max_examples=80, **quiet)

@@ -76,8 +76,10 @@ def python(*arguments, **options):
     return run(sys.executable, *arguments, **options)
 
 
-def flagkit(*arguments, **options):
-    return python("-m", "flagkit", *arguments, **options)
+def flagkit(*arguments, env=None, **options):
+    """A test's own file may be the target, and that imports this module."""
+    env = {"PYTHONPATH": str(ROOT / "tests"), **(env or {})}
+    return python("-m", "flagkit", *arguments, env=env, **options)
 
 
 def missing(what):

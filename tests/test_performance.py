@@ -10,7 +10,7 @@ import pytest
 from support import app, settings, write
 
 from flagkit import ConfigError, Flag, Secret
-from flagkit.cli.main import main
+from flagkit.tools.main import main
 
 
 def refuse(instance, attribute, secret):

@@ -14,7 +14,7 @@ from jsonschema import Draft7Validator
 from support import load, parse, write
 
 from flagkit import ConfigError, DeclarationError, FlagSet
-from flagkit.cli.main import main
+from flagkit.tools.main import main
 
 HOME = {"HOME": "/home/operator"}
 DOCS = ["markdown", "man", "schema", "toml", "yaml", "snapshot"]

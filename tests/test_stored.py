@@ -8,23 +8,20 @@ import pickle
 import pytest
 from support import EXAMPLES, ROOT, python
 
-from flagkit import Gate, IntOrPercent, Origin, Problem, Quantity, Secret, Selector
+from flagkit import Gate, IntOrPercent, Quantity, Secret, Selector
 
 STORED = ROOT / "tests/stored/0.1.0"
 
 
 def test_pickled_values():
-    *values, error = pickle.loads((STORED / "values.pickle").read_bytes())
-    problem = Problem("a", Origin("file", "c.yaml", 3), "is wrong")
+    values = pickle.loads((STORED / "values.pickle").read_bytes())
     assert values == [
         Quantity.parse("1536Mi"),
         IntOrPercent.parse("25%"),
         Selector.parse("a in (b,c),!d"),
         Secret("s"),
         Gate("beta", default=True),
-        problem,
     ]
-    assert error.problems == [problem]
 
 
 @pytest.mark.parametrize("format", ["toml", "yaml", "json"])

@@ -5,14 +5,14 @@ from __future__ import annotations
 import copy
 import enum
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, Final
 
-from flagkit.base import limits
 from flagkit.base.disk import Disk
-from flagkit.base.problems import ConfigError, Origin, OriginKind, Problem
-from flagkit.base.redaction import MASK, Secrets, hide_passwords, may_hold_password
-from flagkit.base.text import nearest, quote, reason_of, shorten
+from flagkit.base.problems import Origin, OriginKind, Problem
+from flagkit.base.redaction import MASK, hide_passwords, may_hold_password
+from flagkit.base.report import Report
+from flagkit.base.text import quote, shorten
 
 # In a file, a path that begins with this is relative to the current folder and not to the file.
 WORKING_DIRECTORY = "$PWD/"
@@ -30,17 +30,37 @@ class Failed(enum.Enum):
 FAILED: Final = Failed.FAILED
 
 
+class FileLog:
+    """The files that one load has met."""
+
+    def __init__(self) -> None:
+        self.read: dict[str, bool] = {}  # Each config file, and whether it was there to read.
+        self.named: list[str] = []  # Each path that a setting's value names.
+        # Each file that a folder holds and that is not read, and whether its name is a key.
+        self.passed_over: list[tuple[str, Location, bool]] = []
+
+
+class Made:
+    """What the author's code made during one load. A reload and a dump look back at it."""
+
+    def __init__(self, earlier: Made | None) -> None:
+        # What each default factory gave, by the field's path. A reload uses the results again.
+        self.factory_results: dict[str, object] = {}
+        self.earlier_factory_results = earlier.factory_results if earlier else {}
+        # For a class that changes its own fields: each instance and the arguments that it was made
+        # of, by the instance's id. A dump has to write those arguments.
+        self.arguments: dict[int, tuple[object, Any]] = {}
+
+
 class LoadContext:
-    """What one load has found so far.
+    """What one load reads from, and what it has found so far.
 
     `disk` is None where the input is plain data, which must never make flagkit open a file.
     `earlier` is the load that this one repeats, when files have changed.
     """
 
-    # A resource is read as the API server reads it. Its keys are exact, a table switches its
-    # section on even if it is empty, and an unknown key is dropped.
     is_resource = False
-    is_strict = False  # In a resource, refuse an unknown key, and a value of another JSON type.
+    is_strict = False
 
     def __init__(
         self,
@@ -50,59 +70,15 @@ class LoadContext:
     ) -> None:
         self.disk = disk
         self.env = {} if env is None else env
-        self.env_names: set[str] = set()  # The variables that are set, but are not in `env`.
-        self.problems: list[Problem] = []
-        self.warnings: list[Problem] = []
-        self.unchecked: list[Problem] = []  # Input that is set, but whose value is not known here.
-        self.secrets = Secrets()
-        self.files: dict[str, bool] = {}  # Each config file, and whether it was there to read.
-        self.suggestions_left = limits.SUGGESTIONS
+        self.other_variables: set[str] = set()  # The variables that are set, but are not in `env`.
         self.builds = True  # If this is false, values are checked, but nothing is built or read.
-        self.paths: list[str] = []  # Each path that the input names.
-        # Each file that a folder holds and that is not read, and whether its name is a key.
-        self.passed_over: list[tuple[str, Location, bool]] = []
-
-        # What each default factory made, by the field's path. A reload uses the results again.
-        self.factory_results: dict[str, object] = {}
-        self.earlier_factory_results = earlier.factory_results if earlier else {}
-        # For a class that changes its own fields: each instance and the arguments that it was made
-        # of, by the instance's id. A dump has to write those arguments.
-        self.built: dict[int, tuple[object, Any]] = {}
+        self.files = FileLog()
+        self.made: Made = Made(earlier.made if earlier else None)
+        self.report = Report(self.files.read)
 
     @property
     def drops_unknown_keys(self) -> bool:
         return self.is_resource and not self.is_strict
-
-    def suggest(self, typo: str, names: Iterable[str], form: str = "{}") -> str:
-        """Return the end of a message about an unknown name, or nothing if no name is near."""
-        if not self.suggestions_left:
-            return ""
-        self.suggestions_left -= 1
-        name = nearest(typo, names)
-        return f"; did you mean {form.format(name)}?" if name else ""
-
-    def explain(self, error: Exception) -> str:
-        """Return the message of an exception from the program's own code, without any secret."""
-        return shorten(self.secrets.redact(hide_passwords(reason_of(error))[:1000]), 400)
-
-    def finish(self) -> list[Problem]:
-        """Raise the problems, if there are any. Otherwise return the warnings."""
-        warnings = self._in_order(self.warnings)
-        if self.problems:
-            raise ConfigError(self._in_order(self.problems), warnings)
-        return warnings
-
-    def _in_order(self, problems: list[Problem]) -> list[Problem]:
-        """Drop repeats, and sort: flags, variables, each file from the top, then the rest."""
-        kinds = ["flag", "env", "file", "default"]
-        files = {name: at for at, name in enumerate(self.files)}
-
-        def position(problem: Problem) -> tuple[int, int, int]:
-            origin = problem.origin or Origin("default")
-            file = files.get(origin.name, files.get(os.path.dirname(origin.name), 0))
-            return kinds.index(origin.kind), file, origin.line or 0
-
-        return sorted(dict.fromkeys(problems), key=position)
 
 
 class Location:
@@ -202,19 +178,19 @@ class Location:
             path = "./" + path.removeprefix(WORKING_DIRECTORY)
         elif disk:
             path = os.path.join(self.folder, disk.expand(path))
-        self.context.paths.append(path)
+        self.context.files.named.append(path)
         return path
 
     def fail(self, message: str) -> Failed:
-        self.context.problems.append(self._problem(message))
+        self.context.report.problems.append(self._problem(message))
         return FAILED
 
     def warn(self, message: str) -> None:
-        self.context.warnings.append(self._problem(message))
+        self.context.report.warnings.append(self._problem(message))
 
     def leave_unchecked(self, message: str) -> Failed:
         """Record that a value is set here, but is not known. It is neither right nor wrong."""
-        self.context.unchecked.append(self._problem(message))
+        self.context.report.unchecked.append(self._problem(message))
         return FAILED
 
     def _problem(self, message: str) -> Problem:

@@ -61,7 +61,7 @@ class Inspector:
         """Make the checks that need every class to have been read."""
         for tagged, owner in self.kinds.tagged:
             try:
-                tagged.describe()
+                tagged.check()
             except DeclarationError as error:
                 raise DeclarationError(f"{owner.__name__}: {error}") from None
         checks.check_defaults(root, base)

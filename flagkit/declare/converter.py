@@ -24,7 +24,7 @@ from flagkit.kinds.table import single_kind
 from flagkit.load.secrets import SecretFinder
 
 if TYPE_CHECKING:
-    from flagkit.kinds.description import TypeInfo
+    from flagkit.describe.type_info import TypeInfo
 
 
 class _Converter(cattrs.Converter):
@@ -55,8 +55,8 @@ class _Converter(cattrs.Converter):
         kind = self.kind_of(hint)
         context = LoadContext()
         value = kind.read(to_nodes(data), Location(context, private=kind.secret))
-        if context.problems:
-            raise ValueError("; ".join(map(str, context.problems)))
+        if context.report.problems:
+            raise ValueError("; ".join(map(str, context.report.problems)))
         return value
 
     def kind_of(self, hint: Any) -> Kind:

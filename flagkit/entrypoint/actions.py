@@ -12,8 +12,8 @@ from flagkit.kinds import kinds_within
 from flagkit.model import Binding, FlagTable, Program
 
 if TYPE_CHECKING:
-    from flagkit.render.description import Describer
-    from flagkit.render.docstrings import Helps
+    from flagkit.describe.describer import Describer
+    from flagkit.describe.docstrings import Helps
 
 # One use of a flag: the path of its command, its name as typed, its value, and whether that value
 # might have been meant as one of the host's positional arguments.
@@ -30,13 +30,13 @@ class Descriptions:
 
     @functools.cached_property
     def describer(self) -> Describer:
-        from flagkit.render.description import Describer
+        from flagkit.describe.describer import Describer
 
         return Describer(self.program)
 
     @functools.cached_property
     def helps(self) -> Helps:
-        from flagkit.render.docstrings import Helps
+        from flagkit.describe.docstrings import Helps
 
         return Helps()
 

@@ -36,7 +36,7 @@ def read_with_host(
     we_will_print = any(
         u.binding.role in ("help", "version", "completion") for u in scanner.line.uses
     )
-    if (context.problems or we_will_print) and not scanner.host_will_print:
+    if (context.report.problems or we_will_print) and not scanner.host_will_print:
         namespace, left_over = argparse.Namespace(), scanner.host_words.left_over()
     else:
         namespace, left_over = parser.parse_known_args(scanner.host_words.all)
@@ -204,5 +204,5 @@ class _SharedScanner(Scanner):
         word = self.host_words.unknown_command()
         if word is not None:
             commands = self.host.commands
-            hint = self.context.suggest(word, commands) or f"; write {listing(commands)}"
+            hint = self.context.report.suggest(word, commands) or f"; write {listing(commands)}"
             Location(self.context).fail(f"the command is not known{hint}")

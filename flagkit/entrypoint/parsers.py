@@ -35,7 +35,7 @@ def add_to_host(program: Program, parser: argparse.ArgumentParser) -> None:
 def whole_parser(program: Program) -> argparse.ArgumentParser:
     filler = _DetailedFiller(program, lambda flag, binding: binding.role != "help")
     filler.descriptions.as_markup = True
-    from flagkit.render.docstrings import class_help
+    from flagkit.describe.docstrings import class_help
 
     about = class_help(program.root)
     parser = argparse.ArgumentParser(
@@ -228,12 +228,13 @@ class _DetailedFiller(Filler):
             parser.add_argument(key, nargs="*", metavar="ARGUMENT", action=_Arguments, default=())
 
     def options_of(self, binding: Binding, spellings: list[str]) -> dict[str, Any]:
+        from flagkit.describe.types import describe_type
         from flagkit.render import phrases
 
         options = super().options_of(binding, spellings)
         choices = ROLE_CHOICES.get(binding.role, ())
         if binding.setting and binding.role == "value" and options["nargs"] is None:
-            info = binding.setting.kind.describe()
+            info = describe_type(binding.setting.kind)
             options["metavar"] = phrases.metavar(info)
             has_others = info["form"] in ("map", "union")
             choices = () if has_others else tuple(phrases.choices(info))

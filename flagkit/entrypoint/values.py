@@ -6,10 +6,11 @@ import os
 from typing import TYPE_CHECKING
 
 from flagkit.base.text import escape
+from flagkit.describe.types import describe_type
 from flagkit.model import ROLE_CHOICES, Binding
 
 if TYPE_CHECKING:
-    from flagkit.kinds.description import GateInfo
+    from flagkit.describe.type_info import GateInfo
 
 _BOOLS = ("true", "false")
 
@@ -23,7 +24,7 @@ def candidates(binding: Binding, typed: str) -> dict[str, str]:
         words = ROLE_CHOICES.get(binding.role, ())
         return dict.fromkeys(words, "")
 
-    info = setting.kind.describe()
+    info = describe_type(setting.kind)
     before, comma, last = typed.rpartition(",")
     done = ""  # The items that are typed already.
     if info["form"] == "gates":

@@ -19,8 +19,8 @@ from flagkit.base.text import count, reason_of, shorten
 from flagkit.formats import BARE, Node
 
 if TYPE_CHECKING:
+    from flagkit.describe.type_info import TypeInfo
     from flagkit.kinds.constraints import Aspect
-    from flagkit.kinds.description import TypeInfo
 
 Expand = Callable[[str], str]  # Replaces the `~` at the start of a path.
 
@@ -381,7 +381,7 @@ def warn_of_shell_variable(text: str, location: Location) -> None:
         return  # That source knows how each value was quoted, and gives its own warning.
 
     for name in re.findall(r"\$\{(\w+)[:}-]", text):
-        if name in location.context.env or name in location.context.env_names:
+        if name in location.context.env or name in location.context.other_variables:
             name = "NAME" if location.private else shorten(name)
             location.warn(
                 f"${{{name}}} stays as it is, since no shell expands it; "

@@ -15,7 +15,7 @@ from flagkit.formats import BARE, TOO_MANY, Malformed, Node
 from flagkit.kinds import FOR_PEOPLE, Expand, Kind, Style, any_failed, refuses_template
 
 if TYPE_CHECKING:
-    from flagkit.kinds.description import TypeInfo
+    from flagkit.describe.type_info import TypeInfo
 
 
 class Compound(Kind):

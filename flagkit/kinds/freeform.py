@@ -22,7 +22,7 @@ from flagkit.kinds import (
 from flagkit.values.freeform import copy_data, patch_in_place
 
 if TYPE_CHECKING:
-    from flagkit.kinds.description import TypeInfo
+    from flagkit.describe.type_info import TypeInfo
 
 # These are the words and the numbers of YAML 1.2's core schema.
 _WORDS: dict[str, Any] = {
@@ -89,7 +89,7 @@ class Free(Kind):
             return FAILED
         warn_of_shell_variable(node.value, location)
         if location.private:
-            location.context.secrets.add(node.value)
+            location.context.report.secrets.add(node.value)
         try:
             return self.single_value(node.value, node)
         except ValueError as error:

@@ -16,7 +16,7 @@ from flagkit.kinds.table import BOOL
 from flagkit.values.gates import GROUPS, FeatureGates, check_lock, split_gates, with_gates
 
 if TYPE_CHECKING:
-    from flagkit.kinds.description import TypeInfo
+    from flagkit.describe.type_info import TypeInfo
 
 # Setting a gate of one of these stages gives a warning.
 _WARNINGS = {"ga": "is GA", "deprecated": "is deprecated"}
@@ -74,7 +74,7 @@ class Gates(Compound):
         if gate is None and name not in GROUPS and name not in self.old_gates:
             if location.private:
                 return location.fail("unknown gate; see --help for the gates")
-            hint = location.context.suggest(name, [*self.gates, *GROUPS])
+            hint = location.context.report.suggest(name, [*self.gates, *GROUPS])
             hint = hint or "; see --help for the gates"
             return location.fail(f"unknown gate {quote(name_only(name))}{hint}")
         if node.value is None:

@@ -14,7 +14,7 @@ from flagkit.kinds import FOR_PEOPLE, Expand, Kind, Style, any_failed, data_as_t
 from flagkit.kinds.containers import Compound, split_items, warn_of_other_separators
 
 if TYPE_CHECKING:
-    from flagkit.kinds.description import TypeInfo
+    from flagkit.describe.type_info import TypeInfo
 
 
 class Map(Compound):

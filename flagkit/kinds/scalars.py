@@ -28,8 +28,8 @@ from flagkit.kinds import (
 )
 
 if TYPE_CHECKING:
+    from flagkit.describe.type_info import TypeInfo
     from flagkit.kinds.constraints import Aspect
-    from flagkit.kinds.description import TypeInfo
 
 # Helm reads `on` or `no` in a values file as a boolean, and renders it as true or false.
 _HELM_BOOLEANS = {
@@ -72,7 +72,7 @@ class Scalar(Kind):
         if not isinstance(text, str):
             return self.wrong_shape(node, location)
         if location.context.is_strict:
-            from flagkit.kinds.server import server_refusal
+            from flagkit.resources.server import server_refusal
 
             if refusal := server_refusal(self, node):
                 # Where the value is wrong in any form, that is the more useful thing to say.
@@ -90,13 +90,13 @@ class Scalar(Kind):
     def call_parser(self, given: object, location: Location) -> Any | Failed:
         """Parse, and turn a refusal into a problem."""
         if location.private:
-            location.context.secrets.add(str(given))
+            location.context.report.secrets.add(str(given))
         try:
             value = self.parse(given)
         except Exception as error:  # A program's own parser may fail in any way on bad text.
             return location.fail(self._refusal(given, error, location))
         if location.private and not self.secret:
-            location.context.secrets.add(str(value))  # A validator would show 0x10 as 16.
+            location.context.report.secrets.add(str(value))  # A validator would show 0x10 as 16.
         return value
 
     def _refusal(self, given: object, error: Exception, location: Location) -> str:

@@ -16,7 +16,7 @@ from flagkit.kinds.table import STRING
 from flagkit.values.selector import selector_of, terms_of
 
 if TYPE_CHECKING:
-    from flagkit.kinds.description import TypeInfo
+    from flagkit.describe.type_info import TypeInfo
 
 # Each operator of a table, and how the text form writes it.
 OPERATORS = {"In": "in", "NotIn": "notin", "Exists": "", "DoesNotExist": "!"}

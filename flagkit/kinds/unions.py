@@ -13,7 +13,7 @@ from flagkit.kinds import FOR_PEOPLE, Expand, Kind, Style, Unwritable, refuses_t
 from flagkit.kinds.scalars import OneOf, Text
 
 if TYPE_CHECKING:
-    from flagkit.kinds.description import TypeInfo
+    from flagkit.describe.type_info import TypeInfo
 
 K = TypeVar("K", bound=Kind)
 

@@ -45,7 +45,7 @@ def load_program(
         program.root, options.defaults, layers, Location(context), commands=line.commands
     )
 
-    if context.passed_over:
+    if context.files.passed_over:
         from flagkit.sources.folders import report_files_passed_over
 
         report_files_passed_over(context, program.settings_with(line.commands), config)

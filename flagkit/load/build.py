@@ -211,7 +211,10 @@ class _Builder:
         A value such as a UUID must survive a reload.
         """
         path = dotted(self.location.path, path)
-        results, earlier = self.context.factory_results, self.context.earlier_factory_results
+        results, earlier = (
+            self.context.made.factory_results,
+            self.context.made.earlier_factory_results,
+        )
         # Two entries of a map may have one path, since a path shortens or hides its keys.
         if path in earlier and path not in results:
             results[path] = earlier[path]
@@ -250,7 +253,7 @@ class _Builder:
             else:
                 if record:
                     _check_not_changed_twice(instance, record)
-                    self.context.built[id(instance)] = instance, record
+                    self.context.made.arguments[id(instance)] = instance, record
                 return instance
 
         # `__init__` stops at the first failure, and does not say which field failed. Run the
@@ -268,12 +271,13 @@ class _Builder:
     ) -> Failed:
         """Record an exception from the author's factory, converter, validator or post-init."""
         from flagkit.load.secrets import note_secrets
+        from flagkit.load.write import text_of
 
         private = group.private or self.location.private
-        note_secrets(group, arguments, private, self.context.secrets)
-        if not isinstance(error, (ValueError, TypeError)) and not self.context.secrets:
+        note_secrets(group, arguments, private, self.context.report.secrets)
+        if not isinstance(error, (ValueError, TypeError)) and not self.context.report.secrets:
             raise error  # This is a bug in the program, and its traceback can hold no secret.
-        message = self.context.explain(error)
+        message = self.context.report.explain(error)
 
         winner = self.winners.get(field) if field else None
         if not (winner and isinstance(field, Setting)):
@@ -283,7 +287,7 @@ class _Builder:
             )
         location = winner.location
         if field.kind.flat and not location.private and winner.value is not USE_DEFAULT:
-            came = quote(field.kind.text(winner.value))
+            came = quote(text_of(field.kind, winner.value))
             message += "" if came[1:-1] in message else f" (got {came})"
         return location.at(location.path, location.key or location.path).fail(message)
 

@@ -13,14 +13,14 @@ from flagkit.kinds import Expand, Kind, Style
 from flagkit.kinds.containers import Compound
 from flagkit.load.build import load_layers
 from flagkit.load.parse import Layer, parse
-from flagkit.load.resource_keys import is_in_status, refuse_other_case, set_absent_to_none
 from flagkit.load.write import write_instance
 from flagkit.model import Bindings, defaults
 from flagkit.model.fields import Group
+from flagkit.resources.missing_keys import is_in_status, refuse_other_case, set_absent_to_none
 from flagkit.sources.keys import read_keys
 
 if TYPE_CHECKING:
-    from flagkit.kinds.description import TypeInfo
+    from flagkit.describe.type_info import TypeInfo
 
 # An object's fields, and the binding of each of its keys.
 Shape = tuple[Group, Bindings]

@@ -22,7 +22,7 @@ from flagkit.model import fold_key
 from flagkit.model.fields import Setting
 
 if TYPE_CHECKING:
-    from flagkit.kinds.description import TypeInfo
+    from flagkit.describe.type_info import TypeInfo
 
 
 class _Patch:
@@ -69,6 +69,10 @@ class Tagged(Alternatives[Object], Compound):
             f"nothing tells which class a value of {self.name} is; give each a field such as "
             f'kind: Literal["{self.members[0].name}"], with values of its own'
         )
+
+    def check(self) -> None:
+        """Raise DeclarationError if no field tells the members apart."""
+        assert self.tags
 
     @property
     def key(self) -> str:

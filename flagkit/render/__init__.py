@@ -1,1 +1,1 @@
-"""One plain description of a program, and the help, docs, schemas and dumps that are made of it."""
+"""Help, docs, schemas and sample files, which are made of the description, and dumps."""

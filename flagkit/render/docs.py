@@ -6,11 +6,13 @@ from collections.abc import Callable
 
 from flagkit.base.problems import DeclarationError
 from flagkit.base.text import listing
+from flagkit.describe import snapshot
+from flagkit.describe.checksum import sign
+from flagkit.describe.describer import Describer
+from flagkit.describe.info import ProgramInfo
 from flagkit.model import Program
-from flagkit.render import crd, man, markdown, sample, schema, snapshot
-from flagkit.render.checksum import sign
-from flagkit.render.description import Describer
-from flagkit.render.info import ProgramInfo
+from flagkit.render import man, markdown, sample, schema
+from flagkit.resources import crd
 
 # Each format's function, and the suffixes by which `flagkit docs --output` chooses it.
 FORMATS: dict[str, tuple[Callable[[ProgramInfo], str], list[str]]] = {

@@ -10,10 +10,8 @@ from flagkit.base.problems import ConfigError, Origin, Problem
 from flagkit.base.redaction import Secrets, hide_passwords
 from flagkit.base.text import escape, listing, shorten
 from flagkit.formats import writers
-from flagkit.kinds import Style, Unwritable
-from flagkit.kinds.scalars import loadable_path
 from flagkit.load.secrets import SecretFinder
-from flagkit.load.write import masked, write_instance
+from flagkit.load.write import Style, Unwritable, loadable_path, masked, text_of, write_instance
 from flagkit.model import DUMP_FORMATS, Program
 from flagkit.model.attributes import may_rewrite_fields
 from flagkit.model.fields import Setting
@@ -50,7 +48,7 @@ class Dump:
         lines = [f"{path:{paths}}  {value:{values}}  {origin}" for path, value, origin in rows]
         notes = [
             f"read {shorten(path, 1000)}" if was_read else f"skipped {escape(path)} (not found)"
-            for path, was_read in self.context.files.items()
+            for path, was_read in self.context.files.read.items()
         ]
         if "file" in self.program.options.sources:
             lines += ["", *(notes or ["no config file was read"])]
@@ -73,12 +71,12 @@ class Dump:
             text = hide_passwords(masked(setting, value))
             text = redact(text) if redact else text
         else:
-            text = setting.kind.text(value, Style(nulls=False, masks=True, redact=redact))
+            text = text_of(setting.kind, value, Style(nulls=False, masks=True, redact=redact))
         text = escape(text)
         return text if text and text == text.strip() else f'"{text}"'
 
     def _loadable(self, format: str) -> tuple[str, list[str]]:
-        style = Style(loadable_path, nulls=format != "toml", built=self.context.built)
+        style = Style(loadable_path, nulls=format != "toml", built=self.context.made.arguments)
         try:
             data = write_instance(
                 self.program.root, self.config, self.program.options.defaults, style

@@ -7,15 +7,15 @@ import sys
 from typing import TYPE_CHECKING
 
 from flagkit.base.text import escape, listing, summary
+from flagkit.describe.describer import Describer
 from flagkit.model import Binding, Program
 from flagkit.render import phrases
-from flagkit.render.description import Describer
 from flagkit.render.outline import all_sections, shown_commands, shown_settings
 from flagkit.render.phrases import as_plain_text, flatten, wrap
 from flagkit.render.prose import Block, blocks_of, spans_of
 
 if TYPE_CHECKING:
-    from flagkit.render.info import GroupInfo, ProgramInfo, SectionInfo, SettingInfo
+    from flagkit.describe.info import GroupInfo, ProgramInfo, SectionInfo, SettingInfo
 
 
 # With more settings than this, help says once how a flag's variable is spelled, and not at each.

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from flagkit.base.text import escape, summary
+from flagkit.describe.checksum import UNSIGNED
+from flagkit.describe.info import GroupInfo, ProgramInfo, SettingInfo
 from flagkit.render import phrases
-from flagkit.render.checksum import UNSIGNED
 from flagkit.render.help import builtin_help, details, synopsis, usage
-from flagkit.render.info import GroupInfo, ProgramInfo, SettingInfo
 from flagkit.render.outline import all_commands, shown_objects, shown_settings
 from flagkit.render.phrases import flatten, wrap
 from flagkit.render.prose import blocks_of, spans_of

@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from flagkit.base.text import escape, listing
+from flagkit.describe.info import GroupInfo, ProgramInfo, SettingInfo
 from flagkit.kinds import data_as_text
 from flagkit.render import phrases
-from flagkit.render.info import GroupInfo, ProgramInfo, SettingInfo
 from flagkit.render.outline import all_commands, shown_objects, shown_settings
 from flagkit.render.phrases import flatten
 from flagkit.render.prose import blocks_of, spans_of

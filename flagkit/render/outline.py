@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from flagkit.render.info import GroupInfo, ObjectInfo, ProgramInfo, SectionInfo, SettingInfo
+    from flagkit.describe.info import GroupInfo, ObjectInfo, ProgramInfo, SectionInfo, SettingInfo
 
 
 def all_sections(

@@ -11,14 +11,14 @@ from flagkit.kinds import data_as_text
 from flagkit.render.prose import blocks_of, spans_of
 
 if TYPE_CHECKING:
-    from flagkit.kinds.description import GateInfo, TypeInfo
-    from flagkit.render.info import (
+    from flagkit.describe.info import (
         BuiltinFlagInfo,
         FieldInfo,
         ProgramInfo,
         SectionInfo,
         SettingInfo,
     )
+    from flagkit.describe.type_info import GateInfo, TypeInfo
 
 _SOURCE_NAMES = {"flag": "a flag", "env": "a variable", "file": "a config file"}
 _UNITS = {

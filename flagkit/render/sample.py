@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from flagkit.describe.checksum import UNSIGNED
+from flagkit.describe.info import FieldInfo, GroupInfo, ProgramInfo, SettingInfo
 from flagkit.formats.writers import to_inline_toml, to_yaml, toml_key, unwritable
 from flagkit.render import phrases
-from flagkit.render.checksum import UNSIGNED
-from flagkit.render.info import FieldInfo, GroupInfo, ProgramInfo, SettingInfo
 
 
 def render_toml(program: ProgramInfo) -> str:

@@ -7,12 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from flagkit.describe.checksum import UNSIGNED
+from flagkit.describe.info import GroupInfo, ProgramInfo, SectionInfo, SettingInfo
+from flagkit.describe.type_info import TypeInfo
 from flagkit.formats.writers import to_json, unwritable
 from flagkit.kinds.constraints import CONSTRAINTS
-from flagkit.kinds.description import TypeInfo
 from flagkit.render import phrases
-from flagkit.render.checksum import UNSIGNED
-from flagkit.render.info import GroupInfo, ProgramInfo, SectionInfo, SettingInfo
 from flagkit.render.outline import all_sections
 from flagkit.render.patterns import escaped, go_can_read
 from flagkit.render.schema_values import (

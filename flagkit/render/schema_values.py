@@ -6,9 +6,9 @@ import json
 import re
 from typing import Any
 
+from flagkit.describe.type_info import TypeInfo
 from flagkit.formats.numbers import BOOL_WORDS
 from flagkit.kinds import data_as_text
-from flagkit.kinds.description import TypeInfo
 from flagkit.render.patterns import in_any_case, text_pattern
 
 Schema = dict[str, Any]

@@ -75,7 +75,7 @@ def _readings_with_no_problem(new_scanner: Callable[[LoadContext, int], Scanner]
         scanner = new_scanner(context, reading)
         scanner.scan()
         scanner.finish()
-        if not context.problems:
+        if not context.report.problems:
             good.append(reading)
         if len(scanner.doubtful) <= reading:
             break

@@ -58,7 +58,7 @@ class CommandWalk:
         if word in here.removed_commands:
             location.fail(f"command {word}: removed: {here.removed_commands[word]}")
         else:
-            hint = self.context.suggest(word, self._offered()) or self._choices()
+            hint = self.context.report.suggest(word, self._offered()) or self._choices()
             location.fail(
                 f"{f'argument {number}' if number else 'an argument'} is not a command{hint}"
             )

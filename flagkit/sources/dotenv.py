@@ -31,7 +31,7 @@ def dotenv_source(
             variable, text = entry.name, entry.text
             where = location.at("", variable, entry.line)
             binding = variables.binding_of(variable)
-            context.env_names.add(variable)
+            context.other_variables.add(variable)
             if _refuses_shell_syntax(entry, variables, where):
                 refused += [binding.setting] if binding and binding.setting else []
             elif binding and binding.role == "config":
@@ -85,7 +85,7 @@ def _refuses_shell_syntax(entry: Entry, variables: VariableReader, where: Locati
         return True
     context = location.context
     for name in re.findall(r"\$\{?([A-Za-z_]\w*)", entry.text):
-        if is_reference or name in context.env or name in context.env_names:
+        if is_reference or name in context.env or name in context.other_variables:
             shown = "NAME" if field.private or location.private else shorten(name)
             location.warn(
                 f"${{{shown}}} stays as it is, since .env files are not expanded; "

@@ -85,13 +85,13 @@ class _Reader:
             if content.names:
                 yield from self._folder(path, list(content.names), True, location)
             else:
-                self.context.files[name] = False
+                self.context.files.read[name] = False
             return
 
         if optional and isinstance(content, (FileNotFoundError, NotADirectoryError)):
-            self.context.files[name] = False
+            self.context.files.read[name] = False
         elif not isinstance(content, list):
-            self.context.files[name] = True
+            self.context.files.read[name] = True
             if path.lower().endswith(".env"):
                 from flagkit.sources.dotenv import dotenv_source
 
@@ -107,7 +107,7 @@ class _Reader:
         # A mounted ConfigMap keeps entries of its own, such as ..data, beside its files.
         names = [name for name in entries if not name.startswith(".")]
         if not names and optional:
-            self.context.files[location.name] = False
+            self.context.files.read[location.name] = False
         elif not names:
             location.fail("this directory holds no file")
         config_files = list(filter(_is_config_file, names))
@@ -125,7 +125,7 @@ class _Reader:
             skipped = [name for name in entries if name.startswith(".")]
             refuse_subfolders(path, keys, location, self.disk)
             if names:
-                self.context.files[location.name.rstrip("/") or "/"] = True
+                self.context.files.read[location.name.rstrip("/") or "/"] = True
                 yield folder_source(path, names, keys, optional, self.context, self.disk)
         note_files_passed_over(path, skipped, keys, location)
 

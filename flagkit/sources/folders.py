@@ -91,7 +91,11 @@ def _unknown_name(name: str, keys: Bindings, context: LoadContext) -> str:
 
     if name.lower().endswith(".env"):
         return "no setting has this name; a .env file is read only if it is named itself"
-    hint = context.suggest(name, offered(keys), '"{}"') if context.suggestions_left else ""
+    hint = (
+        context.report.suggest(name, offered(keys), '"{}"')
+        if context.report.suggestions_left
+        else ""
+    )
     layout = "; with no .toml, .yaml or .json file in the folder, each file's name is a key"
     return f"no setting has this name{hint or layout}"
 
@@ -109,14 +113,14 @@ def note_files_passed_over(
         if is_key or name.lower().endswith(_OTHER_CONFIG):
             shown = os.path.join(location.name, name)
             where = Location(location.context, "file", shown, binding.path if binding else "")
-            location.context.passed_over.append((os.path.join(folder, name), where, is_key))
+            location.context.files.passed_over.append((os.path.join(folder, name), where, is_key))
 
 
 def report_files_passed_over(context: LoadContext, settings: list[Setting], config: Any) -> None:
     """Report each of those files that nothing names."""
     disk = context.disk
     assert disk
-    paths = [*context.paths, *context.files]
+    paths = [*context.files.named, *context.files.read]
     if config is not FAILED:
         values = (setting.value_in(config) for setting in settings)
         paths += [os.fspath(value) for value in values if isinstance(value, (str, os.PathLike))]
@@ -124,7 +128,7 @@ def report_files_passed_over(context: LoadContext, settings: list[Setting], conf
 
     folders_in_use = set()  # In these, the files that are named after settings have a purpose.
     unread = []
-    for path, location, is_key in context.passed_over:
+    for path, location, is_key in context.files.passed_over:
         if os.path.normpath(disk.absolute(path)) not in named:
             unread.append((path, location, is_key))
         elif is_key:

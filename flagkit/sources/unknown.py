@@ -44,7 +44,9 @@ def refuse_flag(word: str, flags: NameTable, context: LoadContext) -> None:
         hint = f"; the flag and its value are one argument here, so write {name}=VALUE"
     else:
         long_flags = (flag for flag in offered(flags.bindings) if flag.startswith("--"))
-        hint = context.suggest("--" + fold_flag(name).lstrip("-"), long_flags) or "; see --help"
+        hint = (
+            context.report.suggest("--" + fold_flag(name).lstrip("-"), long_flags) or "; see --help"
+        )
     if not word.startswith("--"):  # Show one letter, because the rest may be a value.
         name = "-" + next((c for c in name[1:] if "-" + c not in flags.bindings), name[1:2])
     Location(context, "flag", shorten(name)).fail(f"unknown flag{hint}")
@@ -62,7 +64,7 @@ def report_variable(
     name: str, variables: NameTable, location: Location, unknown_env: UnknownEnv
 ) -> None:
     if unknown_env != "ignore":
-        hint = location.context.suggest(name, offered(variables.bindings))
+        hint = location.context.report.suggest(name, offered(variables.bindings))
         report = location.fail if unknown_env == "error" else location.warn
         report(f"unknown variable{hint or '; no setting reads it'}")
 
@@ -123,7 +125,7 @@ def _advice_on_key(key: str, name: str, keys: Bindings, context: LoadContext) ->
         return f'; write "{known.field.key}"'
     if fold_key(name) in keys:
         return "; it runs on into other text or spaces; check the colon and the space after it"
-    if not context.suggestions_left:
+    if not context.report.suggestions_left:
         return ""
     # The key may belong one level down, or be written as `section.key`.
     last = fold_key(key.rpartition(".")[2])
@@ -134,7 +136,7 @@ def _advice_on_key(key: str, name: str, keys: Bindings, context: LoadContext) ->
             return f'; did you mean "{inner[0]}", nested under "{binding.field.key}"?'
     here = _spellings(keys)
     listed = f"; the keys here are {listing(here, 'and')}" if 0 < len(here) <= 12 else "; remove it"
-    return context.suggest(name, here, '"{}"') or listed
+    return context.report.suggest(name, here, '"{}"') or listed
 
 
 def _spellings(keys: Bindings) -> list[str]:

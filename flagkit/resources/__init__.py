@@ -1,0 +1,1 @@
+"""Custom resources: how they are declared, read and written, and their CRDs."""

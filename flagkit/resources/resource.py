@@ -1,0 +1,125 @@
+"""The public class through which a controller declares and reads a custom resource."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from types import GenericAlias
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, cast
+
+from flagkit.model.fields import Setting
+from flagkit.resources.declaring import declare_resource, resource_names
+from flagkit.resources.reading import read_part, refuse_whole_object
+from flagkit.resources.writing import patch_status, write_part
+
+T = TypeVar("T")
+
+if TYPE_CHECKING:
+    import typing_extensions
+    from cattrs import Converter
+
+    # The default lets `Resource[Spec]` leave the status out. `typing` has it from Python 3.13.
+    S = typing_extensions.TypeVar("S", default=Any)
+else:
+    S = TypeVar("S")
+
+
+class Resource(Generic[T, S]):
+    """A custom resource whose spec is an attrs class. That class gives its CRD too.
+
+    Args:
+        spec: The attrs class of the spec. A mistake in it raises DeclarationError.
+        api_version: The group and the version, such as "example.com/v1".
+        kind: Such as "Budget".
+        status: The attrs class of the status, if the resource has one. `dict[str, Any]` is
+            a free-form status.
+        plural: By default, the kind in lower case with an English plural ending.
+        short_names: Other names for kubectl.
+        scope: Whether each resource belongs to a namespace.
+        cattrs_converter: From `make_converter()`, with hooks for foreign types.
+    """
+
+    if not TYPE_CHECKING:
+        # At run time S has no default, so `Generic` would refuse `Resource[Spec]`.
+        __class_getitem__ = classmethod(GenericAlias)
+
+    def __init__(
+        self,
+        spec: type[T],
+        api_version: str,
+        kind: str,
+        *,
+        status: type[S] | None = None,
+        plural: str | None = None,
+        short_names: Iterable[str] = (),
+        scope: Literal["Namespaced", "Cluster"] = "Namespaced",
+        cattrs_converter: Converter | None = None,
+    ) -> None:
+        hooked = None
+        if cattrs_converter is not None:
+            from flagkit.declare.converter import hooks_of
+
+            hooked = hooks_of(cattrs_converter)
+        classes: dict[str, type] = {"spec": spec}
+        if status is not None:
+            classes["status"] = status
+        names = resource_names(api_version, kind, plural, short_names, scope)
+        self._kind = kind
+        self._program = declare_resource(classes, names, hooked)
+        self._parts = {setting.path: setting for setting in self._program.settings}
+
+    def read(self, data: Mapping[str, Any], *, strict: bool = False) -> T:
+        """Return the instance for a resource's `spec`, or raise ConfigError with every problem.
+
+        An unknown field is ignored, since a CRD is upgraded before its controller. With `strict` it
+        is a problem, and so is a value that the API server would want in another form.
+        """
+        spec = self._parts["spec"]
+        refuse_whole_object(spec, self._kind, data)
+        return cast(T, read_part(spec, data, strict))
+
+    def read_status(self, data: Mapping[str, Any] | None, *, strict: bool = False) -> S:
+        """Return the instance for a resource's `status`, as `read` does for its spec.
+
+        None is an empty status. An absent `X | None` field is None, whatever its default is.
+        """
+        status = self._status()
+        refuse_whole_object(status, self._kind, data)
+        return cast(S, read_part(status, {} if data is None else data, strict))
+
+    def write(self, instance: object, *, nulls: bool = True) -> dict[str, Any]:
+        """Return a spec or a status as plain data for the API server. Nothing is masked.
+
+        A status has null for each None outside its lists. Pass `nulls=False` for server-side
+        apply. Raises ConfigError unless a strict read of the data gives the instance.
+        """
+        parts = [part for part in self._parts.values() if part.kind.holds(instance)]
+        if not parts:
+            names = " or a ".join(part.kind.name for part in self._parts.values())
+            raise TypeError(f"write takes a {names}, not a {type(instance).__name__}")
+        part = next((part for part in parts if type(instance) is part.kind.cls), parts[0])
+        return write_part(part, instance, nulls)
+
+    def status_patch(self, status: S, old: Mapping[str, Any] | None) -> dict[str, Any]:
+        """Return the merge patch from `old`, the status as the server has it, to `status`.
+
+        It has null for what went, and is empty if nothing changed. It leaves alone the top-level
+        keys that the class does not have. Raises ConfigError as `write` does.
+        """
+        part = self._status()
+        if not part.kind.holds(status):
+            raise TypeError(f"status_patch takes a {part.kind.name}, not a {type(status).__name__}")
+        if not (old is None or isinstance(old, Mapping)):
+            raise TypeError(f"old is the status as the server has it, not a {type(old).__name__}")
+        refuse_whole_object(part, self._kind, old)
+        return patch_status(part, status, old or {})
+
+    def _status(self) -> Setting:
+        if "status" not in self._parts:
+            raise TypeError(f"{self._kind} has no status; declare one with Resource(status=)")
+        return self._parts["status"]
+
+    def docs(self, format: Literal["crd", "markdown", "snapshot"]) -> str:
+        """Return the CRD, a reference or a snapshot, as `flagkit docs` writes it."""
+        from flagkit.render.docs import render
+
+        return render(self._program, format)

@@ -1,0 +1,117 @@
+"""Writes a spec or a status for the API server.
+
+There is one rule: what is written must read back, strictly, as the instance that was given.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from flagkit.base.problems import ConfigError, Problem
+from flagkit.base.text import dotted
+from flagkit.formats.numbers import INT64
+from flagkit.formats.writers import unwritable
+from flagkit.kinds import Style, Unwritable
+from flagkit.load.objects import Object
+from flagkit.load.write.instances import StatusStyle
+from flagkit.model.fields import Setting
+from flagkit.resources.compare import KeyPath, differences, path_as_text
+from flagkit.resources.reading import own_entries, read_part
+from flagkit.values.freeform import merge_patch
+
+
+def write_part(part: Setting, instance: Any, nulls: bool) -> dict[str, Any]:
+    """Return plain data, or raise ConfigError. `nulls` makes a difference only to a status."""
+    if part.path == "status":
+        style: Style = StatusStyle(nulls=nulls, built={}, for_server=True)
+    else:
+        style = Style(nulls=False, built={}, for_server=True)
+    data = _plain_data(part, instance, style)
+    _check_reads_back(part, instance, data, "it would be read back as another value")
+    is_free_form = not isinstance(part.kind, Object)
+    if is_free_form and not nulls:
+        return dict(merge_patch({}, data))
+    return data
+
+
+def patch_status(status: Setting, instance: Any, old: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the merge patch that turns `old` into the instance, or raise ConfigError."""
+    before = own_entries(status, old)
+    patch = _merge_patch_between(before, write_part(status, instance, nulls=False))
+    if isinstance(status.kind, Object):
+        why = "a merge patch cannot store a null in a map"
+        _check_reads_back(status, instance, merge_patch(before, patch), why)
+    return patch
+
+
+def _plain_data(part: Setting, instance: Any, style: Style) -> dict[str, Any]:
+    try:
+        data = part.kind.write(instance, style)
+    except Unwritable as error:
+        raise ConfigError([_problem(dotted(part.path, error.path), error.reason)]) from None
+    except OverflowError:
+        raise ConfigError([_problem(part.path, "it holds a number that is too large")]) from None
+    problems = [
+        _problem(key, f"it {reason.partition(';')[0]}")
+        for key, reason in unwritable(data, "json", part.path)
+    ]
+    for path in _huge_integers(data, (part.path,)):
+        problems.append(_problem(path_as_text(path), "the API server's integers have 64 bits"))
+    if problems:
+        raise ConfigError(problems)
+    plain: dict[str, Any] = json.loads(json.dumps(data))  # This drops our subclasses of str.
+    return plain
+
+
+def _huge_integers(data: Any, path: KeyPath) -> Iterator[KeyPath]:
+    """Free-form data would read these back, but the server rounds them to floats."""
+    if isinstance(data, dict):
+        for key, item in data.items():
+            yield from _huge_integers(item, (*path, key))
+    elif isinstance(data, list):
+        for at, item in enumerate(data):
+            yield from _huge_integers(item, (*path, at))
+    elif isinstance(data, int) and int(data) not in INT64:
+        yield path
+
+
+def _check_reads_back(part: Setting, instance: Any, data: Any, why: str) -> None:
+    try:
+        again = read_part(part, data, strict=True)
+    except ConfigError as error:
+        raise ConfigError([_as_refusal_to_write(problem) for problem in error.problems]) from None
+    paths = dict.fromkeys(differences(part.kind, instance, again, (part.path,)))
+    if paths:
+        raise ConfigError([_problem(path_as_text(path), why) for path in paths])
+
+
+def _problem(path: str, reason: str) -> Problem:
+    return Problem(path, None, f"{path}: cannot be written, as {reason}")
+
+
+def _as_refusal_to_write(problem: Problem) -> Problem:
+    return Problem(problem.setting, None, f"{problem.message}; so it cannot be written")
+
+
+def _merge_patch_between(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
+    """Tables are patched key by key. Anything else, a list too, is replaced whole (RFC 7386)."""
+    patch: dict[str, Any] = {key: None for key in old if key not in new}
+    for key, item in new.items():
+        if key in old and _is_same_json(old[key], item):
+            continue
+        if isinstance(item, Mapping) and isinstance(old.get(key), Mapping):
+            patch[key] = _merge_patch_between(old[key], item)
+        else:
+            patch[key] = item
+    return patch
+
+
+def _is_same_json(first: Any, second: Any) -> bool:
+    """The server gives 1.0 back as 1, so those are the same. True and 1 are not."""
+    if isinstance(first, Mapping) and isinstance(second, Mapping):
+        return set(first) == set(second) and all(_is_same_json(first[k], second[k]) for k in first)
+    if isinstance(first, (list, tuple)) and isinstance(second, (list, tuple)):
+        return len(first) == len(second) and all(map(_is_same_json, first, second))
+    return isinstance(first, bool) == isinstance(second, bool) and bool(first == second)

@@ -1,0 +1,123 @@
+"""Judges the variables of a container that no setting reads, and the flags that none can."""
+
+from __future__ import annotations
+
+import fnmatch
+import functools
+from collections.abc import Sequence
+
+from flagkit.base.location import LoadContext, Location
+from flagkit.base.text import listing, shorten
+from flagkit.model import Program, fold_flag
+from flagkit.model.fields import Command, Setting, flag_word, variable_word
+from flagkit.sources import Private
+from flagkit.sources.unknown import NearMisses, find_removed, report_variable
+from flagkit.tools.check.kubelet import Kubelet
+
+# Libraries read the proxy variables, and flagkit itself reads HOME.
+_PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
+_ALWAYS_ALLOWED = {"HOME", *_PROXIES, *map(str.lower, _PROXIES)}
+_MOST_NAMED = 50
+
+
+class UnreadVariables:
+    """`allowed` has the patterns of `--allow-env`."""
+
+    def __init__(self, program: Program, allowed: Sequence[str]) -> None:
+        self.program = program
+        self.allowed = allowed
+        bindings = program.variables.bindings
+        self._current = {name.upper(): name for name in bindings if not bindings[name].old}
+        self._by_upper_case = {name.upper(): name for name in bindings}
+        self._switched_off: set[str] = set()
+        if "env" not in program.options.sources:
+            self._switched_off = {n for s in program.settings for n in _variables_of(s, program)}
+        self._near_misses_of = functools.cache(NearMisses(self._current).of)
+
+    def of(self, kubelet: Kubelet) -> list[str]:
+        """Return those that the container sets, or would set if an optional key were there."""
+        table = self.program.variables
+        names = dict.fromkeys([*kubelet.env, *kubelet.absent])
+        unknown = [name for name in names if name not in table.bindings]
+        return [name for name in unknown if not (table.old_stems and find_removed(name, table))]
+
+    def report(self, unread: list[str], kubelet: Kubelet, context: LoadContext) -> None:
+        options, table = self.program.options, self.program.variables
+        declared = {*kubelet.env, *kubelet.absent}
+        reads_variables = "env" in options.sources
+        others = []
+        for name in unread:
+            has_prefix = name.startswith(options.prefixes)
+            stops_the_start = reads_variables and has_prefix and options.unknown_env == "error"
+            if self._is_exempt(name, kubelet) and not (stops_the_start and name in kubelet.env):
+                continue
+            if not reads_variables:
+                if has_prefix or name in self._switched_off:
+                    Location(context, "env", name).fail(
+                        f"nothing reads it, as {options.prog} takes no settings from variables; "
+                        f"if other code does, pass --allow-env {shorten(name)}"
+                    )
+            elif has_prefix:
+                report_variable(name, table, Location(context, "env", name), "error")
+            elif meant := self._meant_by(name, declared):
+                Location(context, "env", name).fail(
+                    f"no setting reads it; did you mean {meant}? "
+                    f"If not, pass --allow-env {shorten(name)}"
+                )
+            else:
+                others.append(shorten(name))
+        if others and not options.env_prefix:
+            shown = others[:_MOST_NAMED]
+            if len(others) > len(shown):
+                shown.append(f"{len(others) - len(shown)} more")
+            names = listing(shown)
+            Location(context).warn(f"no setting reads {names}; if that is meant, pass --allow-env")
+
+    def _is_exempt(self, name: str, kubelet: Kubelet) -> bool:
+        is_allowed = any(fnmatch.fnmatchcase(name, pattern) for pattern in self.allowed)
+        return is_allowed or name in _ALWAYS_ALLOWED or name in kubelet.used
+
+    def _meant_by(self, name: str, declared: set[str]) -> str | None:
+        if name.upper() in self._by_upper_case:  # Only the letter case differs.
+            return self._by_upper_case[name.upper()]
+        near = (self._current[found] for found in self._near_misses_of(name.upper()))
+        return next((variable for variable in near if variable not in declared), None)
+
+
+def report_unread_flags(program: Program, argv: Sequence[str], context: LoadContext) -> None:
+    """Report the flags that are named after settings, for a program that reads no flags.
+
+    The other arguments may be a host's.
+    """
+    if not argv:
+        return
+    flags = {_flag_of(setting) for setting in program.settings}
+    for word in argv:
+        flag = word.partition("=")[0]
+        is_public = not isinstance(word, Private) or word.public.startswith(flag)
+        if fold_flag(flag) in flags and is_public:
+            Location(context, "flag", flag).fail(
+                f"nothing reads it, as {program.options.prog} takes no settings from flags; "
+                f"if other code does, pass --allow-flag={flag}"
+            )
+
+
+def _name_parts(setting: Setting) -> list[str]:
+    """Return the names that make up a setting's flag or variable, with the outermost first."""
+    sections = list(setting.lineage())[1:]
+    named = [s.name for s in sections if s.options.prefix and not isinstance(s, Command)]
+    return [*reversed(named), setting.name]
+
+
+def _flag_of(setting: Setting) -> str:
+    """Return the flag that the setting would have, if flags were among the sources."""
+    return fold_flag(setting.options.flag or "--" + "-".join(map(flag_word, _name_parts(setting))))
+
+
+def _variables_of(setting: Setting, program: Program) -> Sequence[str]:
+    """Return the variables that the setting would have, if those were among the sources."""
+    exact = setting.options.env
+    if exact:
+        return exact if isinstance(exact, tuple) else [exact]
+    words = map(variable_word, _name_parts(setting))
+    return [program.options.env_prefix + program.root.naming.env_delimiter.join(words)]

@@ -1,0 +1,124 @@
+"""Finds the FlagSet or the Resource that the command line names."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import importlib.util
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from types import ModuleType
+
+from flagkit.base.text import listing
+from flagkit.flagset import FlagSet
+from flagkit.model import Program
+from flagkit.resources.resource import Resource
+
+
+class CommandError(Exception):
+    """The command cannot do its job. It says so in one line, and exits 2."""
+
+
+def failure(error: Exception, message: str) -> str:
+    """Word an exception from the program's own code. It may have missed one of the variables."""
+    name = type(error).__name__
+    text = message if message.startswith(name) else f"{name}: {message}"
+    if isinstance(error, KeyError):
+        return f"{text}; if that is a variable, pass --import-env NAME=VALUE"
+    return text
+
+
+@contextlib.contextmanager
+def only_variables(variables: Mapping[str, str]) -> Iterator[None]:
+    """Make these the only variables of the process, for a while."""
+
+    def use(env: Mapping[str, str]) -> None:
+        zone = os.environ.get("TZ")
+        for name in [name for name in os.environ if name not in env]:
+            del os.environ[name]
+        for name, value in env.items():
+            with contextlib.suppress(ValueError, OSError):  # No process could have this variable.
+                os.environ[name] = value
+        if hasattr(time, "tzset") and zone != env.get("TZ"):
+            time.tzset()
+
+    before = dict(os.environ)
+    use(variables)
+    try:
+        yield
+    finally:
+        use(before)
+
+
+@contextlib.contextmanager
+def without_the_machine(given: Mapping[str, str]) -> Iterator[None]:
+    """Hide the machine's variables and its home folder from the program's code.
+
+    So the result is the same everywhere, and no variable can end up in the docs. Python has read
+    its own variables by now. The home folder is a new one, so a path in it was made from `~`.
+    """
+    needed = {name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ}
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        variables = {**needed, "PATH": os.defpath, "HOME": home, "USERPROFILE": home, **given}
+        with only_variables(variables):
+            yield
+
+
+@contextlib.contextmanager
+def forgetting_imports() -> Iterator[None]:
+    """Forget what a TARGET imports from its own folder. Another release has the same names."""
+    path, modules = list(sys.path), set(sys.modules)
+    try:
+        yield
+    finally:
+        folders = sys.path[: len(sys.path) - len(path)]
+        sys.path[:] = path
+        for name in sys.modules.keys() - modules:
+            file = getattr(sys.modules[name], "__file__", None) or ""
+            own = (os.path.join(folder, name.partition(".")[0]) for folder in folders)
+            if hasattr(sys.modules[name], "__path__") and not file:  # It is a namespace package.
+                file = next(iter(sys.modules[name].__path__), "") + os.sep
+            if any(file.startswith((top + ".", top + os.sep)) for top in own):
+                del sys.modules[name]
+
+
+def load_target(target: str) -> Program:
+    where, _, name = target.rpartition(":")
+    if not (where and name):
+        raise CommandError(f"{target} is not a TARGET; write package.module:name or file.py:name")
+    # A program that prints as it is imported must not spoil the docs on standard output.
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            module = _import(where)
+    except SystemExit:
+        raise CommandError(
+            f'{where} exits when it is imported; call parse() under if __name__ == "__main__"'
+        ) from None
+    except Exception as error:
+        raise CommandError(f"cannot import {where}: {failure(error, str(error))}") from None
+    flags = getattr(module, name, None)
+    if not isinstance(flags, (FlagSet, Resource)):
+        found = [
+            key for key, value in vars(module).items() if isinstance(value, (FlagSet, Resource))
+        ]
+        hint = f"; did you mean {listing(found)}?" if found else ""
+        raise CommandError(f"{where} has no FlagSet or Resource called {name}{hint}")
+    return flags._program
+
+
+def _import(where: str) -> ModuleType:
+    if not where.endswith(".py"):
+        sys.path.insert(0, os.getcwd())
+        return importlib.import_module(where)
+    folder, file = os.path.split(os.path.abspath(where))
+    sys.path.insert(0, folder)  # Python does the same when it runs the file.
+    # Annotations and docstrings are found through sys.modules. Use a name that no module has.
+    name = f"_flagkit_target_{file.removesuffix('.py')}"
+    spec = importlib.util.spec_from_file_location(name, os.path.join(folder, file))
+    assert spec and spec.loader
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
