@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 from flagkit.base.streams import write_error, write_output
 from flagkit.base.text import shorten
-from flagkit.describe.describer import Describer
 from flagkit.describe.info import ProgramInfo
 from flagkit.describe.quoting import record_quotes
 from flagkit.describe.snapshot import plain
+from flagkit.resources.describing import describer_for
 from flagkit.tools.diff import compare
 from flagkit.tools.diff.changes import as_markdown, as_text
 from flagkit.tools.diff.reading import read_snapshot
@@ -41,7 +41,7 @@ def _is_target(source: str) -> bool:
 def _describe(source: str, with_fingerprints: bool) -> ProgramInfo:
     if _is_target(source):
         with forgetting_imports():
-            describer = Describer(load_target(source), with_fingerprints=with_fingerprints)
+            describer = describer_for(load_target(source), with_fingerprints=with_fingerprints)
             info: ProgramInfo = plain(record_quotes(describer.describe()))
             return info
     try:
