@@ -18,7 +18,10 @@ def sign(text: str) -> str:
 def is_unedited(text: str) -> bool:
     """Say whether flagkit wrote all of the text."""
     found = re.search(_LABEL + "([0-9a-f]{16})", text)
-    return bool(found and found[1] == _checksum(text.replace(found[0], UNSIGNED, 1)))
+    if not found:
+        return False
+    unsigned = text.replace(found[0], UNSIGNED, 1)
+    return found[1] == _checksum(unsigned)
 
 
 def without_checksum(text: str) -> str:

@@ -1,23 +1,30 @@
 """Reads the help of fields from their source: the docstring below one, or its `#:` comments.
 
-Python keeps neither. `ast` drops comments, and takes too long for `--help` and Tab, so this goes
-through the lines itself. A test compares it with `ast` on the standard library.
+Python keeps neither when it runs a class. `ast` gives the docstrings. It drops comments, so those
+are looked for in the lines around each field.
 """
 
 from __future__ import annotations
 
+import ast
 import inspect
+import io
 import linecache
 import re
 import sys
-from collections.abc import Iterator
+import tokenize
+import warnings
+from collections.abc import Sequence
 
 from flagkit.model.attributes import attributes_of, is_attrs_class
 from flagkit.model.fields import Command, Field, Group, Section
 
-_STRING, _COMMENT = "\0", "\1"  # These stand in the code for what was taken out of it.
-
 Body = dict[str, str]  # The help of each name that a class assigns or annotates.
+
+# The attributes in which a statement such as `if`, `try` or `match` holds other statements.
+_BLOCKS = ("body", "handlers", "orelse", "finalbody", "cases")
+_HAS_NO_FIELDS = (ast.Expr, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
+_LINTER_COMMENT = r"\s*# (noqa|type:|pyright:|pylint:|fmt:)[^#]*"
 
 
 def class_help(group: Group) -> str:
@@ -25,15 +32,14 @@ def class_help(group: Group) -> str:
 
 
 class Helps:
-    """Finds the help of fields. Each module is read once, however many classes it has.
+    """Finds the help of fields. Each module is parsed once, however many classes it has.
 
     With `needs_source`, it is an error if a field's help may be in source that is missing.
     """
 
     def __init__(self, needs_source: bool = False) -> None:
         self.needs_source = needs_source
-        self.sources: list[str] = []
-        self._modules: dict[str, dict[str, list[Body]] | None] = {}
+        self._modules: dict[str, _Module | None] = {}
         self._classes: dict[type, Body | None] = {}
 
     def of_field(self, field: Field) -> str:
@@ -42,154 +48,199 @@ class Helps:
             help = inspect.cleandoc(help)
         # The docstring under a command field is about all its commands, and so about no single one.
         if help is None and not isinstance(field, Command):
-            name, owner = field.attribute.name, field.attribute.owner
-            body = self.of_class(owner)
-            if body is None and self.needs_source:
-                raise field.error(
-                    "its help is in the source, which is missing; "
-                    "make the docs from a checkout, or give it Flag(help=...)"
-                )
-            help = body.get(name) if body else None
-            # A subclass that only changes a default keeps its base's help.
-            for cls in () if help else filter(is_attrs_class, owner.__mro__[1:]):
-                help = help or (self.of_class(cls) or {}).get(name)
-        return help or (class_help(field) if isinstance(field, Section) else "")
+            help = self._from_source(field)
+        if help:
+            return help
+        return class_help(field) if isinstance(field, Section) else ""
+
+    def _from_source(self, field: Field) -> str:
+        name, owner = field.attribute.name, field.attribute.owner
+        if self.needs_source and self.of_class(owner) is None:
+            raise field.error(
+                "its help is in the source, which is missing; "
+                "make the docs from a checkout, or give it Flag(help=...)"
+            )
+        # A subclass that only changes a default keeps its base's help.
+        for cls in owner.__mro__:
+            if cls is owner or is_attrs_class(cls):
+                body = self.of_class(cls)
+                if body and body.get(name):
+                    return body[name]
+        return ""
 
     def of_class(self, cls: type) -> Body | None:
         """Return the help in a class's own body, by attribute, or None with no source."""
         if cls not in self._classes:
-            definitions = self._module(cls.__module__)
-            if definitions is None:
-                self._classes[cls] = None
-            else:
-                self._classes[cls] = _body_of(cls, definitions.get(cls.__qualname__, []))
+            if cls.__module__ not in self._modules:
+                self._modules[cls.__module__] = _parse(source_of(cls.__module__))
+            module = self._modules[cls.__module__]
+            self._classes[cls] = module.body_of(cls) if module else None
         return self._classes[cls]
 
-    def _module(self, name: str) -> dict[str, list[Body]] | None:
-        if name not in self._modules:
-            names = getattr(sys.modules.get(name), "__dict__", {})
-            file = names.get("__file__") or ""
-            linecache.checkcache(file)
-            source = (
-                "" if file.endswith((".pyc", ".so")) else "".join(linecache.getlines(file, names))
-            )
-            self.sources.append(source)
-            self._modules[name] = classes_in(source) if source else None
-        return self._modules[name]
+
+def source_of(module_name: str) -> str:
+    """Return the source of an imported module. It is empty if it cannot be found."""
+    namespace = getattr(sys.modules.get(module_name), "__dict__", {})
+    file = namespace.get("__file__") or ""
+    if file.endswith((".pyc", ".so")):
+        return ""
+    linecache.checkcache(file)
+    return "".join(linecache.getlines(file, namespace))
 
 
-def _body_of(cls: type, bodies: list[Body]) -> Body:
-    """Classes may share a name, as in the branches of an `if`. Then only certain help is used."""
-    if len(bodies) > 1:
+def _parse(source: str) -> _Module | None:
+    if not source:
+        return None
+    try:
+        with warnings.catch_warnings():
+            # Python has warned of this source already, when it compiled the module.
+            warnings.simplefilter("ignore")
+            tree = ast.parse(source)
+    except (SyntaxError, ValueError):  # The file was changed after it was imported.
+        return None
+    return _Module(tree, source)
+
+
+class _Module:
+    """The classes of one module. The help in a class is read only when it is asked for."""
+
+    def __init__(self, tree: ast.Module, source: str) -> None:
+        self._lines = source.split("\n")
+        self._has_comments = "#:" in source
+        self._definitions: dict[str, list[ast.ClassDef]] = {}
+        self._find_classes(tree, "")
+
+    def _find_classes(self, node: ast.AST, scope: str) -> None:
+        """Index the classes by `__qualname__`. `scope` is how that begins inside `node`."""
+        for block in _blocks_of(node):
+            for statement in block:
+                if isinstance(statement, ast.ClassDef):
+                    self._definitions.setdefault(scope + statement.name, []).append(statement)
+                    self._find_classes(statement, f"{scope}{statement.name}.")
+                elif isinstance(statement, (ast.FunctionDef, ast.AsyncFunctionDef)):
+                    self._find_classes(statement, f"{scope}{statement.name}.<locals>.")
+                elif not isinstance(statement, (ast.AnnAssign, ast.Expr)):
+                    self._find_classes(statement, scope)
+
+    def body_of(self, cls: type) -> Body:
+        bodies = [self._read(node, {}) for node in self._definitions.get(cls.__qualname__, [])]
+        if len(bodies) == 1:
+            return bodies[0]
+
+        # Classes may share a name, as in the branches of an `if`. Any that has all the fields may
+        # be the right one, so help is used only where they agree.
         own = {attribute.name for attribute in attributes_of(cls) if attribute.owner is cls}
-        bodies = [body for body in bodies if own <= body.keys()]
-    if len(bodies) < 2:
-        return bodies[0] if bodies else {}
-    return {n: help for n, help in bodies[0].items() if all(b.get(n) == help for b in bodies)}
+        candidates = [body for body in bodies if own <= body.keys()]
+        if not candidates:
+            return {}
+        agreed = {}
+        for name, help in candidates[0].items():
+            if all(other.get(name) == help for other in candidates):
+                agreed[name] = help
+        return agreed
+
+    def _read(self, node: ast.AST, body: Body) -> Body:
+        """Add the help of the fields in a class, or in an `if` inside one, to `body`."""
+        for block in _blocks_of(node):
+            for index, statement in enumerate(block):
+                name = _assigned_name(statement)
+                if name:
+                    body[name] = self._help_at(block, index) or body.get(name, "")
+                elif not isinstance(statement, _HAS_NO_FIELDS):
+                    self._read(statement, body)
+        return body
+
+    def _help_at(self, block: Sequence[ast.stmt], index: int) -> str:
+        """Return the help of the field that one statement of a block declares."""
+        docstring = _docstring(block[index + 1]) if index + 1 < len(block) else ""
+        if docstring or not self._has_comments:
+            return docstring
+        field = block[index]
+        previous_end = _last_line(block[index - 1]) if index > 0 else 0
+        comments = self._comments_above(field, previous_end) + self._comments_beside(field)
+        # The empty first line makes `cleandoc` take the margin off all the comments alike.
+        help = inspect.cleandoc("\n".join(["", *comments]))
+        for comment in self._comments_continued(field):
+            help = f"{help}\n{comment.strip()}".strip()
+        return help
+
+    def _comments_above(self, field: ast.stmt, previous_end: int) -> list[str]:
+        comments: list[str] = []
+        for line in reversed(self._lines[previous_end : field.lineno - 1]):
+            text = _comment_text(line)
+            # A comment that is indented further belongs to the field before this one.
+            if text is None or _indent(line) > field.col_offset:
+                break
+            comments.insert(0, text)
+        return comments
+
+    def _comments_beside(self, field: ast.stmt) -> list[str]:
+        # `ast` counts columns in bytes.
+        lines = [line.encode() for line in self._lines[field.lineno - 1 : _last_line(field)]]
+        after = lines[-1][field.end_col_offset :].decode()
+        lines[-1] = lines[-1][: field.end_col_offset]
+        code = b"\n".join(lines)[field.col_offset :].decode()
+
+        comments = []
+        if "#:" in code:  # Only the tokenizer can tell whether this is inside a string.
+            tokens = tokenize.generate_tokens(io.StringIO(code).readline)
+            comments = [token.string for token in tokens if token.type == tokenize.COMMENT]
+        texts = [_comment_text(comment) for comment in [*comments, after]]
+        return [text for text in texts if text is not None]
+
+    def _comments_continued(self, field: ast.stmt) -> list[str]:
+        """Return the indented lines that continue the comment that began beside a field."""
+        comments = []
+        for index in range(_last_line(field), len(self._lines)):
+            line = self._lines[index]
+            text = _comment_text(line)
+            if text is None or _indent(line) <= field.col_offset:
+                break
+            comments.append(text)
+        return comments
 
 
-def classes_in(source: str) -> dict[str, list[Body]]:
-    """Return the body of each class, by its qualified name."""
-    found: dict[str, list[Body]] = {}
-    # Each open block has its indent, how the names in it begin, and its body if it is a class.
-    blocks: list[tuple[int, str, Body | None]] = [(-1, "", None)]
-    above: list[str] = []  # The `#:` comments directly above this line.
-    last_field, last_indent = "", 0
-    for indent, code, pieces in _statements(source):
-        body = blocks[-1][2]
-        if code in ("", _COMMENT):
-            marked = _marked_comments(pieces) if code else []
-            if marked and last_field and body and indent > last_indent:  # It goes on from beside.
-                body[last_field] = f"{body[last_field]}\n{marked[0].strip()}".strip()
-            else:
-                above = above + marked if marked else []
-            continue
-        while indent <= blocks[-1][0]:
-            blocks.pop()
-            last_field = ""
-        _, scope, body = blocks[-1]
-        field = ""
-        if code.startswith(("class ", "def ", "async def ")):
-            name = scope + code.replace("[", "(").replace(":", "(").partition("(")[0].split()[-1]
-            if code.startswith("class "):
-                found.setdefault(name, []).append({})
-                blocks.append((indent, name + ".", found[name][-1]))
-            else:
-                blocks.append((indent, name + ".<locals>.", None))
-        elif body is None:
-            pass
-        elif last_field and not code.strip(f"{_STRING}{_COMMENT}rRuU() "):
-            body[last_field] = _text_of(code, pieces, indent) or body[last_field]
-        elif (name := code.partition(":")[0].partition("=")[0].strip()).isidentifier():
-            field = name if name != code else ""
-            lines = above + _marked_comments(pieces) if _COMMENT in code else above
-            body[name] = inspect.cleandoc("\n".join(["", *lines])) if lines else body.get(name, "")
-        last_field, last_indent, above = field, indent, []
-    return found
+def _blocks_of(node: ast.AST) -> list[list[ast.stmt]]:
+    return [getattr(node, name) for name in _BLOCKS if hasattr(node, name)]
 
 
-def _marked_comments(pieces: list[str]) -> list[str]:
-    """Return the text of each `#:` comment. A linter's comment on the same line is left out."""
-    comments = (piece for piece in pieces if piece[0] == "#")
-    plain = (re.sub(r"\s*# (noqa|type:|pyright:|pylint:|fmt:)[^#]*", "", c) for c in comments)
-    return [comment[2:].rstrip() for comment in plain if comment.startswith("#:")]
+def _assigned_name(statement: ast.stmt) -> str | None:
+    if isinstance(statement, ast.AnnAssign) and isinstance(statement.target, ast.Name):
+        return statement.target.id
+    if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Name):
+        return statement.targets[0].id
+    return None
 
 
-def _statements(source: str) -> Iterator[tuple[int, str, list[str]]]:
-    """Yield each statement's indent, its code on one line, and its strings and comments."""
-    text, pieces = _without_strings(source)
-    statement, depth, taken = "", 0, 0
-    for line in text.replace("\\\n", " ").split("\n"):
-        statement += line
-        if "(" in line or "[" in line or "{" in line or depth:
-            depth += sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
-        if depth <= 0:
-            code = statement.strip(" \t\f")
-            count = code.count(_STRING) + code.count(_COMMENT)
-            yield statement.index(code[:1]), code, pieces[taken : taken + count]
-            statement, depth, taken = "", 0, taken + count
+def _last_line(statement: ast.stmt) -> int:
+    return statement.end_lineno or statement.lineno
 
 
-def _without_strings(source: str) -> tuple[str, list[str]]:
-    """Return the source with a mark in place of each string and comment, and then those."""
-    code: list[str] = []
-    pieces, at, next_mark = [], 0, re.compile("[#\"']")
-    while mark := next_mark.search(source, at):
-        start = mark.start()
-        if mark[0] == "#":
-            end = source.find("\n", start)
-        else:
-            quotes = mark[0] * 3 if source.startswith(mark[0] * 3, start) else mark[0]
-            end = source.find(quotes, start + len(quotes))
-            while end > 0 and source[end - 1] == "\\" and _is_escaped(source, start, end):
-                end = source.find(quotes, end + 1)
-            end += len(quotes) * (end > 0)
-        end = len(source) if end < 0 else end
-        code += source[at:start], _COMMENT if mark[0] == "#" else _STRING
-        pieces.append(source[start:end])
-        at = end
-    return "".join([*code, source[at:]]), pieces
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
-def _is_escaped(source: str, start: int, at: int) -> bool:
-    before = source[start:at]
-    return (len(before) - len(before.rstrip("\\"))) % 2 == 1
+def _comment_text(line: str) -> str | None:
+    """Return the text of a `#:` comment, without any linter's comment. Other lines give None."""
+    if "#:" not in line:
+        return None
+    comment = re.sub(_LINTER_COMMENT, "", line).strip()
+    return comment.removeprefix("#:") if comment.startswith("#:") else None
 
 
-def _text_of(code: str, pieces: list[str], indent: int) -> str:
-    """Return the value of a statement that is only strings."""
-    if code == _STRING and "\\" not in pieces[0]:
-        size = 3 if pieces[0][:3] in ('"""', "'''") else 1
-        text = pieces[0][size:-size]
-    else:
-        import ast
-
-        prefixes = re.findall(f"([rR]?)[{_STRING}{_COMMENT}]", code)
-        literals = (prefix + piece for prefix, piece in zip(prefixes, pieces, strict=True))
-        text = "".join(ast.literal_eval(literal) for literal in literals if literal[0] != "#")
+def _docstring(statement: ast.stmt) -> str:
+    """Return the text of a statement that is only a string. Any other statement has none."""
+    if not (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)):
+        return ""
+    text = statement.value.value
+    if not isinstance(text, str):
+        return ""
     first, _, rest = text.partition("\n")
-    # To take the common margin off would make prose of the code that follows "Example:".
-    if first.rstrip().endswith(":") and rest.startswith("\n" + " " * (indent + 2)):
-        lines = (line.removeprefix(" " * indent) for line in rest.split("\n"))
+    if not rest:
+        return first.strip()
+    # `cleandoc` would take the indent off the code that follows "Example:", and make prose of it.
+    margin = " " * statement.col_offset
+    if first.rstrip().endswith(":") and rest.startswith(f"\n{margin}  "):
+        lines = [line.removeprefix(margin) for line in rest.split("\n")]
         return "\n".join([first.strip(), *lines]).rstrip()
-    return inspect.cleandoc(text) if rest else first.strip()
+    return inspect.cleandoc(text)

@@ -1,4 +1,8 @@
-"""The shape of a program's description. It is plain data, which every docs format reads."""
+"""The shape of a program's description. It is plain data, which every docs format reads.
+
+Python 3.10 cannot mark one key of a TypedDict as optional. So a class whose name begins with
+`_Every` has the keys that are always there, and its subclass has those that may be missing.
+"""
 
 from __future__ import annotations
 
@@ -93,7 +97,8 @@ class _EveryOldSpelling(TypedDict):
     source: Literal["flag", "env", "file", "command"]
     under: list[str]  # The commands that it follows, or the keys of the tables that it is in.
     name: str
-    # A "removed" name also stands for all that begin with it, but for those under a "moved" one.
+    # A "removed" name also stands for all names that begin with it, except those that begin with
+    # a "moved" name.
     role: Literal["value", "negation", "file", "table", "config", "removed", "moved"]
     path: str  # The field that it sets today, if any.
     old: str  # The path that it had, or the exact name that the author gave.

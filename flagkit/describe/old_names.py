@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from flagkit.model import Binding, Bindings, NameTable, Program, fold_key
 from flagkit.model.fields import KeyStyle, key_word
@@ -13,26 +13,33 @@ if TYPE_CHECKING:
 
 
 def renamed(program: Program) -> list[OldNameInfo]:
+    """Return a row for each old path, unless the field that it leads to is hidden."""
     if not program.options.renamed:
         return []
-    rows: dict[str, OldNameInfo] = {
-        old: {"path": old, "names": [], "note": new} for old, new in program.options.renamed.items()
-    }
-    tables = (*program.flags.walk(), program.variables)
-    for name, binding in (item for table in tables for item in table.bindings.items()):
-        is_exact = binding.old in (name, name.removesuffix("_FILE"))  # The row names it already.
-        if binding.old and binding.field and binding.role in ("value", "file") and not is_exact:
-            row: OldNameInfo = {"path": binding.old, "names": [], "note": binding.field.path}
-            rows.setdefault(binding.old, row)["names"].append(name)
+    rows: dict[str, OldNameInfo] = {}
+    for old, new in program.options.renamed.items():
+        rows[old] = {"path": old, "names": [], "note": new}
+    for table in [*program.flags.walk(), program.variables]:
+        for name, binding in table.bindings.items():
+            if not (binding.old and binding.field and binding.role in ("value", "file")):
+                continue
+            if binding.old in (name, name.removesuffix("_FILE")):
+                continue  # The author gave this exact name, so it is the row's path already.
+            if binding.old not in rows:
+                rows[binding.old] = {"path": binding.old, "names": [], "note": binding.field.path}
+            rows[binding.old]["names"].append(name)
     hidden = {field.path for field in program.root.walk() if field.hidden}
     return [row for row in rows.values() if row["note"] not in hidden]
 
 
 def removed(program: Program) -> list[OldNameInfo]:
-    flag_stems = {s: b for table in program.flags.walk() for s, b in table.old_stems.items()}
+    """Return a row for each removed path, with the flags and variables that it had."""
+    flag_stems: dict[str, Binding | None] = {}
+    for table in program.flags.walk():
+        flag_stems.update(table.old_stems)
     names: dict[str | None, list[str]] = {}
-    for stem, binding in (*flag_stems.items(), *program.variables.old_stems.items()):
-        is_negation = stem.startswith("--no-") and "--" + stem[5:] in flag_stems
+    for stem, binding in [*flag_stems.items(), *program.variables.old_stems.items()]:
+        is_negation = stem.startswith("--no-") and "--" + stem.removeprefix("--no-") in flag_stems
         if binding and not is_negation:
             names.setdefault(binding.old, []).append(stem)
     reasons = program.options.removed.items()
@@ -74,26 +81,43 @@ def _in_keys(keys: Bindings, under: list[str], style: KeyStyle) -> Iterator[OldS
     for folded, binding in keys.items():
         if not (binding.old or binding.keys):
             continue
-        # Keys are indexed in their folded form. Find the spelling that gives it.
-        words = [key_word((binding.old or "").rpartition(".")[2], style)]
-        words += [binding.field.key] if binding.field and binding.field.key else []
-        words = [*words, *(word + key_word("_file", style) for word in words)]
-        key = next((w for w in words[not binding.old :] if fold_key(w) == folded), folded)
+        key = _unfolded_key(folded, binding, style)
         if binding.old:
             yield _spelling("file", under, key, binding)
-        yield from _in_keys(binding.keys or {}, [*under, key], style)
+        if binding.keys:
+            yield from _in_keys(binding.keys, [*under, key], style)
+
+
+def _unfolded_key(folded: str, binding: Binding, style: KeyStyle) -> str:
+    """Keys are indexed in their folded form. Return the spelling that a file would have."""
+    words = []
+    if binding.old:
+        words.append(key_word(binding.old.rpartition(".")[2], style))
+    if binding.field and binding.field.key:
+        words.append(binding.field.key)
+    file_words = [word + key_word("_file", style) for word in words]
+    for word in words + file_words:
+        if fold_key(word) == folded:
+            return word
+    return folded
 
 
 def _spelling(
     source: Any, under: Sequence[str], name: str, binding: Binding | None
 ) -> OldSpellingInfo:
-    role: Any = binding.role if binding else "moved"
-    return {
+    """A name has no binding if it begins like a removed one, but was only moved."""
+    info: OldSpellingInfo = {
         "source": source,
         "under": list(under),
         "name": name,
-        "role": role,
-        "path": binding.field.path if binding and binding.field else "",
-        "old": (binding and binding.old) or "",
-        "note": binding.note if binding else "",
+        "role": "moved",
+        "path": "",
+        "old": "",
+        "note": "",
     }
+    if binding:
+        info["role"] = cast(Any, binding.role)
+        info["path"] = binding.field.path if binding.field else ""
+        info["old"] = binding.old or ""
+        info["note"] = binding.note
+    return info

@@ -21,17 +21,22 @@ def record_quotes(program: ProgramInfo) -> ProgramInfo:
         waiting += group["sections"]
         for setting in group["settings"]:
             default = setting["default"]
-            if quotes := dict(_quotes_in(data_of(default), "")):
+            quotes = dict(_quotes_in(data_of(default), ""))
+            if quotes:
                 default["quotes"] = quotes
     return program
 
 
 def _quotes_in(data: Any, place: str) -> Iterator[tuple[str, bool]]:
+    """Yield the place of each such text, such as `['a'][0]`, and whether it is in quotes."""
     if isinstance(data, (Quoted, Bare)):
         yield place, isinstance(data, Quoted)
-    elif isinstance(data, (dict, list)):
-        for key, item in data.items() if isinstance(data, dict) else enumerate(data):
+    elif isinstance(data, dict):
+        for key, item in data.items():
             yield from _quotes_in(item, f"{place}[{key!r}]")
+    elif isinstance(data, list):
+        for index, item in enumerate(data):
+            yield from _quotes_in(item, f"{place}[{index}]")
 
 
 def data_with_quotes(default: DefaultInfo) -> Any:
@@ -44,7 +49,7 @@ def _restored(data: Any, place: str, quotes: dict[str, bool]) -> Any:
     if isinstance(data, dict):
         return {key: _restored(item, f"{place}[{key!r}]", quotes) for key, item in data.items()}
     if isinstance(data, list):
-        return [_restored(item, f"{place}[{at}]", quotes) for at, item in enumerate(data)]
+        return [_restored(item, f"{place}[{index}]", quotes) for index, item in enumerate(data)]
     if isinstance(data, str) and place in quotes:
         return Quoted(data) if quotes[place] else Bare(data)
     return data

@@ -27,4 +27,6 @@ def plain(data: Any) -> Any:
         return {key: plain(item) for key, item in data.items()}
     if isinstance(data, (list, tuple)):
         return [plain(item) for item in data]
-    return str(data) if isinstance(data, float) and not math.isfinite(data) else data
+    if isinstance(data, float) and not math.isfinite(data):
+        return str(data)
+    return data

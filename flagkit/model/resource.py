@@ -6,6 +6,8 @@ from typing import TypedDict
 
 
 class ResourceNames(TypedDict):
+    """They are a plain dict, since a snapshot holds them as they are."""
+
     group: str
     version: str
     kind: str

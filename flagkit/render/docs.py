@@ -1,4 +1,4 @@
-"""The formats of `FlagSet.docs`. A new format is a module, and a row in `FORMATS`."""
+"""The formats of `FlagSet.docs`. A new format is a module, and a row in `_RENDERERS`."""
 
 from __future__ import annotations
 
@@ -12,33 +12,33 @@ from flagkit.describe.describer import Describer
 from flagkit.describe.info import ProgramInfo
 from flagkit.model import Program
 from flagkit.render import man, markdown, sample, schema
-from flagkit.resources import crd
 
-# Each format's function, and the suffixes by which `flagkit docs --output` chooses it.
-FORMATS: dict[str, tuple[Callable[[ProgramInfo], str], list[str]]] = {
-    "markdown": (markdown.render, []),
-    "man": (man.render, [f".{section}" for section in range(1, 9)]),
-    "schema": (schema.render, [".json"]),
-    "toml": (sample.render_toml, [".toml"]),
-    "yaml": (sample.render_yaml, [".yaml", ".yml"]),
-    "snapshot": (snapshot.render, [".snapshot.json"]),
-    "crd": (crd.render, []),
+_RENDERERS: dict[str, Callable[[ProgramInfo], str]] = {
+    "markdown": markdown.render,
+    "man": man.render,
+    "schema": schema.render,
+    "toml": sample.render_toml,
+    "yaml": sample.render_yaml,
+    "snapshot": snapshot.render,
 }
-_FOR_RESOURCES = ("crd", "markdown", "snapshot")
+
+# These are all the words that a user may give. The CRD is written by `resources/docs.py`.
+FORMATS = (*_RENDERERS, "crd")
 
 
 def describe(program: Program) -> ProgramInfo:
     return Describer(program, needs_source=True).describe()
 
 
+def check_is_format(format: str) -> None:
+    if format not in FORMATS:
+        raise ValueError(f"{format!r} is not a format; write {listing(FORMATS)}")
+
+
 def check_format(program: Program, format: str) -> None:
     """Raise DeclarationError if the format is not one for this program."""
     name = program.root.cls.__name__
-    if program.options.resource and format not in _FOR_RESOURCES:
-        raise DeclarationError(
-            f"{name}: a Resource has the formats {listing(_FOR_RESOURCES, 'and')}"
-        )
-    if not program.options.resource and format == "crd":
+    if format == "crd":
         raise DeclarationError(f"{name}: only a Resource has a CRD, and this is a FlagSet")
     if format in ("schema", "toml", "yaml") and "file" not in program.options.sources:
         raise DeclarationError(
@@ -47,7 +47,6 @@ def check_format(program: Program, format: str) -> None:
 
 
 def render(program: Program, format: str) -> str:
-    if format not in FORMATS:
-        raise ValueError(f"{format!r} is not a format; write {listing(FORMATS)}")
+    check_is_format(format)
     check_format(program, format)
-    return sign(FORMATS[format][0](describe(program)))
+    return sign(_RENDERERS[format](describe(program)))

@@ -21,6 +21,7 @@ from flagkit.model.flag import Flag
 from flagkit.model.resource import ResourceNames
 from flagkit.values.selector import DNS_LABEL
 
+# Kubernetes wants a version, a plural and a short name to be a DNS label that begins with a letter.
 _NAME = r"[a-z]([-a-z0-9]{0,61}[a-z0-9])?"
 
 
@@ -45,7 +46,8 @@ def resource_names(
         )
     if isinstance(short_names, str):
         raise DeclarationError(f"{kind}: short_names takes a list of names")
-    plural, short = plural or _plural_of(kind.lower()), list(short_names)
+    plural = plural or _plural_of(kind.lower())
+    short = list(short_names)
     for name in (plural, *short):
         if not re.fullmatch(_NAME, name) or len(f"{name}.{group}") > 253:
             raise DeclarationError(f"{kind}: write {name!r} in lower case, digits and dashes")
@@ -62,7 +64,9 @@ def resource_names(
 def _plural_of(word: str) -> str:
     if re.search("[^aeiou]y$", word):
         return word[:-1] + "ies"
-    return word + ("es" if word.endswith(("s", "x", "z", "ch", "sh")) else "s")
+    if word.endswith(("s", "x", "z", "ch", "sh")):
+        return word + "es"
+    return word + "s"
 
 
 def declare_resource(
@@ -86,12 +90,19 @@ def declare_resource(
 
     root = Group(attrs.make_class(resource["kind"], list(classes)), read_fields, Naming("camel"))
     inspector.check(root, attrs.NOTHING)
-    kinds = (kind for setting in root.settings() for kind in kinds_within(setting.kind))
-    for kind in (kind for kind in kinds if isinstance(kind, Object)):
-        for setting in kind.group.settings():
-            _check_tenants_may_set(setting)
+    for part in root.settings():
+        for kind in kinds_within(part.kind):
+            if isinstance(kind, Object):
+                for setting in kind.group.settings():
+                    _check_tenants_may_set(setting)
 
-    options = Options(
+    options = _options_for(resource)
+    return Program(options, root, names.index_program(root, options))
+
+
+def _options_for(resource: ResourceNames) -> Options:
+    """A resource is read as a file is. It has no flags, no variables and no old names."""
+    return Options(
         prog=resource["kind"],
         env_prefix="",
         defaults=attrs.NOTHING,
@@ -106,14 +117,15 @@ def declare_resource(
         removed={},
         resource=resource,
     )
-    return Program(options, root, names.index_program(root, options))
 
 
 def _check_tenants_may_set(setting: Setting) -> None:
     """Tenants write resources, so reading one must not touch the controller's disk."""
-    kinds = [setting.kind]
-    for kind in kinds:
-        kinds += () if isinstance(kind, Object) else kind.parts()
+    waiting = [setting.kind]
+    while waiting:
+        kind = waiting.pop(0)
+        if not isinstance(kind, Object):  # An object's settings are each checked by themselves.
+            waiting += kind.parts()
         if kind.secret:
             raise setting.error("a resource cannot hold a Secret; let it name a Kubernetes Secret")
         if kind.reads_disk:

@@ -96,8 +96,11 @@ class Resource(Generic[T, S]):
         if not parts:
             names = " or a ".join(part.kind.name for part in self._parts.values())
             raise TypeError(f"write takes a {names}, not a {type(instance).__name__}")
-        part = next((part for part in parts if type(instance) is part.kind.cls), parts[0])
-        return write_part(part, instance, nulls)
+        # If one class inherits from the other, both hold the instance. Its exact class decides.
+        for part in parts:
+            if type(instance) is part.kind.cls:
+                return write_part(part, instance, nulls)
+        return write_part(parts[0], instance, nulls)
 
     def status_patch(self, status: S, old: Mapping[str, Any] | None) -> dict[str, Any]:
         """Return the merge patch from `old`, the status as the server has it, to `status`.
@@ -120,6 +123,6 @@ class Resource(Generic[T, S]):
 
     def docs(self, format: Literal["crd", "markdown", "snapshot"]) -> str:
         """Return the CRD, a reference or a snapshot, as `flagkit docs` writes it."""
-        from flagkit.render.docs import render
+        from flagkit.resources.docs import render
 
         return render(self._program, format)

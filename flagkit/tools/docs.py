@@ -1,4 +1,4 @@
-"""`flagkit docs`."""
+"""`flagkit docs`: generates one format, and prints it, writes it to a file or checks that file."""
 
 from __future__ import annotations
 
@@ -14,10 +14,19 @@ from flagkit.model import Program
 from flagkit.render import docs
 from flagkit.render.schema import settings_schema
 from flagkit.resources import crd
+from flagkit.resources import docs as resource_docs
 from flagkit.tools import output as files
 from flagkit.tools.target import CommandError
 
-_FORMAT_BY_SUFFIX = {s: name for name, (_, suffixes) in docs.FORMATS.items() for s in suffixes}
+# The first suffix that fits is used, so ".snapshot.json" must come before ".json".
+_FORMAT_BY_SUFFIX = {
+    ".snapshot.json": "snapshot",
+    ".json": "schema",
+    ".toml": "toml",
+    ".yaml": "yaml",
+    ".yml": "yaml",
+    **{f".{section}": "man" for section in range(1, 9)},
+}
 
 # Gives the new content of a file, from its old content.
 Rewrite = Callable[[str], str]
@@ -31,12 +40,9 @@ def run_docs(
     check: bool,
     force: bool,
 ) -> int:
-    name = f".{output.name}".lower() if output and output.suffix else ""
-    fitting = [end for end in _FORMAT_BY_SUFFIX if name.endswith(end)]
-    implied = _FORMAT_BY_SUFFIX[max(fitting, key=len)] if fitting else None
-    if implied == "yaml" and program.options.resource:
-        implied = "crd"
-    format = format or implied or ("schema" if under else "markdown")
+    """Return the exit status."""
+    if not format:
+        format = _implied_format(program, output, under)
     if check and not output:
         raise CommandError("--check needs --output, the file to compare with")
     if under is not None and (format != "schema" or not all(under.split("."))):
@@ -46,8 +52,9 @@ def run_docs(
     except DeclarationError as error:
         raise CommandError(str(error)) from None
 
-    for notice in crd.notices_in(text) if format == "crd" else ():
-        write_error(f"flagkit: notice: {notice}")
+    if format == "crd":
+        for notice in crd.notices_in(text):
+            write_error(f"flagkit: notice: {notice}")
     if not output:
         write_output(text)
         return 0
@@ -59,35 +66,50 @@ def run_docs(
         with output.open("ab") as stream:
             stream.write(text.encode(errors="backslashreplace"))
     except BrokenPipeError:
-        pass
+        pass  # The reader, such as `head`, has all that it wants.
     except OSError as error:
         raise CommandError(f"cannot use {output}: {error.strerror}") from None
     return 0
 
 
+def _implied_format(program: Program, output: Path | None, under: str | None) -> str:
+    if output and output.suffix:
+        name = f".{output.name}".lower()  # With this dot, "snapshot.json" is a snapshot too.
+        for suffix, format in _FORMAT_BY_SUFFIX.items():
+            if name.endswith(suffix):
+                return "crd" if format == "yaml" and program.options.resource else format
+    return "schema" if under else "markdown"
+
+
 def _generate(program: Program, format: str, under: str | None) -> tuple[str, Rewrite]:
     """Return the text by itself, and the way to put it into a file."""
+    formats = resource_docs if program.options.resource else docs
     if under:
-        docs.check_format(program, "schema")
+        formats.check_format(program, "schema")
         keys = under.split(".")
         schema = settings_schema(docs.describe(program), keys)
         rewrite = partial(files.under_keys, schema=schema, keys=keys, title=program.options.prog)
         return rewrite(""), rewrite
-    text = docs.render(program, format)
-    return text, partial(
-        files.between_markers if format == "markdown" else files.whole_file, text=text
-    )
+    text = formats.render(program, format)
+    if format == "markdown":
+        return text, partial(files.between_markers, text=text)
+    return text, partial(files.whole_file, text=text)
+
+
+def _read_old(output: Path, force: bool) -> str:
+    try:
+        return output.read_bytes().decode()
+    except FileNotFoundError:
+        return ""
+    except UnicodeError:
+        if force:
+            return ""
+        raise CommandError(f"{output} is not UTF-8 text; pass --force to replace it") from None
 
 
 def _update(output: Path, text: str, rewrite: Rewrite, check: bool, force: bool) -> int:
-    try:
-        old = output.read_bytes().decode()
-    except FileNotFoundError:
-        old = ""
-    except UnicodeError:
-        if not force:
-            raise CommandError(f"{output} is not UTF-8 text; pass --force to replace it") from None
-        old = ""
+    """Bring a file up to date, or with `check` only say how it differs."""
+    old = _read_old(output, force)
 
     # Git may check a file out with CRLF. A file with both kinds of line ending keeps each one.
     has_crlf = "\r\n" in old and old.count("\r\n") == old.count("\n")
@@ -103,8 +125,9 @@ def _update(output: Path, text: str, rewrite: Rewrite, check: bool, force: bool)
         after = rewrite("")
 
     if check and before not in (after, without_checksum(text)):
-        lines = before.splitlines(keepends=True), after.splitlines(keepends=True)
-        write_output("".join(difflib.unified_diff(*lines, str(output), f"{output} (generated)")))
+        old_lines, new_lines = before.splitlines(keepends=True), after.splitlines(keepends=True)
+        diff = difflib.unified_diff(old_lines, new_lines, str(output), f"{output} (generated)")
+        write_output("".join(diff))
         write_error(f"flagkit: {output} is out of date; run this without --check")
         return 1
     if not check and after != before:

@@ -1,13 +1,8 @@
 """Where help text comes from, and how it keeps its shape in each format."""
 
-import ast
-import inspect
-import itertools
 import json
 import re
 import sys
-import sysconfig
-import warnings
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -19,7 +14,6 @@ from markdown_it import MarkdownIt
 from support import app, parse, program, run, settings, write
 
 from flagkit import Flag, FlagSet
-from flagkit.describe.docstrings import classes_in
 
 
 @attrs.frozen
@@ -187,48 +181,6 @@ def test_a_long_help_gives_the_rule_for_variables_once(capsys):
     ]
 
 
-def docstrings_by_ast(node, scope=""):
-    for child in ast.iter_child_nodes(node):
-        if isinstance(child, ast.ClassDef):
-            for statement, below in itertools.pairwise([*child.body, None]):
-                target = getattr(statement, "target", None) or getattr(statement, "targets", [0])[0]
-                if isinstance(target, ast.Name) and isinstance(
-                    statement, ast.Assign | ast.AnnAssign
-                ):
-                    text = isinstance(below, ast.Expr) and getattr(below.value, "value", None)
-                    is_alone = (
-                        statement.col_offset == child.body[0].col_offset
-                        and statement.lineno > child.lineno
-                    )
-                    if is_alone:
-                        yield (
-                            scope + child.name,
-                            target.id,
-                            inspect.cleandoc(text).strip() if isinstance(text, str) else None,
-                        )
-            yield from docstrings_by_ast(child, f"{scope}{child.name}.")
-        elif isinstance(child, ast.FunctionDef | ast.AsyncFunctionDef):
-            yield from docstrings_by_ast(child, f"{scope}{child.name}.<locals>.")
-        elif not isinstance(child, ast.expr):
-            yield from docstrings_by_ast(child, scope)
-
-
-def test_the_source_is_read_as_ast_reads_it():
-    pydantic = pytest.importorskip("pydantic")
-    folders = Path(sysconfig.get_path("stdlib")), Path(pydantic.__file__).parent
-    with_help = 0
-    for file in (file for folder in folders for file in folder.glob("*.py")):
-        source = file.read_text(encoding="utf-8")
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            expected, found = list(docstrings_by_ast(ast.parse(source))), classes_in(source)
-        for cls, name, text in expected:
-            helps = [body[name].strip() for body in found.get(cls, ()) if name in body]
-            assert helps and (text is None or text in helps), (file, cls, name)
-            with_help += text is not None
-    assert with_help > 50
-
-
 ODD = '''
 import sys, attrs
 from flagkit import FlagSet
@@ -258,6 +210,12 @@ class Args(Base):
 
         a   b
     """
+    g: str = """é
+    #: In a string."""
+    h: str = "é#: no"  #: After text.
+    if sys.platform:
+        #: Under an if.
+        i: int = 1
 
 if sys.platform:
     @attrs.frozen
@@ -285,6 +243,9 @@ def test_odd_ways_of_laying_out_a_class(cli):
         "d": "Long.\nShort.",
         "e": "After a linter.",
         "f": "Example:\n\n    a   b",
+        "g": "",
+        "h": "After text.",
+        "i": "Under an if.",
     }
     assert "Wrong" not in cli("docs", f"{file}:twice")[1]
 
