@@ -1,4 +1,4 @@
-"""Catches an author's mistakes in names and defaults, before any input is read."""
+"""Catches an author's mistakes in names, options and defaults, before any input is read."""
 
 from __future__ import annotations
 
@@ -9,10 +9,23 @@ from typing import Any
 from attrs import NOTHING
 
 from flagkit.base.problems import DeclarationError
+from flagkit.model import defaults
 from flagkit.model.attributes import attributes_of, is_attrs_class, is_decorated
-from flagkit.model.defaults import arguments_of, changes_its_arguments
 from flagkit.model.fields import Command, Group, Section, Setting
-from flagkit.model.flag import Flag
+from flagkit.model.flag import Flag, given_options
+
+if sys.version_info >= (3, 14):
+    import annotationlib
+
+_SETTINGS_ONLY = ("short", "merge", "allow_empty", "verbatim")
+
+# For each option that gives an exact spelling: what it must look like, and an example.
+_SPELLINGS = {
+    "flag": (r"--\w[\w.-]*", '"--name"'),
+    "env": (r"[^=\s]+", '"NAME", or a tuple of names'),
+    "key": (r".*\w.*", '"name"'),
+    "short": (r"[A-Za-z]", "one letter"),
+}
 
 
 class Fault(Exception):
@@ -31,17 +44,17 @@ def check_decorated(cls: type) -> None:
         if is_decorated(base) or not is_attrs_class(base):
             continue
         added = [name for name, hint in _annotations(base).items() if "ClassVar" not in str(hint)]
-        for name in added + [a.name for a in attributes_of(base) if a.name in vars(base)]:
+        overridden = [a.name for a in attributes_of(base) if a.name in vars(base)]
+        unseen = added + overridden
+        if unseen:
             raise DeclarationError(
-                f"{base.__name__}.{name}: attrs does not see this field; "
+                f"{base.__name__}.{unseen[0]}: attrs does not see this field; "
                 f"decorate {base.__name__} with @attrs.frozen or @attrs.define"
             )
 
 
 def _annotations(cls: type) -> dict[str, Any]:
     if sys.version_info >= (3, 14):
-        import annotationlib
-
         return annotationlib.get_annotations(cls, format=annotationlib.Format.STRING)
     return dict(vars(cls).get("__annotations__", {}))
 
@@ -49,45 +62,89 @@ def _annotations(cls: type) -> dict[str, Any]:
 def check_field(field: Setting | Section) -> None:
     if not (field.name.isidentifier() or re.fullmatch(r"\w[\w-]*", field.name)):
         raise field.error(f"{field.name!r} cannot be a name; use letters, digits, _ and -")
-    if not (field.key and field.parent.naming.reads_files) and isinstance(field, Setting):
+    has_usable_key = field.key and field.parent.naming.reads_files
+    if not has_usable_key and isinstance(field, Setting):
         _check_reachable(field)
+    if field.options.given:
+        _check_options(field)
 
 
 def _check_reachable(setting: Setting) -> None:
-    sections = (field for field in setting.lineage() if not isinstance(field, Command))
-    has_default = any(field.attribute.has_default for field in sections)
+    """A setting needs a source, or a default: its own, or that of a section around it."""
+    fields = [field for field in setting.lineage() if not isinstance(field, Command)]
+    has_default = any(field.attribute.has_default for field in fields)
     if not (has_default or setting.variable or setting.usable_flag):
         raise setting.error("it is required, but no source can set it; give it a default")
 
 
+def _check_options(field: Setting | Section) -> None:
+    """Refuse an option that does not fit its field."""
+    if field.options.env == ():
+        raise field.error("env=() names no variable; write env=False for none")
+    _check_spellings(field)
+    if isinstance(field, Section):
+        _check_section_options(field)
+    else:
+        _check_setting_options(field)
+    if field.options.exclusive and not field.optional:
+        is_switch = isinstance(field, Setting) and field.is_switch
+        if not (is_switch and field.attribute.default is False):
+            raise field.error(
+                "an exclusive field must be X | None, or a bool that defaults to False"
+            )
+
+
+def _check_spellings(field: Setting | Section) -> None:
+    for option, (pattern, example) in _SPELLINGS.items():
+        given = getattr(field.options, option)
+        if not given:
+            continue
+        names = given if option == "env" and isinstance(given, tuple) else [given]
+        if not all(isinstance(name, str) and re.fullmatch(pattern, name) for name in names):
+            raise field.error(f"{option}={given!r} is not usable; write {example}")
+
+
+def _check_section_options(section: Section) -> None:
+    for option, given in given_options(section.options).items():
+        if option in _SETTINGS_ONLY or (option in ("flag", "env") and given):
+            raise section.error(f"{option}={given!r} does not apply to a section; remove it")
+
+
+def _check_setting_options(setting: Setting) -> None:
+    options = setting.options
+    if (options.flag or options.short) and setting.flag and not setting.usable_flag:
+        raise setting.error("it holds secrets, and so has no flag; remove flag= and short=")
+    if options.private is False and setting.has_secret:
+        raise setting.error("a Secret is never shown; remove private=False, or declare it as str")
+    if not options.prefix:
+        raise setting.error("prefix=False is for sections; use flag= and env= on a setting")
+    if options.merge and not (setting.kind.is_table or setting.kind.always_merges):
+        raise setting.error("merge=True is for maps; remove it")
+
+
 def check_siblings(fields: list[Setting | Section]) -> None:
-    commands = [field for field in fields if type(field) is Command]
+    """Check the rules that concern several fields of one class."""
+    commands = [field for field in fields if isinstance(field, Command)]
     for command in commands:
         if command.attribute is not commands[0].attribute:
             raise command.error("a class has at most one command field; nest the commands instead")
-    members = [field for field in fields if field.in_exclusive_group and field.options.exclusive]
+    members = [field for field in fields if field.options.exclusive]
+    group_names = [field.options.exclusive for field in members]
     for field in members:
-        group = field.options.exclusive
-        if sum(other.options.exclusive == group for other in members) == 1:
-            raise field.error(f"no sibling is in the exclusive group {group!r}; check its spelling")
+        name = field.options.exclusive
+        if group_names.count(name) == 1:
+            raise field.error(f"no sibling is in the exclusive group {name!r}; check its spelling")
 
 
 def check_defaults(group: Group, base: Any) -> None:
-    """`base` is the instance that gives this group its defaults, or NOTHING."""
-    if base is not NOTHING and (
-        type(base) is not group.cls or changes_its_arguments(group, group.cls)
-    ):
-        arguments_of(group, base)  # This raises if one field of the instance cannot be changed.
-    set_by_default: dict[str, str] = {}  # The member of each exclusive group that is set.
+    """Check the defaults at any depth. `base` is the group's default instance, or NOTHING."""
+    defaults.check_usable(group, base)
+    set_by_default: dict[str, str] = {}  # The path of the member that is set, by exclusive group.
     for field in group.fields:
         attribute = field.attribute
         default = attribute.default if base is NOTHING else getattr(base, attribute.name)
-        if type(field) is Setting and not field.options.given:
-            kind = field.kind
-            if type(default) is kind.cls and not kind.constraints:
-                continue  # This is by far the most common case, and nothing can be wrong with it.
-        is_none = default is None and field.optional
-        if not (default is NOTHING or is_none or isinstance(field, Command)):
+        is_unset = default is NOTHING or (default is None and field.optional)
+        if not is_unset and not isinstance(field, Command):
             _check_default(field, default, is_converted=base is not NOTHING)
             name = field.options.exclusive
             if name and default is not False:
@@ -95,7 +152,7 @@ def check_defaults(group: Group, base: Any) -> None:
                 if other != field.path:
                     raise field.error(f"it and {other} are exclusive; default one to None")
         if isinstance(field, Section):
-            check_defaults(field, default if field.holds(default) else NOTHING)
+            check_defaults(field, defaults.base_for(field, default))
 
 
 def _check_default(field: Setting | Section, default: Any, is_converted: bool) -> None:
@@ -115,7 +172,8 @@ def _check_default(field: Setting | Section, default: Any, is_converted: bool) -
     elif not field.kind.holds(default):
         found = type(default).__name__
         raise field.error(f"its default, of type {found}, is not a valid {field.kind.name}")
-    if fault := field.kind.fault(default):
+    fault = field.kind.fault(default)
+    if fault:
         raise field.error(f"its default {fault}")
     if field.merges:
         field.kind.check_patchable(default)

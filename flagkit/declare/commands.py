@@ -1,20 +1,15 @@
-"""Turns a command field into commands, and their flags into a tree of tables."""
+"""Turns a command field into one `Command` for each member of its union."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import Any
 
-from attrs import NOTHING
-
-from flagkit.declare import names
 from flagkit.declare.checks import Fault
 from flagkit.declare.hints import Hint, Hooked, members_of
-from flagkit.model import FlagTable
 from flagkit.model.attributes import Attribute, is_attrs_class
 from flagkit.model.fields import Command, Group, Section, Setting
-from flagkit.model.flag import Flag, given_options
+from flagkit.model.flag import Flag, given_options, option_outside
 
 _MEMBER_OPTIONS = {"help", "name", "hidden", "deprecated"}
 
@@ -34,21 +29,27 @@ def read_commands(
         )
 
     members = members_of(hint, attribute.owner, hooked)
-    own = given_options(hint.options)
-    # With one member, Python joins its Flag and the field's into one.
-    for option in own.keys() - {"command", "help", *(_MEMBER_OPTIONS if len(members) == 1 else ())}:
+    allowed = {"command", "help"}
+    if len(members) == 1:  # Python joins the Flag of a single member with the Flag of the field.
+        allowed |= _MEMBER_OPTIONS
+    option = option_outside(hint.options, allowed)
+    if option:
         raise Fault(f"{option} does not apply to a command field; put it on a member, or remove it")
 
     commands: dict[str, Command] = {}
     for member in members:
-        cls, options = member.bare, given_options(member.options)
-        options.pop("command", None)
+        cls = member.bare
         if not is_attrs_class(cls):
             raise Fault(f"each command is an attrs class, and {cls} is not one")
-        for option in options.keys() - _MEMBER_OPTIONS:
+        option = option_outside(member.options, {"command", *_MEMBER_OPTIONS})
+        if option:
             raise Fault(f"{option} does not apply to a command; remove it")
-        if cls in (*(command.cls for command in commands.values()), *parent.enclosing_classes()):
+        is_sibling = any(command.cls is cls for command in commands.values())
+        if is_sibling or cls in parent.enclosing_classes():
             raise Fault(f"{cls.__name__} is already a command here or further out; subclass it")
+
+        options = given_options(member.options)
+        options.pop("command", None)
         name = options.setdefault("name", _kebab_case(cls.__name__))
         if name in commands:
             raise Fault(f"two commands are called {name}; change one with Flag(name=...)")
@@ -60,40 +61,6 @@ def read_commands(
 
 
 def _kebab_case(name: str) -> str:
+    """Turn a class name into a command's word: `RunHTTPServer` gives `run-http-server`."""
     words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "-", name.strip("_"))
     return words.replace("_", "-").lower()
-
-
-def add_commands(group: Group, base: Any, tables: list[FlagTable], shared: names.Shared) -> None:
-    """Add the group's commands under the last of the tables. The others are those around it."""
-    commands, table = group.commands(), tables[-1]
-    if not commands:
-        return
-    default = _default_of(commands, base)
-    table.needs_command = default is NOTHING
-    for command in commands:
-        own = table.commands[command.name] = FlagTable(command)
-        names.add_flags(own, [s for s in command.settings() if s.command is command], shared)
-        for outer in tables:
-            for flag in own.bindings.keys() & outer.bindings.keys():
-                raise names.clash(outer.bindings[flag], own.bindings[flag], f"flag {flag}")
-        if default is command.cls or command.holds(default):
-            table.default = own
-        add_commands(
-            command, default if command.holds(default) else NOTHING, [*tables, own], shared
-        )
-
-    if not (table.default or table.needs_command or (default is None and commands[0].optional)):
-        raise commands[0].error(
-            "its default is none of its commands; give it an instance of one, or add | None"
-        )
-
-
-def _default_of(commands: list[Command], base: Any) -> Any:
-    """Return the default instance or its class. The command line cannot be read without this."""
-    attribute = commands[0].attribute
-    if base is not NOTHING:
-        return getattr(base, attribute.name)
-    if attribute.takes_self:
-        raise commands[0].error("the default command cannot depend on settings; drop takes_self")
-    return attribute.factory if isinstance(attribute.factory, type) else attribute.make_default()

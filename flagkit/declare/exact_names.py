@@ -15,6 +15,8 @@ _VARIABLE = r"[A-Z_][A-Z0-9_]*"
 
 
 class ExactNames:
+    """Handles entries such as `"--old"`, `"OLD_USER"`, `"OLD_*"` and `"feature_gates.Old"`."""
+
     def __init__(self, root: Group, options: Options, index: Names) -> None:
         self.root = root
         self.options = options
@@ -46,6 +48,7 @@ class ExactNames:
         return DeclarationError(f"{self.root.cls.__name__}: {message}")
 
     def _gates_around(self, path: str) -> Setting | None:
+        """Return the setting that holds feature gates, if the path names a gate in it."""
         setting = self.settings.get(path.rpartition(".")[0])
         return setting if setting and setting.kind.always_merges else None
 
@@ -57,7 +60,8 @@ class ExactNames:
             raise self._error(f'the old name {old} is not a flag; write "--name" or "-n"')
 
     def _add_removed(self, old: str, reason: str) -> None:
-        if setting := self._gates_around(old):
+        setting = self._gates_around(old)
+        if setting:
             self._add_gate(setting, old, "", reason)
             return
         self._check_source(old)
@@ -74,7 +78,8 @@ class ExactNames:
         self.index.flags.bindings[flag] = binding
 
     def _add_renamed(self, old: str, new: str) -> None:
-        if setting := self._gates_around(old):
+        setting = self._gates_around(old)
+        if setting:
             outer, _, gate = new.rpartition(".")
             if outer != setting.path:
                 raise self._error(f"renamed leads from the gate {old} to {new}, which is no gate")
@@ -101,15 +106,14 @@ class ExactNames:
 
     def _add_flag(self, old: str, setting: Setting) -> None:
         if not old.startswith("--"):
-            role = names.flags_of(setting, old)[-1 if setting.has_file else 0][1].role
-            spelled = [(old, Binding(role, setting))]
+            spelled = [(old, names.short_binding(setting))]
         elif setting.has_file:
             spelled = names.flags_of(setting, fold_flag(old).removesuffix("-file"))
         else:
             spelled = names.flags_of(setting, fold_flag(old))
         table = self.tables[setting.command]
         for flag, current in spelled:
-            use = setting.usable_flag or _another_name(setting)
+            use = _current_name(setting)
             if current.role == "negation" and setting.flag:
                 use = "--no-" + setting.flag[2:]
             binding = Binding(current.role, setting, old=old, note=use)
@@ -121,9 +125,9 @@ class ExactNames:
 
     def _add_variable(self, old: str, setting: Setting) -> None:
         stem = old.removesuffix("_FILE") if setting.has_file else old
-        now = setting.usable_variables
-        for at, (variable, current) in enumerate(names.variables_of(setting, stem)):
-            use = now[at] if now else _another_name(setting)
+        now = setting.usable_variables  # They are in the same order as the old ones.
+        for position, (variable, current) in enumerate(names.variables_of(setting, stem)):
+            use = now[position] if now else _current_name(setting)
             binding = Binding(current.role, setting, old=old, note=use)
             names.add_all(self.index.variables.bindings, [(variable, binding)], "variable")
 
@@ -141,6 +145,7 @@ class ExactNames:
             old_name = old_prefix + name.removeprefix(new_prefix)
             if old_name in index:
                 continue  # A name that has a meaning today keeps it.
+            # A variable that several commands share has a binding for each of them.
             current: Binding | None = first
             while current:
                 note = current.note if current.old else name
@@ -159,10 +164,11 @@ class ExactNames:
         setting.kind = setting.kind.but(old_gates={**known, name: (now, reason)})
 
 
-def _another_name(setting: Setting) -> str:
-    """Return what to use, where the setting has no name in the old name's source any more."""
-    names = [setting.usable_flag, *setting.usable_variables, *setting.usable_keys, setting.path]
-    return next(name for name in names if name)
+def _current_name(setting: Setting) -> str:
+    """Return the setting's flag, or else its variable, its key or its path."""
+    if setting.usable_flag:
+        return setting.usable_flag
+    return [*setting.usable_variables, *setting.usable_keys, setting.path][0]
 
 
 def _is_within(inner: FlagTable, outer: FlagTable) -> bool:

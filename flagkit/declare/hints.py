@@ -2,30 +2,36 @@
 
 from __future__ import annotations
 
-import enum
 import functools
-import operator
 import sys
 import types
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Final, ForwardRef, Literal, Union
 
 from flagkit.declare.checks import Fault
+from flagkit.declare.foreign import foreign_constraints, is_constraint
 from flagkit.kinds import Kind
-from flagkit.model.attributes import attributes_of
-from flagkit.model.flag import NO_OPTIONS, Flag, given_options
+from flagkit.model.attributes import Attribute, attributes_of
+from flagkit.model.flag import NO_OPTIONS, Flag, given_options, option_outside
+
+if sys.version_info >= (3, 14):
+    import annotationlib
 
 UNIONS = (Union, types.UnionType)
-ANNOTATED: Any = type(Annotated[int, 0])
+_ANNOTATED_TYPE: Any = type(Annotated[int, 0])
+# Type checkers refuse a subscript that is made at run time, unless it is on a value of type Any.
+_ANNOTATED: Any = Annotated
+_UNION: Any = Union
+
+CONSTRAINT_OPTIONS = ("min", "max", "min_length", "max_length", "pattern")
+_ITEM_OPTIONS = {"help", "allow_empty", "unit", "exists", *CONSTRAINT_OPTIONS}
 
 Hooked = Callable[[Any], Kind | None]  # Gives the kind of a type that has the author's cattrs hook.
 
 
 class Hint:
     """An annotation in parts. `constraints` has the names and limits that other packages gave."""
-
-    __slots__ = ("bare", "constraints", "optional", "options")
 
     def __init__(self, bare: Any) -> None:
         self.bare = bare
@@ -37,46 +43,62 @@ class Hint:
 def unwrap(annotation: Any, owner: type, hooked: Hooked | None) -> Hint:
     """Peel off one wrapper after another. `owner` is the class in whose body it was written."""
     hint = Hint(annotation)
-    while type(bare := hint.bare) is not type:
-        if type(bare) is ANNOTATED:
-            others = _read_metadata(hint, owner)
-            hint.bare = bare.__origin__
-            if hint.options.skip:  # The type of a skipped field need not exist at run time.
-                break
-            if hooked and others:
-                # A hook may be for the annotation as it is, or for what is left without our parts.
-                without_ours = operator.getitem(typing.cast(Any, Annotated), (hint.bare, *others))
-                for hooked_type in filter(hooked, (without_ours, bare)):
-                    hint.bare = hooked_type
-                    return hint
-            continue
-        if isinstance(bare, enum.EnumMeta):
-            break
-        origin = typing.get_origin(bare)
-        arguments: tuple[Any, ...] = getattr(bare, "__args__", ())
-        if bare is None:
-            raise Fault("it has no type; annotate it")
-        if origin is None and isinstance(bare, (str, ForwardRef)):
-            hint.bare = _evaluate(bare, owner)
-        elif origin is Final:
-            hint.bare = arguments[0]
-        elif origin in UNIONS and type(None) in arguments:
-            hint.optional = True
-            if hooked and hooked(bare):
-                break
-            hint.bare = functools.reduce(_union, (a for a in arguments if a is not type(None)))
-        elif origin is Literal and None in arguments and len(arguments) > 1:
-            hint.optional = True
-            hint.bare = Literal[tuple(a for a in arguments if a is not None)]
-        elif isinstance(origin, type) or (hooked and hooked(bare)):
-            break
-        elif hasattr(bare, "__supertype__"):  # It is a NewType.
-            hint.bare = bare.__supertype__
-        elif hasattr(bare, "__value__"):  # It was made by the `type` statement.
-            hint.bare = bare.__value__[arguments] if arguments else bare.__value__
+    # In Python 3.10, an alias such as `list[int]` passes for a class.
+    while not isinstance(hint.bare, type) or isinstance(hint.bare, types.GenericAlias):
+        if type(hint.bare) is _ANNOTATED_TYPE:
+            go_on = _peel_annotated(hint, owner, hooked)
         else:
+            go_on = _peel_other(hint, owner, hooked)
+        if not go_on:
             break
     return hint
+
+
+def _peel_annotated(hint: Hint, owner: type, hooked: Hooked | None) -> bool:
+    """Take an `Annotated` off the hint's type, and say whether to look further inside."""
+    annotated = hint.bare
+    others = _read_metadata(hint, owner)
+    hint.bare = annotated.__origin__
+    if hint.options.skip:  # The type of a skipped field need not exist at run time.
+        return False
+    if hooked and others:
+        # A hook may be for what is left without our parts, or for the annotation as it is.
+        for candidate in (_ANNOTATED[(hint.bare, *others)], annotated):
+            if hooked(candidate):
+                hint.bare = candidate
+                return False
+    return True
+
+
+def _peel_other(hint: Hint, owner: type, hooked: Hooked | None) -> bool:
+    """Take any other wrapper off the hint's type, and say whether to look further inside."""
+    bare = hint.bare
+    if bare is None:
+        raise Fault("it has no type; annotate it")
+    origin = typing.get_origin(bare)
+    arguments: tuple[Any, ...] = getattr(bare, "__args__", ())
+    if origin is None and isinstance(bare, (str, ForwardRef)):
+        hint.bare = _evaluate(bare, owner)
+    elif origin is Final:
+        hint.bare = arguments[0]
+    elif origin in UNIONS and types.NoneType in arguments:
+        hint.optional = True
+        if hooked and hooked(bare):
+            return False
+        members = tuple(member for member in arguments if member is not types.NoneType)
+        hint.bare = members[0] if len(members) == 1 else _UNION[members]
+    elif origin is Literal and None in arguments and len(arguments) > 1:
+        hint.optional = True
+        hint.bare = Literal[tuple(value for value in arguments if value is not None)]
+    elif isinstance(origin, type) or (hooked and hooked(bare)):
+        return False
+    elif hasattr(bare, "__supertype__"):  # It is a NewType.
+        hint.bare = bare.__supertype__
+    elif hasattr(bare, "__value__"):  # It was made by the `type` statement.
+        hint.bare = bare.__value__[arguments] if arguments else bare.__value__
+    else:
+        return False
+    return True
 
 
 def members_of(hint: Hint, owner: type, hooked: Hooked | None) -> list[Hint]:
@@ -86,28 +108,27 @@ def members_of(hint: Hint, owner: type, hooked: Hooked | None) -> list[Hint]:
     members = []
     for argument in hint.bare.__args__:
         member = unwrap(argument, owner, hooked)
-        hint.optional |= member.optional
-        has_own_options = member.options is not NO_OPTIONS or member.constraints
-        members += [member] if has_own_options else members_of(member, owner, hooked)
+        if member.optional:
+            hint.optional = True
+        if member.options is not NO_OPTIONS or member.constraints:
+            members.append(member)  # It stays whole, so that its options apply to all of it.
+        else:
+            members += members_of(member, owner, hooked)
     return members
 
 
-def is_self_contained(annotation: Any) -> bool:
-    """Say whether it is made of classes alone, and so means the same wherever it is written."""
-    if type(annotation) in (types.GenericAlias, types.UnionType):
-        return all(part is ... or is_self_contained(part) for part in annotation.__args__)
-    return isinstance(annotation, type)
-
-
-def _union(first: Any, second: Any) -> Any:
-    return operator.getitem(typing.cast(Any, Union), (first, second))
+def check_item_options(hint: Hint) -> None:
+    """An item of a list or map, or a member of a union, takes only some of the options."""
+    option = option_outside(hint.options, _ITEM_OPTIONS)
+    if option:
+        raise Fault(f"{option} does not apply to a part; put that Flag on the whole field")
 
 
 def _read_metadata(hint: Hint, owner: type) -> list[object]:
     """Take the options and constraints of an `Annotated` into the hint, and return the rest."""
     others: list[object] = []
     for extra in reversed(hint.bare.__metadata__):
-        if type(extra) is not Flag and isinstance(extra, ForwardRef):
+        if isinstance(extra, ForwardRef):
             extra = _evaluate(extra, owner)
         if isinstance(extra, Flag) and hint.options is NO_OPTIONS:
             hint.options = extra
@@ -115,37 +136,49 @@ def _read_metadata(hint: Hint, owner: type) -> list[object]:
             hint.options = Flag(**given_options(extra) | given_options(hint.options))
         elif extra is Flag:
             raise Fault("Flag is not called; write Flag(...)")
+        elif is_constraint(extra):
+            hint.constraints += tuple(foreign_constraints(extra))
         else:
-            from flagkit.declare.foreign import foreign_constraints, is_constraint
-
-            if is_constraint(extra):
-                hint.constraints += tuple(foreign_constraints(extra))
-            else:
-                others.insert(0, extra)
+            others.insert(0, extra)
     return others
 
 
-def deferred_annotations(owner: type) -> dict[str, Any]:
-    """Return the annotations that must be evaluated again, since Python 3.14 defers them.
+def deferred_annotations(attributes: Sequence[Attribute]) -> dict[str, Any]:
+    """Return the annotations that must be evaluated again, by the attribute's name.
 
-    attrs evaluates them when it makes the class. Names that are defined further down are missing
-    then, even inside a `Flag(...)`.
+    Python 3.14 defers annotations, but attrs evaluates them when it makes the class. Names that
+    are defined further down are missing then, even inside a `Flag(...)`.
     """
-    annotate = vars(owner).get("__annotate_func__")
-    if sys.version_info < (3, 14) or annotate is None:
-        return {}
-    import annotationlib  # type: ignore[import-not-found,unused-ignore]
+    found: dict[str, Any] = {}
+    if sys.version_info >= (3, 14):
+        owners = {attribute.owner for attribute in attributes}
+        by_owner = {owner: _deferred_in(owner) for owner in owners}
+        for attribute in attributes:
+            found[attribute.name] = by_owner[attribute.owner].get(attribute.name, attribute.hint)
+    return found
 
-    found = annotationlib.get_annotations(owner, format=annotationlib.Format.FORWARDREF)
-    # In `date: date = ...`, Python takes the second `date` for the field. The text says otherwise.
-    shadows = {a.name for a in attributes_of(owner)}.intersection(annotate.__code__.co_names)
-    if shadows:
+
+if sys.version_info >= (3, 14):
+
+    def _deferred_in(owner: type) -> dict[str, Any]:
+        annotate = vars(owner).get("__annotate_func__")
+        if annotate is None:
+            return {}
+        found = dict(annotationlib.get_annotations(owner, format=annotationlib.Format.FORWARDREF))
+
+        # In `date: date = ...`, Python takes the second `date` for the field, and not the type.
+        # Such an annotation is kept as text, which `_evaluate` reads correctly.
+        field_names = {attribute.name for attribute in attributes_of(owner)}
+        if field_names.isdisjoint(annotate.__code__.co_names):
+            return found
         try:
             texts = annotationlib.get_annotations(owner, format=annotationlib.Format.STRING)
         except TypeError:  # Python cannot turn an f-string back into text.
-            return dict(found)
-        found |= {n: text for n, text in texts.items() if shadows & set(_compiled(text).co_names)}
-    return dict(found)
+            return found
+        for name, text in texts.items():
+            if not field_names.isdisjoint(_compiled(text).co_names):
+                found[name] = text
+        return found
 
 
 def _evaluate(reference: str | ForwardRef, owner: type) -> Any:

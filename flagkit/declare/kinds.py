@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal
 
 from flagkit.declare.checks import Fault
-from flagkit.declare.hints import UNIONS, Hint, Hooked, unwrap
+from flagkit.declare.hints import UNIONS, Hint, Hooked, check_item_options, members_of, unwrap
 from flagkit.kinds import Kind
 from flagkit.kinds.containers import List
 from flagkit.kinds.scalars import OneOf, Scalar
@@ -40,48 +40,48 @@ class Kinds:
         self.hooked = hooked
         self.object_kind = object_kind
         self.tagged: list[tuple[Tagged, type]] = []  # Each tagged union, and the class that has it.
-        self._known: dict[tuple[Any, bool], Kind] = {}
+        self._known: dict[tuple[Any, bool], Kind] = {}  # By the type, and whether it is optional.
 
     def of_field(self, hint: Hint, owner: type) -> Kind | None:
         """Return None for an attrs class that is not one value. That is a section, or an object."""
-        is_union = type(hint.bare) is not type and typing.get_origin(hint.bare) in UNIONS
-        if is_union and not (self.hooked and self.hooked(hint.bare)):
-            from flagkit.declare.unions import union_kind
-
-            return union_kind(self, hint, owner)
-        return _with_options(self._shared(hint.bare, hint.optional, owner), hint)
+        try:
+            kind = self._known.get((hint.bare, hint.optional))
+        except TypeError:  # Another package's metadata cannot be hashed.
+            kind = None
+        if kind is None:
+            is_hooked = self.hooked and self.hooked(hint.bare)
+            if typing.get_origin(hint.bare) in UNIONS and not is_hooked:
+                return self._of_union(hint, owner)
+            kind = self._make_and_remember(hint, owner)
+        return _with_options(kind, hint)
 
     def of_item(self, annotation: Any, owner: type) -> Kind:
         """Return the kind of a list's item, or of a map's key or item."""
         hint = unwrap(annotation, owner, self.hooked)
-        if hint.options.given:
-            from flagkit.declare.options import check_item_options
-
-            check_item_options(hint)
+        check_item_options(hint)
         if hint.bare is Any:
             from flagkit.kinds.freeform import Free
 
-            return _with_options(Free(), hint) or Free()
+            return typing.cast(Kind, _with_options(Free(), hint))
         kind = self.of_field(hint, owner)
         if kind is None:
             kind = self.object_kind(hint.bare)
             return kind.but(optional=True) if hint.optional else kind
         return kind
 
-    def _shared(self, bare: Any, optional: bool, owner: type) -> Kind | None:
-        """Fields of one type share a kind, unless the type has parts that depend on the owner."""
-        arguments = getattr(bare, "__args__", ())
-        can_share = not hasattr(bare, "__metadata__") and all(type(a) is type for a in arguments)
-        kind = self._known.get((bare, optional)) if can_share else None
+    def _make_and_remember(self, hint: Hint, owner: type) -> Kind | None:
+        kind = self._of_bare_type(hint.bare, owner)
         if kind is None:
-            kind = self._of_bare_type(bare, owner)
-            kind = kind.but(optional=True) if kind and optional else kind
-            if kind and can_share:
-                self._known[bare, optional] = kind
+            return None
+        if hint.optional:
+            kind = kind.but(optional=True)
+        if _is_same_everywhere(hint.bare):
+            self._known[hint.bare, hint.optional] = kind
         return kind
 
     def _of_bare_type(self, bare: Any, owner: type) -> Kind | None:
-        if self.hooked and (foreign := self.hooked(bare)):
+        foreign = self.hooked(bare) if self.hooked else None
+        if foreign:
             return foreign
         origin, arguments = typing.get_origin(bare), typing.get_args(bare)
         if origin is None and isinstance(bare, type):
@@ -89,24 +89,57 @@ class Kinds:
                 from flagkit.kinds.gates import Gates
 
                 return Gates(bare)
-            if (single := single_kind(bare)) or is_attrs_class(bare):
+            single = single_kind(bare)
+            if single:
                 return single
+            if is_attrs_class(bare):
+                return None
         if origin is Literal:
             return OneOf.of_literal(arguments)
         if origin in _LISTS and arguments:
             items = [self.of_item(item, owner) for item in arguments if item is not ...]
             return List(_LISTS[origin], items, fixed=origin is tuple and ... not in arguments)
         if origin in _MAPS and len(arguments) == 2:
-            from flagkit.kinds.maps import Map
-
-            key, item = (self.of_item(argument, owner) for argument in arguments)
-            if not isinstance(key, Scalar) or key.optional or key.secret:
-                raise Fault(f"{key.name} cannot be the key of a map; use str")
-            return Map(key, item)
+            return self._of_map(arguments[0], arguments[1], owner)
         if origin is re.Pattern and bytes not in arguments:
             return self._of_bare_type(origin, owner)
         name = bare.__name__ if type(bare) is type else str(bare)
         raise Fault(f"the type {name} is not supported; {_remedy(bare, origin)}")
+
+    def _of_map(self, key_type: Any, item_type: Any, owner: type) -> Kind:
+        from flagkit.kinds.maps import Map
+
+        key = self.of_item(key_type, owner)
+        item = self.of_item(item_type, owner)
+        if not isinstance(key, Scalar) or key.optional or key.secret:
+            raise Fault(f"{key.name} cannot be the key of a map; use str")
+        return Map(key, item)
+
+    def _of_union(self, hint: Hint, owner: type) -> Kind | None:
+        """A union is either of single values, or of attrs classes that have a tag."""
+        members = members_of(hint, owner, self.hooked)
+        for member in members:
+            check_item_options(member)
+            member.optional = False  # None belongs to the whole union.
+        kinds = [self.of_field(member, owner) for member in members]
+        if any(kinds):
+            from flagkit.declare.unions import union_of_single_values
+
+            return union_of_single_values(hint, members, kinds)
+
+        from flagkit.load.tagged import Tagged
+
+        objects: list[Any] = [self.object_kind(member.bare) for member in members]
+        tagged = Tagged(objects)
+        self.tagged.append((tagged, owner))
+        return _with_options(tagged.but(optional=hint.optional), hint)
+
+
+def _is_same_everywhere(bare: Any) -> bool:
+    """Say whether a type is made of classes alone. A name in quotes depends on where it stands."""
+    if hasattr(bare, "__metadata__"):
+        return False
+    return all(type(argument) is type for argument in getattr(bare, "__args__", ()))
 
 
 def _with_options(kind: Kind | None, hint: Hint) -> Kind | None:

@@ -11,6 +11,11 @@ from flagkit.model.fields import Command, Group, Section, Setting
 
 
 class OldNames:
+    """Gives each old path, such as `db.host`, the flag, variable and key that it once had.
+
+    An old name that is not a path is left to `ExactNames`.
+    """
+
     def __init__(self, root: Group, options: Options, index: Names) -> None:
         self.root = root
         self.options = options
@@ -28,26 +33,29 @@ class OldNames:
             if not self.exact.is_exact(old):
                 self._add_removed(old, reason)
         for old, new in self.options.renamed.items():
-            if self.exact.is_exact(old):
-                continue
-            if new not in self.fields:
-                near = nearest(new, self.fields)
-                raise self._error(
-                    f"renamed leads from {old} to {new}, which is no setting or section; "
-                    + (f"did you mean {near}?" if near else "name a current one")
-                )
-            self._add_renamed(old, self.fields[new])
+            if not self.exact.is_exact(old):
+                self._add_renamed(old, self._field_at(new, old))
         self.exact.add_all()
+
+    def _field_at(self, new: str, old: str) -> Setting | Section:
+        if new in self.fields:
+            return self.fields[new]
+        near = nearest(new, self.fields)
+        advice = f"did you mean {near}?" if near else "name a current one"
+        raise self._error(
+            f"renamed leads from {old} to {new}, which is no setting or section; {advice}"
+        )
 
     def _error(self, message: str) -> DeclarationError:
         return DeclarationError(f"{self.root.cls.__name__}: {message}")
 
     def _check(self, old: str) -> None:
         parts = old.split(".")
-        around = (self.fields.get(".".join(parts[:end])) for end in range(1, len(parts)))
+        outer_paths = [".".join(parts[:end]) for end in range(1, len(parts))]
+        is_in_setting = any(isinstance(self.fields.get(path), Setting) for path in outer_paths)
         if old in self.options.renamed and old in self.options.removed:
             fault = "is both renamed and removed; keep one"
-        elif old in self.fields or any(isinstance(field, Setting) for field in around):
+        elif old in self.fields or is_in_setting:
             fault = "is, or is inside, a field that is still declared; drop the one or the other"
         elif not all(part.replace("-", "_").isidentifier() for part in parts):
             fault = "is not a path; write it as section.setting"
@@ -66,7 +74,7 @@ class OldNames:
         for spelling in map(fold_key, (key, key + "file")):  # It may have been a secret.
             known = keys.setdefault(spelling, binding)
             if known.old and known.role == "table":  # A longer old path leads through this key.
-                keys[spelling] = Binding("removed", None, known.keys, old, reason)
+                keys[spelling] = Binding("removed", keys=known.keys, old=old, note=reason)
 
     def _add_renamed(self, old: str, target: Setting | Section) -> None:
         inner = list(target.walk()) if isinstance(target, Section) else []
@@ -76,13 +84,16 @@ class OldNames:
             self._add_stems(old, None)  # A typo under it is unknown, even inside a removed section.
         for field in [target, *inner]:
             path = old + field.path[len(target.path) :]
-            covering = (other for other in self.old_paths if f"{path}.".startswith(f"{other}."))
-            if max(covering, key=len) != old:
+            if self._longest_old_path_over(path) != old:
                 continue  # A longer old path says what became of this one.
             if field.key:
                 self._add_key(path, field, None if field is target else field.key)
             if isinstance(field, Setting):
                 self._add_flags_and_variables(path, field, old, target)
+
+    def _longest_old_path_over(self, path: str) -> str:
+        covering = [old for old in self.old_paths if f"{path}.".startswith(f"{old}.")]
+        return max(covering, key=len)
 
     def _add_old_command(self, old: str, command: Command) -> None:
         outer, _, word = old.rpartition(".")
@@ -108,17 +119,22 @@ class OldNames:
             _add_spellings(self.index.variables.bindings, "variable", path, before, now)
 
     def _add_key(self, path: str, field: Setting | Section, key: str | None) -> None:
+        """Add the key at an old path. It is `key`, or else the last word of the path."""
         table, last = self._table_around(path)
+        old_key = key if key else last
         if isinstance(field, Setting):
-            now = [field.key_from_root(key) for key in (field.key, field.file_key) if key]
-            _add_spellings(table, "key", path, names.keys_of(field, key or last), now)
+            now = [field.key_from_root(name) for name in (field.key, field.file_key) if name]
+            _add_spellings(table, "key", path, names.keys_of(field, old_key), now)
             return
-        known = table.get(fold_key(key or last))
-        if known is None or known.old:
-            keys = known.keys if known and known.keys is not None else {}
-            table[fold_key(key or last)] = Binding("table", field, keys, path, field.full_key or "")
+        known = table.get(fold_key(old_key))
+        if known and not known.old:
+            return  # A key that has a meaning today keeps it.
+        keys = known.keys if known and known.keys is not None else {}
+        note = field.full_key or ""
+        table[fold_key(old_key)] = Binding("table", field, keys, old=path, note=note)
 
     def _add_stems(self, old: str, binding: Binding | None) -> None:
+        """Record how the flags and variables under an old path began. See `NameTable`."""
         flags, words = self._flag_words_of(old)
         stems: list[tuple[NameTable, str]] = []
         if "flag" in self.options.sources and words:
@@ -144,7 +160,9 @@ class OldNames:
         outer, _, last = path.rpartition(".")
         table, words = self._flag_words_of(outer)
         has_prefix = path not in self.fields or self.fields[path].options.prefix
-        return table, (*words, last) if has_prefix else words
+        if has_prefix:
+            words = (*words, last)
+        return table, words
 
     def _words_of(self, path: str) -> tuple[str, ...]:
         """A section that is still there spells its part of an old name as it does today."""
@@ -159,12 +177,13 @@ class OldNames:
         if not outer:
             return self.index.keys, last
         table, key = self._table_around(outer)
-        if section := self.fields.get(outer):
-            if not section.key:
-                return {}, last
+        section = self.fields.get(outer)
+        if section and not section.key:
+            return {}, last  # Nothing in this section has a key, so no table is needed.
+        if section is None:
+            section = self._renamed_section(outer)
+        if section and section.key:
             key = section.key
-        elif (renamed := self._renamed_section(outer)) and renamed.key:
-            key = renamed.key
         binding = table.setdefault(fold_key(key), Binding("table", keys={}, old=outer))
         if binding.keys is None:
             raise self._error(f"the old path {path} lies inside {outer}, which is one setting")
@@ -181,6 +200,7 @@ class OldNames:
 def _add_spellings(
     index: Bindings, what: str, path: str, before: names.Spelled, now: list[str]
 ) -> None:
+    """Add each name in `before`, with the name at the same place in `now` as the one to use."""
     for (old, binding), new in zip(before, now, strict=True):
         # A setting that has moved may still have the same spelling.
         if old not in index or index[old].field is not binding.field:

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Any
+
+from attrs import NOTHING
 
 from flagkit.base.problems import DeclarationError
 from flagkit.model import (
@@ -12,17 +15,35 @@ from flagkit.model import (
     Names,
     NameTable,
     Options,
+    defaults,
     fold_flag,
     fold_key,
 )
-from flagkit.model.fields import Field, Group, Section, Setting, flag_word, variable_word
+from flagkit.model.fields import Group, Section, Setting, flag_word, variable_word
 
-Spelled = list[tuple[str, Binding]]
-Shared = dict[Field, Binding]
+Spelled = list[tuple[str, Binding]]  # Names, each with what it means.
 
 
 def index_program(root: Group, options: Options) -> Names:
-    flags, variables = FlagTable(), NameTable(root.naming.env_delimiter)
+    """Return the names that a program has today. `migration` adds the old ones."""
+    flags = _builtin_flags(options)
+    _add_flags(flags, root)
+
+    variables = NameTable(root.naming.env_delimiter)
+    if options.config_variable:
+        variables.bindings[options.config_variable] = Binding("config")
+    for setting in root.settings():
+        for variable in setting.variables:
+            add_all(variables.bindings, variables_of(setting, variable), "variable")
+
+    _add_commands(root, options.defaults, [flags])
+    if "--help" in flags.bindings:  # This comes last, because a setting may have -h for itself.
+        flags.bindings.setdefault("-h", flags.bindings["--help"])
+    return Names(flags, variables, index_keys(root))
+
+
+def _builtin_flags(options: Options) -> FlagTable:
+    flags = FlagTable()
     if "flag" in options.sources:
         for role in ("help", "print-config", "completion"):
             flags.bindings[f"--{role}"] = Binding(role)
@@ -30,62 +51,60 @@ def index_program(root: Group, options: Options) -> Names:
             flags.bindings["--version"] = Binding("version")
     if options.config_flag:
         add_all(flags.bindings, [(options.config_flag, Binding("config"))], "flag")
-    if options.config_variable:
-        variables.bindings[options.config_variable] = Binding("config")
+    return flags
 
-    settings = root.settings()
-    # The flag, the variable and the key of most settings mean the same, and share one binding.
-    shared: Shared = {s: Binding("value", s) for s in settings if s.kind.flat and not s.has_file}
-    add_flags(flags, [setting for setting in settings if setting.command is None], shared)
-    index = variables.bindings
-    for setting in settings:
-        name, binding = setting.variable, shared.get(setting)
-        if name and binding and not setting.options.given and name not in index:
-            index[name] = binding
+
+def _add_flags(table: FlagTable, group: Group) -> None:
+    """Add the flags of the program's class or of a command, but not those of commands inside."""
+    for setting in group.settings():
+        if not setting.flag or setting.command is not table.command:
             continue
-        for variable in setting.variables:
-            add_all(index, variables_of(setting, variable), "variable")
-    if root.commands():
-        from flagkit.declare.commands import add_commands
-
-        add_commands(root, options.defaults, [flags], shared)
-    if "--help" in flags.bindings:  # A setting may have -h for itself.
-        flags.bindings.setdefault("-h", flags.bindings["--help"])
-
-    names = Names(flags, variables, index_keys(root, shared))
-    if options.renamed or options.removed:
-        from flagkit.declare.migration import OldNames
-
-        OldNames(root, options, names).add_all()
-    return names
-
-
-def add_flags(table: FlagTable, settings: list[Setting], shared: Shared) -> None:
-    index = table.bindings
-    for setting in settings:
-        if not setting.flag:
-            continue
-        flag, binding = setting.flag, shared.get(setting)
-        if binding and not (setting.is_switch or setting.options.given or flag in index):
-            index[flag] = binding  # A flag that is made from a name is in its folded form already.
-            continue
-        spelled = flags_of(setting, fold_flag(flag))
+        spelled = flags_of(setting, fold_flag(setting.flag))
         if setting.options.short:
-            _, binding = spelled[-1 if setting.has_file else 0]
-            spelled.append(("-" + setting.options.short, binding))
-        add_all(index, spelled, "flag")
+            spelled.append(("-" + setting.options.short, short_binding(setting)))
+        add_all(table.bindings, spelled, "flag")
 
 
-def index_keys(group: Group, shared: Shared) -> Bindings:
+def _add_commands(group: Group, base: Any, tables: list[FlagTable]) -> None:
+    """Add the group's commands under the last of the tables. The others are those around it."""
+    commands = group.commands()
+    if not commands:
+        return
+    table = tables[-1]
+    default = defaults.default_command(commands[0], base)
+    table.needs_command = default is NOTHING
+    for command in commands:
+        own = FlagTable(command)
+        table.commands[command.name] = own
+        _add_flags(own, command)
+        for outer in tables:
+            _check_no_common_flag(outer, own)
+        if default is command.cls or command.holds(default):
+            table.default = own
+        _add_commands(command, defaults.base_for(command, default), [*tables, own])
+
+    may_have_none = default is None and commands[0].optional
+    if not (table.default or table.needs_command or may_have_none):
+        raise commands[0].error(
+            "its default is none of its commands; give it an instance of one, or add | None"
+        )
+
+
+def _check_no_common_flag(outer: FlagTable, inner: FlagTable) -> None:
+    common = [flag for flag in inner.bindings if flag in outer.bindings]
+    if common:
+        flag = common[0]
+        raise clash(outer.bindings[flag], inner.bindings[flag], f"flag {flag}")
+
+
+def index_keys(group: Group) -> Bindings:
     keys: Bindings = {}
     for field in group.fields:
         if not field.key:
             continue
-        key, binding = fold_key(field.key), shared.get(field)
-        if binding and key not in keys:
-            keys[key] = binding
-        elif isinstance(field, Section):
-            add_all(keys, [(key, Binding("table", field, index_keys(field, shared)))], "key")
+        if isinstance(field, Section):
+            table = Binding("table", field, index_keys(field))
+            add_all(keys, [(fold_key(field.key), table)], "key")
         else:
             add_all(keys, keys_of(field, field.key), "key")
     return keys
@@ -111,38 +130,52 @@ def flags_of(setting: Setting, flag: str) -> Spelled:
     return [(flag, Binding("refused" if setting.has_secret else "value", setting))]
 
 
+def short_binding(setting: Setting) -> Binding:
+    """Return what a one-letter flag means. For a secret, it names the file."""
+    if setting.has_file:
+        return Binding("file", setting)
+    return Binding("refused" if setting.has_secret else "value", setting)
+
+
 def variables_of(setting: Setting, variable: str) -> Spelled:
-    return _with_file_form(setting, variable, "_FILE")
+    spelled = [(variable, Binding("value", setting))]
+    if setting.has_file:
+        spelled.append((variable + "_FILE", Binding("file", setting)))
+    return spelled
 
 
 def keys_of(setting: Setting, key: str) -> Spelled:
-    return _with_file_form(setting, fold_key(key), "file")
-
-
-def _with_file_form(setting: Setting, name: str, suffix: str) -> Spelled:
+    folded = fold_key(key)
+    spelled = [(folded, Binding("value", setting))]
     if setting.has_file:
-        return [(name, Binding("value", setting)), (name + suffix, Binding("file", setting))]
-    return [(name, Binding("value", setting))]
+        spelled.append((folded + "file", Binding("file", setting)))
+    return spelled
 
 
 def add_all(index: Bindings, spelled: Spelled, what: str) -> None:
-    """`what` is "flag", "variable" or "key", for the message about a clash."""
+    """`what` is "flag", "variable" or "key". A variable alone may be shared, between commands."""
     for name, binding in spelled:
-        other = index.setdefault(name, binding)
-        if other is not binding and what == "variable" and _never_run_together(other, binding):
-            binding.rival, index[name] = other, binding
-        elif other is not binding:
-            raise clash(other, binding, f"{what} {name}")
+        if name in index:
+            other = index[name]
+            if what != "variable" or not _never_run_together(other, binding):
+                raise clash(other, binding, f"{what} {name}")
+            binding.rival = other
+        index[name] = binding
 
 
-def _never_run_together(first: Binding | None, second: Binding) -> bool:
+def _never_run_together(first: Binding, second: Binding) -> bool:
     """Say whether a binding, and each of its rivals, is for another command than `second` is."""
-    if first is None:
-        return True
-    commands = (binding.field and binding.field.command for binding in (first, second))
-    one, other = (f"{command.path}." if command else "" for command in commands)
-    are_apart = not (one.startswith(other) or other.startswith(one))
-    return are_apart and _never_run_together(first.rival, second)
+    one, other = _command_prefix(first), _command_prefix(second)
+    if one.startswith(other) or other.startswith(one):
+        return False
+    return first.rival is None or _never_run_together(first.rival, second)
+
+
+def _command_prefix(binding: Binding) -> str:
+    """Return how the paths in the binding's command begin. That is "" outside any command."""
+    if binding.field and binding.field.command:
+        return f"{binding.field.command.path}."
+    return ""
 
 
 def clash(first: Binding, second: Binding, name: str) -> DeclarationError:
@@ -155,7 +188,8 @@ def clash(first: Binding, second: Binding, name: str) -> DeclarationError:
 def _owner(binding: Binding) -> str:
     field = binding.field
     if binding.old:
-        return f"the old {'path' if binding.old[0].islower() else 'name'} {binding.old}"
+        what = "path" if binding.old[0].islower() else "name"
+        return f"the old {what} {binding.old}"
     if field is None:
         return f"flagkit's own {binding.role} option"
     return f"{field.path} ({field.parent.cls.__name__}.{field.attribute.name})"

@@ -8,31 +8,11 @@ from typing import Any
 
 from flagkit.base.text import reason_of
 from flagkit.declare.checks import Fault
-from flagkit.declare.hints import Hint
+from flagkit.declare.hints import CONSTRAINT_OPTIONS, Hint
 from flagkit.kinds import Kind, refuse_posix_class
+from flagkit.kinds.constraints import CONSTRAINTS, compile_pattern
 from flagkit.kinds.containers import List
 from flagkit.kinds.scalars import Duration, Scalar
-from flagkit.model.fields import Section, Setting
-from flagkit.model.flag import NO_OPTIONS, given_options
-
-_SETTINGS_ONLY = ("short", "merge", "allow_empty", "verbatim")
-
-# For each option that gives an exact spelling: what it must look like, and an example.
-_SPELLINGS = {
-    "flag": (r"--\w[\w.-]*", '"--name"'),
-    "env": (r"[^=\s]+", '"NAME", or a tuple of names'),
-    "key": (r".*\w.*", '"name"'),
-    "short": (r"[A-Za-z]", "one letter"),
-}
-
-CONSTRAINT_OPTIONS = ("min", "max", "min_length", "max_length", "pattern")
-_ITEM_OPTIONS = {"help", "allow_empty", "unit", "exists", *CONSTRAINT_OPTIONS}
-
-
-def check_item_options(hint: Hint) -> None:
-    if hint.options is not NO_OPTIONS:
-        for option in given_options(hint.options).keys() - _ITEM_OPTIONS:
-            raise Fault(f"{option} does not apply to a part; put that Flag on the whole field")
 
 
 def with_options(kind: Kind | None, hint: Hint) -> Kind | None:
@@ -64,6 +44,7 @@ def _can_be_unsplit(kind: Kind) -> bool:
 
 
 def with_unit(kind: Kind, unit: str | None) -> Kind | None:
+    """Return a duration that reads a plain number in this unit, or None for another kind."""
     if unit not in ("ns", "us", "ms", "s", "m", "h"):
         raise Fault(f"unit={unit!r} is not a choice; write ns, us, ms, s, m or h")
     if not isinstance(kind, Duration):
@@ -72,6 +53,7 @@ def with_unit(kind: Kind, unit: str | None) -> Kind | None:
 
 
 def that_must_exist(kind: Kind) -> Kind | None:
+    """Return a path that must exist, or None for another kind."""
     return kind.but(must_exist=True) if kind.is_path and isinstance(kind, Scalar) else None
 
 
@@ -83,7 +65,8 @@ def _change_parts(
         items = [_change_parts(item, change, option, what) for item in kind.items]
         return kind.but(items=items, must_exist=any(item.must_exist for item in items))
     if kind.is_map:
-        item = _change_parts(list(kind.parts())[-1], change, option, what)
+        *_, old_item = kind.parts()  # The key comes first, and it stays as it is.
+        item = _change_parts(old_item, change, option, what)
         return kind.but(item=item, must_exist=kind.must_exist or item.must_exist)
     changed = change(kind)
     if changed is None:
@@ -92,14 +75,17 @@ def _change_parts(
 
 
 def constraints_of(hint: Hint) -> list[tuple[str, Any]]:
-    own = ((name, getattr(hint.options, name)) for name in CONSTRAINT_OPTIONS)
-    return [*((name, limit) for name, limit in own if limit is not None), *hint.constraints]
+    """Return the name and limit of each constraint: the Flag's, and those of other packages."""
+    constraints = []
+    for name in CONSTRAINT_OPTIONS:
+        limit = getattr(hint.options, name)
+        if limit is not None:
+            constraints.append((name, limit))
+    return [*constraints, *hint.constraints]
 
 
 def constrained(kind: Kind, constraints: list[tuple[str, Any]]) -> Kind:
     """Return the kind with these constraints. One that it could not enforce is a mistake."""
-    from flagkit.kinds.constraints import CONSTRAINTS
-
     limits = dict(kind.constraints)
     for name, given in constraints:
         constraint = CONSTRAINTS[name]
@@ -112,6 +98,11 @@ def constrained(kind: Kind, constraints: list[tuple[str, Any]]) -> Kind:
             reason = str(error) if isinstance(error, re.error) else reason_of(error)
             raise Fault(f"its {name} cannot be used: {reason}") from None
 
+    _check_ranges(kind, limits)
+    return kind.but(constraints=limits) if limits else kind
+
+
+def _check_ranges(kind: Kind, limits: dict[str, Any]) -> None:
     for low, high in [("min_length", "max_length"), ("min", "max"), ("above", "below")]:
         try:
             if low in limits and high in limits and limits[low] > limits[high]:
@@ -120,69 +111,35 @@ def constrained(kind: Kind, constraints: list[tuple[str, Any]]) -> Kind:
             # A count bounds only counts, and a percentage only percentages, so both may be given.
             if getattr(kind, "measure", None) != "percent":
                 raise Fault(f"{low} and {high} cannot be compared: {error}") from None
-    return kind.but(constraints=limits) if limits else kind
 
 
 def _checked_limit(kind: Kind, aspect: str, limit: Any) -> Any:
+    """Return the limit, parsed if it was given as text. A bad one raises an exception."""
     if aspect == "order":
         assert isinstance(kind, Scalar)
         limit = limit if kind.holds(limit) else kind.parse(str(limit))
         if isinstance(kind, Duration):
             kind.parse(kind.format(limit))  # This raises for one that is too long for Go.
-        if not limit >= limit:  # This raises TypeError for a class that has no order.
+        # Only NaN fails this comparison. A class that has no order raises TypeError.
+        if not limit >= limit:
             raise ValueError("it is not a number")
     elif aspect == "pattern":
-        from flagkit.kinds.constraints import compile_pattern
-
         if not isinstance(limit, str):
             raise TypeError("give it as text, with any flags inside it, as in (?i)")
         refuse_posix_class(limit, "it")
         compile_pattern(limit)
-    elif type(limit) is not int or limit < (aspect == "multiple"):
-        raise ValueError(f"it must be a whole number, and at least {int(aspect == 'multiple')}")
+    else:
+        lowest = 1 if aspect == "multiple" else 0
+        if type(limit) is not int or limit < lowest:
+            raise ValueError(f"it must be a whole number, and at least {lowest}")
     return limit
 
 
 def _instead(name: str, kind: Kind) -> str:
+    """Suggest what to write instead of a constraint that does not fit this kind."""
     for_items = "for items, write list[Annotated[int, Flag(...)]]"
     if name in ("min", "max", "above", "below") and "length" in kind.aspects:
-        length = f"for its length, write {'min' if name in ('min', 'above') else 'max'}_length"
-        return length if kind.flat else f"{length}; {for_items}"
+        option = "min_length" if name in ("min", "above") else "max_length"
+        for_length = f"for its length, write {option}"
+        return for_length if kind.flat else f"{for_length}; {for_items}"
     return "check that in an attrs validator" if kind.flat else for_items
-
-
-def check_options(field: Setting | Section) -> None:
-    """Refuse an option that does not fit its field."""
-    options = field.options
-    if options.env == ():
-        raise field.error("env=() names no variable; write env=False for none")
-    if options.flag or options.env or options.key or options.short:
-        _check_spellings(field)
-    if isinstance(field, Section):
-        for option, given in given_options(options).items():
-            if option in _SETTINGS_ONLY or (option in ("flag", "env") and given):
-                raise field.error(f"{option}={given!r} does not apply to a section; remove it")
-    elif options.private is False and field.has_secret:
-        raise field.error("a Secret is never shown; remove private=False, or declare it as str")
-    elif not options.prefix:
-        raise field.error("prefix=False is for sections; use flag= and env= on a setting")
-    elif options.merge and not (field.kind.is_table or field.kind.always_merges):
-        raise field.error("merge=True is for maps; remove it")
-    if options.exclusive and not field.optional:
-        is_switch = isinstance(field, Setting) and field.is_switch
-        if not (is_switch and field.attribute.default is False):
-            raise field.error(
-                "an exclusive field must be X | None, or a bool that defaults to False"
-            )
-
-
-def _check_spellings(field: Setting | Section) -> None:
-    options = field.options
-    for option, (pattern, example) in _SPELLINGS.items():
-        given = getattr(options, option)
-        names = given if option == "env" and isinstance(given, tuple) else [given]
-        if given and not all(isinstance(n, str) and re.fullmatch(pattern, n) for n in names):
-            raise field.error(f"{option}={given!r} is not usable; write {example}")
-    has_no_flag = isinstance(field, Setting) and field.flag and not field.usable_flag
-    if has_no_flag and (options.flag or options.short):
-        raise field.error("it holds secrets, and so has no flag; remove flag= and short=")

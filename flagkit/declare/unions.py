@@ -1,47 +1,21 @@
-"""Finds the kind of a union: of single values, or of attrs classes that have a tag."""
+"""Makes the kind of a union of single values, such as `int | Literal["auto"]`."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from flagkit.declare.checks import Fault
-from flagkit.declare.hints import Hint, members_of
-from flagkit.declare.options import (
-    check_item_options,
-    constrained,
-    constraints_of,
-    that_must_exist,
-    with_options,
-    with_unit,
-)
+from flagkit.declare.hints import Hint
+from flagkit.declare.options import constrained, constraints_of, that_must_exist, with_unit
 from flagkit.kinds import Kind
 from flagkit.kinds.constraints import CONSTRAINTS
 from flagkit.kinds.scalars import OneOf
 from flagkit.kinds.table import place_in_union
 from flagkit.kinds.unions import Union
 
-if TYPE_CHECKING:
-    from flagkit.declare.kinds import Kinds
 
-
-def union_kind(kinds: Kinds, hint: Hint, owner: type) -> Kind | None:
-    hints = members_of(hint, owner, kinds.hooked)
-    for member in hints:
-        check_item_options(member)
-        member.optional = False
-    members = [kinds.of_field(member, owner) for member in hints]
-
-    if not any(members):
-        from flagkit.load.objects import Object
-        from flagkit.load.tagged import Tagged
-
-        objects = (kinds.object_kind(member.bare) for member in hints)
-        tagged = Tagged([kind for kind in objects if isinstance(kind, Object)])
-        kinds.tagged.append((tagged, owner))
-        return with_options(tagged.but(optional=hint.optional), hint)
-
+def union_of_single_values(hint: Hint, members: list[Hint], kinds: list[Kind | None]) -> Kind:
+    """`kinds` has the kind of each member, or None for a member that is an attrs class."""
     singles = []
-    for member, kind in zip(hints, members, strict=True):
+    for member, kind in zip(members, kinds, strict=True):
         if kind is None or not kind.flat or kind.secret:
             name = kind.name if kind else member.bare.__name__
             raise Fault(
@@ -49,7 +23,8 @@ def union_kind(kinds: Kinds, hint: Hint, owner: type) -> Kind | None:
                 "give that a field of its own, or mark the field Flag(command=True)"
             )
         singles.append((place_in_union(member.bare, kind), kind))
-    ordered = [kind for _, kind in sorted(singles, key=lambda single: single[0])]
+    singles.sort(key=lambda place_and_kind: place_and_kind[0])
+    ordered = [kind for _, kind in singles]
     union = Union(_with_whole_options(ordered, hint)).but(optional=hint.optional)
     if not hint.options.split or (hint.options.allow_empty and not union.can_be_empty):
         raise Fault("split and allow_empty are not for this union; remove it")
@@ -58,20 +33,26 @@ def union_kind(kinds: Kinds, hint: Hint, owner: type) -> Kind | None:
 
 def _with_whole_options(members: list[Kind], hint: Hint) -> list[Kind]:
     """An option on the whole union goes to each member that it fits. It must fit one."""
-
-    def apply(option: str, changed: list[Kind | None]) -> list[Kind]:
-        if not any(changed):
-            raise Fault(f"{option} applies to no member of this union; remove it")
-        return [new or old for new, old in zip(changed, members, strict=True)]
-
     if hint.options.unit:
-        members = apply("unit", [with_unit(member, hint.options.unit) for member in members])
+        changed = [with_unit(member, hint.options.unit) for member in members]
+        members = _replace_members(members, changed, "unit")
     if hint.options.exists:
-        members = apply("exists", [that_must_exist(member) for member in members])
+        changed = [that_must_exist(member) for member in members]
+        members = _replace_members(members, changed, "exists")
     for name, limit in constraints_of(hint):
-        fits = (CONSTRAINTS[name].aspect in m.aspects and not isinstance(m, OneOf) for m in members)
-        changed = zip(members, fits, strict=True)
-        members = apply(
-            name, [constrained(m, [(name, limit)]) if fit else None for m, fit in changed]
-        )
+        changed = [_with_constraint(member, name, limit) for member in members]
+        members = _replace_members(members, changed, name)
     return members
+
+
+def _with_constraint(member: Kind, name: str, limit: object) -> Kind | None:
+    if CONSTRAINTS[name].aspect not in member.aspects or isinstance(member, OneOf):
+        return None
+    return constrained(member, [(name, limit)])
+
+
+def _replace_members(members: list[Kind], changed: list[Kind | None], option: str) -> list[Kind]:
+    """`changed` has None for each member that the option does not fit. That one stays as it is."""
+    if not any(changed):
+        raise Fault(f"{option} applies to no member of this union; remove it")
+    return [old if new is None else new for old, new in zip(members, changed, strict=True)]

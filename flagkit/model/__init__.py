@@ -6,7 +6,7 @@ A `Program` has the settings, the author's options, and what each flag, variable
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from flagkit.model.fields import Command, Group, Section, Setting
 
@@ -67,7 +67,9 @@ class Binding:
 
     @property
     def path(self) -> str:
-        return self.field.path if self.field else self.old or ""
+        if self.field:
+            return self.field.path
+        return self.old or ""
 
     @property
     def stands_alone(self) -> bool:
@@ -97,6 +99,7 @@ def fold_flag(flag: str) -> str:
 
 
 def offered(bindings: Bindings) -> Iterator[str]:
+    """Yield the names that help and suggestions may show."""
     return (name for name, binding in bindings.items() if binding.is_offered)
 
 
@@ -134,6 +137,7 @@ class FlagTable(NameTable):
     def walk(self) -> Iterator[FlagTable]:
         """Yield this table, and those of its commands at any depth."""
         yield self
+        # A renamed command has two words, but its table is visited once.
         for table in dict.fromkeys(self.commands.values()):
             yield from table.walk()
 
@@ -147,42 +151,28 @@ class Names:
         self.keys = keys
 
 
-class Options:
+class Options(NamedTuple):
     """What the author passed to `FlagSet`, checked and in one spelling."""
 
-    def __init__(
-        self,
-        *,
-        prog: str,
-        env_prefix: str,
-        defaults: Any,
-        config_flag: str | None,
-        config_variable: str | None,
-        optional_files: list[str],
-        version: str | None,
-        allow_positionals: bool,
-        unknown_env: UnknownEnv,
-        sources: Sequence[str],
-        renamed: Mapping[str, str],
-        removed: Mapping[str, str],
-        resource: ResourceNames | None = None,
-    ) -> None:
-        self.prog = prog
-        self.env_prefix = env_prefix  # This includes the final underscore.
-        self.defaults = defaults  # This is an instance, or attrs.NOTHING.
-        self.config_flag = config_flag
-        self.config_variable = config_variable
-        self.optional_files = optional_files
-        self.version = version
-        self.allow_positionals = allow_positionals
-        self.unknown_env: UnknownEnv = unknown_env
-        self.sources = sources
-        self.renamed = renamed
-        self.removed = removed
-        # An unknown variable under one of these is reported. They are the prefix and the old ones.
-        old_prefixes = [old.removesuffix("*") for old in renamed if old.endswith("*")]
-        self.prefixes = tuple(filter(None, [env_prefix, *old_prefixes]))
-        self.resource = resource  # This is set if the program stands for a custom resource.
+    prog: str
+    env_prefix: str  # This includes the final underscore.
+    defaults: Any  # This is an instance, or attrs.NOTHING.
+    config_flag: str | None
+    config_variable: str | None
+    optional_files: list[str]
+    version: str | None
+    allow_positionals: bool
+    unknown_env: UnknownEnv
+    sources: Sequence[str]
+    renamed: Mapping[str, str]
+    removed: Mapping[str, str]
+    resource: ResourceNames | None = None  # This is set if the program is a custom resource.
+
+    @property
+    def prefixes(self) -> tuple[str, ...]:
+        """The prefix of variables, and the old ones. An unknown variable under one is reported."""
+        old_prefixes = [old.removesuffix("*") for old in self.renamed if old.endswith("*")]
+        return tuple(prefix for prefix in [self.env_prefix, *old_prefixes] if prefix)
 
 
 class Program:

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import attrs
 from attrs import NOTHING
 
 from flagkit.base.location import FAILED, Failed
-from flagkit.base.problems import DeclarationError
 from flagkit.kinds import defines
 
 _FACTORY: Any = attrs.Factory  # It is a class, though its type stubs call it a function.
+_CACHED_HASH = "_attrs_cached_hash"  # A class with cache_hash=True keeps its hash under this name.
+
+Failure = tuple[str, Exception]  # An attribute's name, and what the author's code raised for it.
 
 
 class Attribute:
@@ -24,11 +26,6 @@ class Attribute:
         default: Its plain default. This is NOTHING if it has a factory, or no default at all.
         is_private: Its `repr` option hides its value.
     """
-
-    __slots__ = (
-        *("name", "alias", "hint", "owner", "init", "default", "factory", "takes_self"),
-        *("converter", "is_private", "_field"),
-    )
 
     def __init__(self, field: Any, owner: type) -> None:
         self._field = field
@@ -51,7 +48,10 @@ class Attribute:
     @property
     def mask(self) -> Callable[[Any], str] | None:
         """The callable that its `repr` option gives, if that hides its value."""
-        return self._field.repr if self.is_private and self._field.repr else None
+        if self.is_private and self._field.repr:
+            mask: Callable[[Any], str] = self._field.repr
+            return mask
+        return None
 
     @property
     def has_default(self) -> bool:
@@ -75,8 +75,16 @@ class Attribute:
             return value
         if not hasattr(converter, "takes_field"):  # It is a function, not an attrs.Converter.
             return converter(value)
-        extras = [(converter.takes_self, instance), (converter.takes_field, self._field)]
-        return converter.converter(value, *(extra for is_taken, extra in extras if is_taken))
+        arguments = [value]
+        if converter.takes_self:
+            arguments.append(instance)
+        if converter.takes_field:
+            arguments.append(self._field)
+        return converter.converter(*arguments)
+
+    @property
+    def counts_for_equality(self) -> bool:
+        return bool(self._field.eq)
 
     def validate(self, instance: object) -> None:
         if self._field.validator and not attrs.validators.get_disabled():
@@ -94,20 +102,27 @@ def is_decorated(cls: type) -> bool:
 
 @functools.lru_cache(maxsize=1024)
 def attributes_of(cls: type) -> tuple[Attribute, ...]:
-    fields = attrs.fields(cls)
-    if is_decorated(cls) and not (fields and fields[0].inherited):
-        return tuple([Attribute(field, cls) for field in fields])
-    owners = {
-        field.name: base
-        for base in reversed(cls.__mro__)
-        for field in vars(base).get("__attrs_attrs__", ())
-        if not field.inherited
-    }
-    return tuple([Attribute(field, owners[field.name]) for field in fields])
+    """Return the class's fields, including those that it inherits."""
+    attributes = []
+    is_own_class = is_decorated(cls)
+    for field in attrs.fields(cls):
+        owner = cls if is_own_class and not field.inherited else _owner_of(field.name, cls)
+        attributes.append(Attribute(field, owner))
+    return tuple(attributes)
+
+
+def _owner_of(name: str, cls: type) -> type:
+    """Return the nearest class whose body declares this field."""
+    for base in cls.__mro__:
+        own_fields = vars(base).get("__attrs_attrs__", ())
+        if any(field.name == name and not field.inherited for field in own_fields):
+            return base
+    return cls
 
 
 def converts_or_derives(cls: type) -> bool:
-    return bool([a for a in attributes_of(cls) if a.converter or a.takes_self])
+    """Say whether some field has a converter, or a default that depends on other fields."""
+    return any(attribute.converter or attribute.takes_self for attribute in attributes_of(cls))
 
 
 def has_own_init(cls: type) -> bool:
@@ -142,97 +157,112 @@ class Arguments:
         self.given[name] = value
 
     def are_complete(self) -> bool:
-        return not [value for value in self.given.values() if value is FAILED]
-
-
-def unusable_instance(cls: type, name: str, why: str) -> DeclarationError:
-    """Return the error for a default instance whose arguments cannot be recovered."""
-    return DeclarationError(
-        f"{cls.__name__}.{name}: an instance cannot serve as this class's defaults, "
-        f"because {why}; declare the defaults in the class, and use attrs.Factory({cls.__name__})"
-    )
+        """Say whether every value could be loaded."""
+        return all(value is not FAILED for value in self.given.values())
 
 
 def construct(arguments: Arguments) -> Any:
     """Make the instance. Any exception from the author's code passes through."""
     cls, kept = arguments.cls, arguments.kept
     attributes = attributes_of(cls)
-    if not (kept and [a for a in attributes if a.converter and a.name in kept]):
+    if not any(attribute.converter and attribute.name in kept for attribute in attributes):
         values = kept | arguments.given
         return cls(**{a.alias: values[a.name] for a in attributes if a.name in values})
 
     # `__init__` would convert a kept value a second time, so take its steps one by one.
     instance = _blank(cls)
-    for _, error in (*_fill(arguments, instance), *_validate(instance)):
-        raise error
+    errors = [error for _, error in _fill(arguments, instance) + _validate(instance)]
+    if errors:
+        raise errors[0]
+    run_post_init(instance)
+    return instance
+
+
+def run_post_init(instance: Any) -> None:
     if hasattr(instance, "__attrs_post_init__"):
         instance.__attrs_post_init__()
-    return instance
 
 
 def before_post_init(arguments: Arguments, until: str | None = None) -> Any | Failed:
     """Return an instance with only its fields set, up to the attribute `until`."""
-    instance = _blank(arguments.cls)
-    if not arguments.are_complete() or list(_fill(arguments, instance, until)):
+    if not arguments.are_complete():
         return FAILED
-    return instance
-
-
-def failures(arguments: Arguments) -> Iterator[tuple[str, Exception]]:
-    """Yield what each default, converter and validator raises, with its attribute's name."""
     instance = _blank(arguments.cls)
-    for name, error in (*_fill(arguments, instance), *_validate(instance)):
-        # An AttributeError means that the code looked at another field, which has no value.
-        if not isinstance(error, AttributeError):
-            yield name, error
+    failed = _fill(arguments, instance, until)
+    return FAILED if failed else instance
+
+
+def failures(arguments: Arguments) -> list[Failure]:
+    """Return what each default, converter and validator raises."""
+    instance = _blank(arguments.cls)
+    found = _fill(arguments, instance) + _validate(instance)
+    # An AttributeError means that the code looked at another field, which has no value.
+    return [(name, error) for name, error in found if not isinstance(error, AttributeError)]
 
 
 def replaced(instance: Any, changes: Mapping[str, Any]) -> Any:
     """Return a copy with these fields changed. None of the author's code runs."""
     cls: type = type(instance)
+    values = dict(getattr(instance, "__dict__", {}))
+    for attribute in attributes_of(cls):
+        values[attribute.name] = getattr(instance, attribute.name, NOTHING)
+    values.update(changes)
+    values.pop(_CACHED_HASH, None)
+
     copy = _blank(cls)
-    values = {a.name: getattr(instance, a.name, NOTHING) for a in attributes_of(cls)}
-    for name, value in {**getattr(instance, "__dict__", {}), **values, **changes}.items():
-        if value is not NOTHING and name != "_attrs_cached_hash":
+    for name, value in values.items():
+        if value is not NOTHING:
             object.__setattr__(copy, name, value)
     return copy
 
 
 def _blank(cls: type) -> Any:
+    """Return an instance that has no fields yet."""
     instance: Any = object.__new__(cls)
-    # A class with cache_hash=True expects `__init__` to have made this attribute.
-    if "_attrs_cached_hash" in getattr(getattr(cls.__hash__, "__code__", None), "co_names", ()):
-        object.__setattr__(instance, "_attrs_cached_hash", None)
+    # A `__hash__` that uses a cache expects `__init__` to have made a place for it.
+    hash_code = getattr(cls.__hash__, "__code__", None)
+    if hash_code and _CACHED_HASH in hash_code.co_names:
+        object.__setattr__(instance, _CACHED_HASH, None)
     return instance
 
 
-def _fill(
-    arguments: Arguments, instance: Any, until: str | None = None
-) -> Iterator[tuple[str, Exception]]:
+def _fill(arguments: Arguments, instance: Any, until: str | None = None) -> list[Failure]:
+    """Set the fields as `__init__` does, but go on after one that fails."""
+    found = []
     for attribute in attributes_of(arguments.cls):
-        name = attribute.name
-        if name == until:
-            return
+        if attribute.name == until:
+            break
         try:
-            value = arguments.kept.get(name, arguments.given.get(name, NOTHING))
-            if value is NOTHING:
-                value = attribute.make_default(instance)
-            if value is not NOTHING and value is not FAILED:
-                if name not in arguments.kept:
-                    value = attribute.convert(value, instance)
-                object.__setattr__(instance, name, value)
+            _fill_field(attribute, arguments, instance)
         except Exception as error:
-            yield name, error
+            found.append((attribute.name, error))
+    return found
 
 
-def _validate(instance: Any) -> Iterator[tuple[str, Exception]]:
+def _fill_field(attribute: Attribute, arguments: Arguments, instance: Any) -> None:
+    name = attribute.name
+    is_kept = name in arguments.kept
+    value = arguments.kept[name] if is_kept else arguments.given.get(name, NOTHING)
+    if value is NOTHING:
+        value = attribute.make_default(instance)
+    if value is NOTHING or value is FAILED:
+        return
+    if not is_kept:
+        value = attribute.convert(value, instance)
+    object.__setattr__(instance, name, value)
+
+
+def _validate(instance: Any) -> list[Failure]:
+    """Run the validator of each field that has a value."""
     cls: type = type(instance)
+    found = []
     for attribute in attributes_of(cls):
         try:
             if hasattr(instance, attribute.name):
                 attribute.validate(instance)
         except Exception as error:
-            yield attribute.name, error
+            found.append((attribute.name, error))
+    return found
 
 
 def same(first: Any, second: Any) -> bool:
@@ -247,16 +277,20 @@ def same(first: Any, second: Any) -> bool:
     if isinstance(first, (list, tuple)):
         return len(first) == len(second) and all(map(same, first, second))
     if attrs.has(cls):
-        pairs = (
-            (a, getattr(first, a.name), getattr(second, a.name))
-            for a in attributes_of(cls)
-            if a.init
-        )
-        # A field with eq=False counts too, unless it holds something that cannot be compared.
-        return all(same(x, y) for a, x, y in pairs if a._field.eq or defines(type(x), "__eq__"))
+        return all(_same_field(attribute, first, second) for attribute in attributes_of(cls))
     if not defines(cls, "__eq__"):  # A class with `parse` need not define equality.
         return defines(cls, "__str__") and str(first) == str(second)
     try:
         return bool(first == second or (first != first and second != second))  # Both are NaN.
     except ArithmeticError:  # Decimal's sNaN refuses to be compared.
         return str(first) == str(second)
+
+
+def _same_field(attribute: Attribute, first: Any, second: Any) -> bool:
+    if not attribute.init:
+        return True
+    value = getattr(first, attribute.name)
+    # A field with eq=False counts too, unless it holds something that cannot be compared.
+    if attribute.counts_for_equality or defines(type(value), "__eq__"):
+        return same(value, getattr(second, attribute.name))
+    return True

@@ -1,7 +1,9 @@
-"""Finds a field's default: in its class, or in the default instance of its section.
+"""The rules for default instances, such as the `Db(port=1)` in `db: Db = Db(port=1)`.
 
+A field's default is in the default instance around it, if there is one, and otherwise in its class.
 To change one field of a default instance, flagkit makes a new instance from the arguments that
-the old one was made of. `arguments_of` works those arguments out.
+the old one was made of. `arguments_of` works those arguments out. Where it cannot be sure of them,
+the author gets a DeclarationError.
 """
 
 from __future__ import annotations
@@ -10,15 +12,17 @@ from typing import Any
 
 from attrs import NOTHING
 
+from flagkit.base.problems import DeclarationError
+from flagkit.kinds import copy_containers
 from flagkit.model.attributes import (
     Arguments,
     Attribute,
     attributes_of,
     has_own_init,
     may_rewrite_fields,
-    unusable_instance,
+    same,
 )
-from flagkit.model.fields import Group, Section, Setting
+from flagkit.model.fields import Command, Group, Section, Setting
 
 
 def default_of(field: Setting | Section, outer: Arguments, instance: object = NOTHING) -> Any:
@@ -34,14 +38,38 @@ def default_of(field: Setting | Section, outer: Arguments, instance: object = NO
     return field.attribute.make_default(instance)
 
 
+def default_command(command: Command, base: Any) -> Any:
+    """Return the default of a command field: an instance, a class, None or NOTHING.
+
+    `base` is the default instance around the field, or NOTHING.
+    """
+    attribute = command.attribute
+    if base is not NOTHING:
+        return getattr(base, attribute.name)
+    if attribute.takes_self:  # The command must be known before any setting is read.
+        raise command.error("the default command cannot depend on settings; drop takes_self")
+    if isinstance(attribute.factory, type):
+        return attribute.factory
+    return attribute.make_default()
+
+
+def base_for(section: Section, default: Any) -> Any:
+    """Return the instance that gives a section's fields their defaults, or NOTHING."""
+    return default if section.holds(default) else NOTHING
+
+
 def fault_in(group: Group, instance: Any) -> str | None:
     """Say how one of an instance's settings breaks a constraint, if any does."""
-    for field in group.fields if isinstance(instance, group.cls) else ():
+    if not isinstance(instance, group.cls):
+        return None
+    for field in group.fields:
         value = getattr(instance, field.attribute.name)
         if isinstance(field, Section):
             fault = fault_in(field, value)
+        elif field.attribute.converter:
+            continue  # Constraints are on what goes into a converter, and that is not known.
         else:
-            fault = None if field.attribute.converter else field.kind.fault(value)
+            fault = field.kind.fault(value)
         if fault:
             return f"has a field {field.name} that {fault}"
     return None
@@ -61,34 +89,71 @@ def arguments_of(group: Group, base: Any) -> Arguments:
     if base is NOTHING:
         return Arguments(group.cls)
     cls: type = type(base)
+    attributes = [attribute for attribute in attributes_of(cls) if attribute.init]
     if cls is group.cls and not changes_its_arguments(group, cls):
-        return Arguments(cls, {a.name: getattr(base, a.name) for a in attributes_of(cls) if a.init})
-    kept = {}
-    for attribute in attributes_of(cls):
-        if not attribute.init:
-            continue
-        if attribute.converter or attribute.takes_self:
-            needs_input = attribute.converter and _must_convert_again(group, attribute, cls)
-            if (needs_input or attribute.takes_self) and _is_own_default(attribute, base):
-                continue
-            if needs_input:
-                raise unusable_instance(cls, attribute.name, "its converter would run twice")
-        kept[attribute.name] = getattr(base, attribute.name)
+        return Arguments(cls, {a.name: getattr(base, a.name) for a in attributes})
+
+    kept = {a.name: getattr(base, a.name) for a in attributes if _is_kept(group, a, base)}
     arguments = Arguments(cls, kept)
     if may_rewrite_fields(cls):
-        from flagkit.model.post_init import Trials
+        from flagkit.model.post_init import Trials, UnknownArgument
 
-        Trials(group, base, arguments).leave_out_derived()
+        try:
+            Trials(group, base, arguments).leave_out_derived()
+        except UnknownArgument as unknown:
+            raise _unusable(cls, unknown.name, unknown.reason) from None
     return arguments
+
+
+def check_usable(group: Group, base: Any) -> None:
+    """Raise DeclarationError now, if a load could not change one field of the instance `base`."""
+    if base is NOTHING:
+        return
+    if type(base) is not group.cls or changes_its_arguments(group, group.cls):
+        arguments_of(group, base)
+
+
+def record_of(group: Group, arguments: Arguments) -> Arguments | None:
+    """Copy the arguments, if the class may change them. A dump has to write what went in."""
+    if not changes_its_arguments(group, arguments.cls):
+        return None
+    given = {
+        name: value
+        for name, value in arguments.given.items()
+        if name not in arguments.from_self_factory
+    }
+    record = Arguments(arguments.cls, copy_containers(arguments.kept))
+    record.given = copy_containers(given)
+    record.uncertain = arguments.uncertain
+    return record
+
+
+def check_not_changed_twice(instance: Any, record: Arguments) -> None:
+    """Refuse a new instance whose post-init changed a value that it may have changed before."""
+    for name in record.uncertain:
+        if name in record.kept and not same(getattr(instance, name), record.kept[name]):
+            raise _unusable(record.cls, name, "its post-init may have changed this field twice")
+
+
+def _is_kept(group: Group, attribute: Attribute, base: Any) -> bool:
+    """Say whether a new instance takes this value from `base`, and does not work it out again."""
+    cls = type(base)
+    if attribute.converter and _must_convert_again(group, attribute, cls):
+        if _is_own_default(attribute, base):
+            return False
+        raise _unusable(cls, attribute.name, "its converter would run twice")
+    return not (attribute.takes_self and _is_own_default(attribute, base))
 
 
 def _must_convert_again(group: Group, attribute: Attribute, cls: type) -> bool:
     """A merged map is converted after the merge, and an author's `__init__` cannot be skipped."""
-    merged = (f.attribute.name for f in group.fields if isinstance(f, Setting) and f.merges)
+    merged = [f.attribute.name for f in group.fields if isinstance(f, Setting) and f.merges]
     return has_own_init(cls) or attribute.name in merged
 
 
 def _is_own_default(attribute: Attribute, base: Any) -> bool:
+    """Say whether the field of `base` has the value that its class gives it by default."""
+
     def make() -> Any:
         return attribute.convert(attribute.make_default(base), base)
 
@@ -98,7 +163,12 @@ def _is_own_default(attribute: Attribute, base: Any) -> bool:
     if made == getattr(base, attribute.name):
         return True
     if made != make():
-        raise unusable_instance(
-            type(base), attribute.name, "this field's default differs each time"
-        )
+        raise _unusable(type(base), attribute.name, "this field's default differs each time")
     return False
+
+
+def _unusable(cls: type, name: str, why: str) -> DeclarationError:
+    return DeclarationError(
+        f"{cls.__name__}.{name}: an instance cannot serve as this class's defaults, "
+        f"because {why}; declare the defaults in the class, and use attrs.Factory({cls.__name__})"
+    )

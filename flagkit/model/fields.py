@@ -35,13 +35,13 @@ def key_word(name: str, style: KeyStyle) -> str:
 
 def _exact(usual: str | None, option: str | Literal[False] | None) -> str | None:
     """Return the spelling that an option gives. It cannot bring back a source that is off."""
-    return None if usual is None or option is False else option or usual
+    if usual is None or option is False:
+        return None
+    return option if option else usual
 
 
-class Naming(dict[str, tuple[str, str, str]]):
+class Naming:
     """How a program spells its names. All its groups share one.
-
-    It maps a field's name to its word in a flag, in a variable and as a key.
 
     Attributes:
         env_delimiter: What follows a section's name in a variable.
@@ -54,16 +54,19 @@ class Naming(dict[str, tuple[str, str, str]]):
         self.env_delimiter = env_delimiter
         self.reads_files = reads_files
         self.hides_by_name = False
+        self._words: dict[str, tuple[str, str, str]] = {}
 
-    def __missing__(self, name: str) -> tuple[str, str, str]:
-        self[name] = words = flag_word(name), variable_word(name), key_word(name, self.key_style)
-        return words
+    def words_for(self, name: str) -> tuple[str, str, str]:
+        """Return a field's word in a flag, in a variable and as a key."""
+        if name not in self._words:
+            self._words[name] = flag_word(name), variable_word(name), key_word(name, self.key_style)
+        return self._words[name]
 
 
 class Group:
     """The fields of one attrs class. It is the root of a program or an object, or a `Section`.
 
-    `read_fields` makes the fields. It is given the group, which is complete but for them.
+    `read_fields` makes the fields. It gets this group, with every other attribute already set.
 
     Attributes:
         flag_stem, variable_stem: How its fields' flags and variables begin; None if they have none.
@@ -95,23 +98,27 @@ class Group:
         self.flag_stem = flag_stem
         self.variable_stem = variable_stem
         self.has_keys = has_keys
-        self.path_stem = self.path and self.path + "."
+        self.path_stem = f"{self.path}." if self.path else ""
         self.fields = read_fields(self)
-        self.must_exist: bool = True in [field.must_exist for field in self.fields]
         self.converts = converts_or_derives(cls)
+        self.must_exist: bool = False
         self._settings: list[Setting] = []
         for field in self.fields:
+            if field.must_exist:
+                self.must_exist = True
             if isinstance(field, Setting):
                 self._settings.append(field)
             else:
-                self._settings += field._settings
+                self._settings += field.settings()
 
     def holds(self, value: object) -> bool:
         return isinstance(value, self.cls)
 
     def enclosing_classes(self) -> list[type]:
         """Return its class, and that of each group around it."""
-        return [self.cls, *(self.parent.enclosing_classes() if isinstance(self, Section) else ())]
+        if isinstance(self, Section):
+            return [self.cls, *self.parent.enclosing_classes()]
+        return [self.cls]
 
     def commands(self) -> list[Command]:
         """Return the members of its command field."""
@@ -138,15 +145,17 @@ class Group:
         """Return a default instance for one load, in which each field's value is `fresh`."""
         if not isinstance(default, self.cls):
             return copy_containers(default)
-        values = {
-            f.attribute.name: f.fresh(getattr(default, f.attribute.name), expand)
-            for f in self.fields
-        }
+        values = {}
+        for field in self.fields:
+            name = field.attribute.name
+            values[name] = field.fresh(getattr(default, name), expand)
         return replaced(default, values)
 
     def paths_in(self, instance: Any) -> Iterator[Any]:
         """Yield the paths in an instance that must exist."""
-        for field in self.fields if self.must_exist and self.holds(instance) else ():
+        if not (self.must_exist and self.holds(instance)):
+            return
+        for field in self.fields:
             part = field.kind if isinstance(field, Setting) else field
             yield from part.paths_in(getattr(instance, field.attribute.name))
 
@@ -168,10 +177,7 @@ class Field:
     has_plain_default = False
 
     def __init__(self, parent: Group, attribute: Attribute, options: Flag, optional: bool) -> None:
-        has_options = options.given
-        name = (
-            options.name if has_options and options.name is not None else attribute.name.lstrip("_")
-        )
+        name = attribute.name.lstrip("_") if options.name is None else options.name
         self.parent = parent
         self.attribute = attribute
         self.options = options
@@ -186,20 +192,23 @@ class Field:
         self.deprecated: str | None = parent.deprecated
         self.command: Command | None = parent.command
 
-        as_flag, as_variable, as_key = parent.naming[name]
+        as_flag, as_variable, as_key = parent.naming.words_for(name)
         flag_stem, variable_stem = parent.flag_stem, parent.variable_stem
         self.key: str | None = as_key if parent.has_keys else None
         self.flag: str | None = None if flag_stem is None else flag_stem + as_flag
         self.variable: str | None = None if variable_stem is None else variable_stem + as_variable
-        if has_options:
+        if options.given:
             self._apply_options()
 
     def _apply_options(self) -> None:
         options = self.options
         self.hidden = self.hidden or options.hidden
         self.in_exclusive_group = self.in_exclusive_group or bool(options.exclusive)
-        self.deprecated = options.deprecated or self.deprecated
-        variable = next(iter(options.env), None) if isinstance(options.env, tuple) else options.env
+        if options.deprecated:
+            self.deprecated = options.deprecated
+        variable = options.env
+        if isinstance(variable, tuple):
+            variable = variable[0] if variable else None
         self.key = _exact(self.key, options.key)
         self.flag = _exact(self.flag, options.flag)
         self.variable = _exact(self.variable, variable)
@@ -214,8 +223,9 @@ class Field:
     def rivals(self) -> list[Setting | Section]:
         """Return the other fields of its exclusive group."""
         group = self.options.exclusive
-        siblings = self.parent.fields if group else []
-        return [f for f in siblings if f is not self and f.options.exclusive == group]
+        if not group:
+            return []
+        return [f for f in self.parent.fields if f is not self and f.options.exclusive == group]
 
     def value_in(self, config: Any) -> Any:
         """Return its value in an instance of the root. That is None if its section is None."""
@@ -228,11 +238,13 @@ class Field:
     @property
     def words(self) -> tuple[str, ...]:
         """The names from which its variable is made. Its flag lacks those of the commands."""
-        return tuple(field.name for field in self.lineage() if field.options.prefix)[::-1]
+        inside_out = [field.name for field in self.lineage() if field.options.prefix]
+        return tuple(reversed(inside_out))
 
     @property
     def full_key(self) -> str | None:
-        return self.key and self.key_from_root(self.key)
+        """Its key after those of its sections, with dots between them."""
+        return self.key_from_root(self.key) if self.key else None
 
     def key_from_root(self, last: str) -> str:
         outer = self.parent.full_key if isinstance(self.parent, Field) else None
@@ -256,7 +268,7 @@ class Setting(Field):
         self.kind = kind.shown() if self.is_shown else kind
         if parent.naming.hides_by_name and self.kind.hides_entry(self.name):
             self.private = True
-        self.merges = kind.always_merges or (bool(options.given) and options.merge)
+        self.merges = kind.always_merges or options.merge
         self.is_switch = kind.is_switch
         self.must_exist = kind.must_exist
         self.has_file = False
@@ -266,7 +278,8 @@ class Setting(Field):
             and not (kind.is_path or attribute.converter)
         )
         if kind.secret:
-            self.private, self.has_file = True, kind.flat
+            self.private = True
+            self.has_file = kind.flat
 
     def fresh(self, default: Any, expand: Expand) -> Any:
         """Return a default for one load: it shares no list, map or set, and `~` is expanded."""
@@ -274,10 +287,12 @@ class Setting(Field):
 
     def fields_of_objects(self) -> Iterator[Setting | Section]:
         """Yield the fields of each object that it holds, at any depth."""
-        if not self.kind.flat:
-            for kind in kinds_within(self.kind):
-                if group := getattr(kind, "group", None):
-                    yield from group.walk()
+        if self.kind.flat:
+            return
+        for kind in kinds_within(self.kind):
+            group = getattr(kind, "group", None)  # Only the kind of an object has a group.
+            if group:
+                yield from group.walk()
 
     @property
     def has_secret(self) -> bool:
@@ -312,8 +327,9 @@ class Setting(Field):
 
     @property
     def usable_keys(self) -> list[str]:
-        keys = (self.key, self.file_key) if self.parent.naming.reads_files else ()
-        return [self.key_from_root(key) for key in keys if key]
+        if not self.parent.naming.reads_files:
+            return []
+        return [self.key_from_root(key) for key in (self.key, self.file_key) if key]
 
 
 class Section(Field, Group):
@@ -379,7 +395,10 @@ class Command(Section):
     def holds(self, value: object) -> bool:
         """One member's class may inherit from another's, so the nearest class counts."""
         by_class = {command.cls: command for command in self.parent.commands()}
-        return next((by_class[cls] for cls in type(value).__mro__ if cls in by_class), None) is self
+        for cls in type(value).__mro__:
+            if cls in by_class:
+                return by_class[cls] is self
+        return False
 
     @property
     def has_default_instance(self) -> bool:

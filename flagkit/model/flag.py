@@ -4,8 +4,31 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Literal
 
+if TYPE_CHECKING:
+    from dataclasses import KW_ONLY, dataclass
+else:
+    # Type checkers see `Flag` as a dataclass, and so they check each option's name and type.
+    # At run time it is a plain class: a real dataclass would take a millisecond of every start.
+    def dataclass(**_):
+        return lambda cls: cls
 
-class Flag:
+
+class _GivenOptions:
+    """Stores only the options that were passed. The others keep their values from the class."""
+
+    given: dict[str, Any]  # The options that were passed, except `help`.
+
+    def __init__(self, help: str | None = None, **options: Any) -> None:
+        self.help = help
+        self.given = options
+        for name, value in options.items():
+            if name not in vars(Flag):
+                raise TypeError(f"Flag() got an unexpected keyword argument {name!r}")
+            setattr(self, name, value)
+
+
+@dataclass(eq=False)
+class Flag(_GivenOptions):
     """Options for one setting or section: `limit: Annotated[int, Flag("Help.", min=0)] = 50`.
 
     Args:
@@ -38,6 +61,7 @@ class Flag:
     """
 
     help: str | None = None
+    _: KW_ONLY
     name: str | None = None
     flag: str | Literal[False] | None = None
     env: str | tuple[str, ...] | Literal[False] | None = None
@@ -61,48 +85,6 @@ class Flag:
     deprecated: str | None = None
     hidden: bool = False
     skip: bool = False
-    given: dict[str, Any]  # The options that were passed, but for `help`.
-
-    if TYPE_CHECKING:
-
-        def __init__(
-            self,
-            help: str | None = None,
-            *,
-            name: str | None = None,
-            flag: str | Literal[False] | None = None,
-            env: str | tuple[str, ...] | Literal[False] | None = None,
-            key: str | Literal[False] | None = None,
-            short: str | None = None,
-            min: Any = None,
-            max: Any = None,
-            min_length: int | None = None,
-            max_length: int | None = None,
-            pattern: str | None = None,
-            verbatim: bool = False,
-            split: bool = True,
-            unit: Literal["ns", "us", "ms", "s", "m", "h"] | None = None,
-            exists: bool = False,
-            command: bool = False,
-            prefix: bool = True,
-            exclusive: str | None = None,
-            merge: bool = False,
-            allow_empty: bool = False,
-            private: bool | None = None,
-            deprecated: str | None = None,
-            hidden: bool = False,
-            skip: bool = False,
-        ) -> None: ...
-
-    else:
-        # A program may have a thousand of these, so each keeps only the options that it was given.
-        def __init__(self, help=None, **options):
-            self.help = help
-            self.given = options
-            for name, value in options.items():
-                if name not in vars(Flag):
-                    raise TypeError(f"Flag() got an unexpected keyword argument {name!r}")
-                setattr(self, name, value)
 
     def __repr__(self) -> str:
         # This is brief because attrs takes the repr of every annotation when it makes a class.
@@ -116,3 +98,9 @@ def given_options(flag: Flag) -> dict[str, Any]:
     """Return the options that the author wrote, by name."""
     options = {"help": flag.help, **flag.given}
     return {name: value for name, value in options.items() if value is not getattr(Flag, name)}
+
+
+def option_outside(flag: Flag, allowed: set[str]) -> str | None:
+    """Return the first option that the author wrote and that is not allowed, if there is one."""
+    refused = [name for name in given_options(flag) if name not in allowed]
+    return refused[0] if refused else None

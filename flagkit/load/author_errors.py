@@ -1,0 +1,35 @@
+"""Turns an exception from the author's factory, converter, validator or post-init into a problem.
+
+A load that succeeds never imports this module.
+"""
+
+from __future__ import annotations
+
+from flagkit.base.location import Failed, Location
+from flagkit.base.text import quote
+from flagkit.load.parse import USE_DEFAULT
+from flagkit.load.precedence import Winner
+from flagkit.load.secrets import note_secrets
+from flagkit.load.write import text_of
+from flagkit.model.attributes import Arguments
+from flagkit.model.fields import Group, Setting
+
+
+def explain(error: Exception, group: Group, arguments: Arguments, location: Location) -> str:
+    """Return the exception's message, without any secret that is among the arguments."""
+    report = location.context.report
+    note_secrets(group, arguments, group.private or location.private, report.secrets)
+    if not isinstance(error, (ValueError, TypeError)) and not report.secrets:
+        raise error  # This is a bug in the program, and its traceback can hold no secret.
+    return report.explain(error)
+
+
+def report_at_source(message: str, setting: Setting, winner: Winner) -> Failed:
+    """Report the problem where the setting was set. Add the value, if the message lacks it."""
+    location = winner.location
+    if setting.kind.flat and not location.private and winner.value is not USE_DEFAULT:
+        quoted = quote(text_of(setting.kind, winner.value))
+        without_quotes = quoted[1:-1]
+        if without_quotes not in message:
+            message += f" (got {quoted})"
+    return location.at(location.path, location.key or location.path).fail(message)
