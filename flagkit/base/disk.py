@@ -42,18 +42,20 @@ class Disk:
         self.seen: dict[str, Content] = {}
         self.found: dict[str, bool] = {}  # Whether each path that must exist did.
         self._working_folder = ""
-        self._piped: dict[str, bytes] = {}
+        self._piped: dict[str, bytes] = {}  # A pipe can be read only once.
 
     def for_reload(self) -> Disk:
         """Return a disk that reads the files again. It keeps what pipes gave, and the folder."""
         disk = Disk(self.home, self.limit)
-        disk._working_folder, disk._piped = self._working_folder, self._piped
+        disk._working_folder = self._working_folder
+        disk._piped = self._piped
         return disk
 
     def expand(self, path: str) -> str:
         """Replace a leading `~`."""
         if self.home and (path == "~" or path.startswith("~/")):
-            return self.home.rstrip("/") + path[1:] or "/"
+            expanded = self.home.rstrip("/") + path.removeprefix("~")
+            return expanded or "/"  # It is empty if the home folder is the root.
         try:
             return os.path.expanduser(path)
         except ValueError:  # No user can have that name.
@@ -62,8 +64,9 @@ class Disk:
     def absolute(self, path: str) -> str:
         """Symlinks are not resolved: a mounted ConfigMap's links change at each update."""
         path = self.expand(path)
-        if not os.path.isabs(path):
-            self._working_folder = self._working_folder or os.getcwd()
+        if not os.path.isabs(path) and not self._working_folder:
+            # It is remembered, so that a reload finds the same files after an os.chdir().
+            self._working_folder = os.getcwd()
         return os.path.join(self._working_folder, path)
 
     def folder_of(self, file: str) -> str:
@@ -95,21 +98,23 @@ class Disk:
             with os.scandir(path) as entries:
                 return sorted(entry.name for entry in entries if not entry.is_dir())
         if stat.S_ISFIFO(mode):
-            return self._piped.setdefault(path, _read_pipe(path, self.limit))
+            self._piped[path] = _read_pipe(path, self.limit)
+            return self._piped[path]
         with open(path, "rb") as file:
             return file.read(self.limit + 1)
 
 
 def is_descriptor(path: str) -> bool:
     """Say whether an absolute path names one of the process's open files, as /dev/stdin does."""
-    return path.startswith(("/dev/", "/proc/")) and bool(
-        re.fullmatch(r"/dev/(std(in|out|err)|fd/\d+)|/proc/[^/]+/fd/\d+", os.path.normpath(path))
-    )
+    if not path.startswith(("/dev/", "/proc/")):
+        return False
+    pattern = r"/dev/(std(in|out|err)|fd/\d+)|/proc/[^/]+/fd/\d+"
+    return re.fullmatch(pattern, os.path.normpath(path)) is not None
 
 
 def _read_pipe(path: str, limit: int) -> bytes:
     """Wait for a writer's data as `cat` would, but wait only a second for a writer to appear."""
-    import select
+    import select  # Few programs read a pipe, so a plain start does not import this.
 
     with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
         ready, _, _ = select.select([pipe], [], [], 1.0)

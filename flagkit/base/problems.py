@@ -16,7 +16,8 @@ OriginKind = Literal["flag", "env", "file", "default"]
 class Record:
     """A base for objects that cannot be changed, and that are equal if their attributes are.
 
-    NamedTuple and attrs would do this too, but they compile code at every start.
+    NamedTuple and attrs would do this too, but they compile code at every start. A subclass sets
+    its attributes through `vars(self)`, since assignment is refused.
     """
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
@@ -26,13 +27,16 @@ class Record:
         raise FrozenInstanceError
 
     def __eq__(self, other: object) -> bool:
-        return vars(self) == vars(other) if type(other) is type(self) else NotImplemented
+        if type(other) is not type(self):
+            return NotImplemented
+        return vars(self) == vars(other)
 
     def __hash__(self) -> int:
         return hash(frozenset(vars(self).items()))
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in vars(self).items())})"
+        attributes = ", ".join(f"{name}={value!r}" for name, value in vars(self).items())
+        return f"{type(self).__name__}({attributes})"
 
 
 class Origin(Record):

@@ -1,8 +1,8 @@
-"""The one rule for keeping secrets out of what flagkit shows.
+"""Masks the secrets in a text that flagkit is about to show.
 
 Text that flagkit knows to be private is never put into a message. This module is for the rest:
-names that suggest a secret, a password inside a URL or a DSN, and a message that the program's own
-code wrote.
+names that suggest a secret, a password inside a URL or a DSN (a database's connection string), and
+a message that the program's own code wrote.
 """
 
 from __future__ import annotations
@@ -54,7 +54,7 @@ def passwords_in(text: str) -> list[str]:
 
 def passwords_before_hosts(text: str) -> list[str]:
     """Return only the passwords that stand as `user:password@host`."""
-    spans = (*_in_urls(text), *_in_go_dsn(text))
+    spans = (*_in_urls(text), *_in_go_dsn(text), *_in_bare_dsn(text))
     return [text[start:end] for start, end in spans if text[start - 1] == ":"]
 
 
@@ -69,9 +69,36 @@ def may_hold_password(text: str) -> bool:
 
 def hide_passwords(text: str) -> str:
     """Turn `postgres://app:pw@db` into `postgres://app:***@db`, and likewise any other password."""
-    spans = _spans(text)
-    if not spans:
-        return text
+    return _mask(text, _spans(text))
+
+
+class Secrets:
+    """The secrets that one load has met, so that they can be kept out of its messages."""
+
+    def __init__(self) -> None:
+        self._known: set[str] = set()
+        self._not_indexed: list[str] = []
+        self._pieces: set[str] = set()
+
+    def __bool__(self) -> bool:
+        return bool(self._known)
+
+    def add(self, secret: str) -> None:
+        if secret not in self._known:
+            self._known.add(secret)
+            self._not_indexed.append(secret)
+
+    def redact(self, message: str) -> str:
+        """Replace each secret in the message, and each long piece of one, with stars."""
+        # Only a load that fails has a message, so a plain start neither imports nor indexes.
+        from flagkit.base.secret_pieces import find_pieces, pieces_of
+
+        while self._not_indexed:
+            self._pieces |= pieces_of(self._not_indexed.pop())
+        return _mask(message, find_pieces(message, self._pieces))
+
+
+def _mask(text: str, spans: list[Span]) -> str:
     pieces = []
     done = 0
     for start, end in sorted(spans):
@@ -82,10 +109,12 @@ def hide_passwords(text: str) -> str:
 
 
 def _spans(text: str) -> list[Span]:
+    """Return where the passwords are. The spans may overlap."""
     spans: list[Span] = []
     if "@" in text:
         spans += _in_urls(text)
         spans += _in_go_dsn(text)
+        spans += _in_bare_dsn(text)
     if "=" in text or ":" in text:
         spans += _in_pairs(text)
     return spans
@@ -98,13 +127,14 @@ def _in_urls(text: str) -> Iterator[Span]:
         start = scheme_end + len("://")
         next_url = re.compile(_NEXT_URL).search(text, start)
         at = next_url.start() if next_url else len(text)
+        # Only the end of the scheme matters, as in git+https.
         scheme = text[max(scheme_end - 10, 0) : scheme_end].lower()
         if span := _in_url(scheme, text[start:at]):
             yield start + span[0], start + span[1]
 
 
 def _in_url(scheme: str, rest: str) -> Span | None:
-    """`rest` is what follows "://"."""
+    """Find the password in `rest`, which is what follows "://" in one URL."""
     if rest.startswith(f"{MASK}@") or re.match(rf"[^\s:/]*:{re.escape(MASK)}@", rest):
         return None  # It is masked already.
     user = re.match(r"[^\s:/?#\[]*:", rest)
@@ -114,7 +144,9 @@ def _in_url(scheme: str, rest: str) -> Span | None:
         if password:
             return password.span()
     # Other schemes have user names that are no secret, as in ssh://git@host.
-    token = re.match(r"[^\s/?#]+(?=@)", rest) if scheme.endswith(("http", "https")) else None
+    if not scheme.endswith(("http", "https")):
+        return None
+    token = re.match(r"[^\s/?#]+(?=@)", rest)
     return token.span() if token else None
 
 
@@ -129,7 +161,7 @@ def _begins_with_a_port(scheme: str, text: str) -> bool:
 
 
 def _in_go_dsn(text: str) -> Iterator[Span]:
-    """Find `user:password@tcp(host)/db`, and its kin that have no scheme either."""
+    """Find `user:password@tcp(host)/db`, which is how Go's MySQL driver takes a DSN."""
     hosts = [host.start() for host in re.finditer(r"@(?:tcp[46]?|unix|cloudsql[\w-]*)?\(", text)]
     done = 0
     for host in hosts:
@@ -137,13 +169,20 @@ def _in_go_dsn(text: str) -> Iterator[Span]:
         if user and text[user.end() : host] not in ("", MASK):
             yield user.end(), host
         done = host
-    # With no network named, only a whole value is certain enough. An image or an address is none.
+
+
+def _in_bare_dsn(text: str) -> Iterator[Span]:
+    """Find `user:password@host/db`, and Oracle's `user/password@host:1521/db`.
+
+    Images and mail addresses look much the same, so the DSN must be at the start of the text.
+    """
     user_name = r"(?!mailto:|sips?:|jdbc:)[\w.-]{1,100}:(?!//|\s)"
     plain = re.match(rf"(?s){user_name}(.+)@(?!sha256:)(?:/|[\w.-]{{1,253}}(?::[0-9]|/))", text)
     if plain and "://" not in text and plain[1] != MASK:
         yield plain.span(1)
     oracle = r"(?s)(?:jdbc:oracle:thin:)?\w{1,100}/(.+)@(?://)?(?!sha256:)[\w.-]{1,253}:[0-9]+[/:]"
-    if (found := re.match(oracle, text)) and found[1] != MASK:
+    found = re.match(oracle, text)
+    if found and found[1] != MASK:
         yield found.span(1)
 
 
@@ -156,6 +195,7 @@ def _in_pairs(text: str) -> Iterator[Span]:
     header = re.match(r"(\w+(?:-\w+)+):[ ]*(?=\S)", text[:200])
     if header and is_secret_name(header[1]) and text[header.end() :] != MASK:
         yield header.end(), len(text)
+    # This matches a name and what leads to its value: `a=`, `a = `, `"a": ` or `a: Bearer `.
     pairs = (
         r"""(?i)(?<![\w.-])([\w.-]+)(?:\]?=|[ ]=[ ]?|["']:\s*(?=["'])|:\s*(?:Bearer|Basic)[ ])"""
     )
@@ -164,7 +204,8 @@ def _in_pairs(text: str) -> Iterator[Span]:
         at = pair.end()
         if _folded(pair[1]).endswith(_SECRET_ENDINGS_IN_TEXT):
             before = text[max(pair.start() - 10, 0) : pair.start()]
-            start, at = at, _end_of_value(text, at, before)
+            start = pair.end()
+            at = _end_of_value(text, start, before)
             if text[start:at].strip("\"'") not in ("", MASK):
                 yield start, at
 
@@ -172,19 +213,20 @@ def _in_pairs(text: str) -> Iterator[Span]:
 def _end_of_value(text: str, start: int, before: str) -> int:
     """What stands `before` the name tells the DSN's style, and so what ends the value."""
 
-    def first(pattern: str, at: int = start) -> int:
+    def first(pattern: str, at: int) -> int:
+        """Return where the pattern next matches, or the end of the text."""
         found = re.compile(pattern).search(text, at)
         return found.start() if found else len(text)
 
     if re.compile(rf"""{re.escape(MASK)}(?![^\s&;,"'])""").match(text, start):
         return start + len(MASK)  # It is masked already.
     if before.endswith(("?", "&")):
-        return first(r"&(?=[\w.%-]+=|$)")
+        return first(r"&(?=[\w.%-]+=|$)", start)
     # The text may be a DSN of either style, so quotes only tell where the value cannot end yet.
     in_quotes = r"""(?s)'(?:\\.|''|[^'\\])*'|"(?:\\.|""|[^"\\])*"|\{(?:\}\}|[^}])*\}"""
     quoted = re.compile(in_quotes).match(text, start)
     after = quoted.end() if quoted else start
-    if quoted and not text[after : after + 1].strip(" ,;}\n"):
+    if quoted and (after == len(text) or text[after] in " ,;}\n"):
         return after
     next_after_semicolon = r";\s*(?:[\w .-]{1,60}=|$)"
     next_after_space = r"(?<!\\)\s[\w.-]{1,60} ?="
@@ -195,83 +237,3 @@ def _end_of_value(text: str, start: int, before: str) -> int:
     # It is the first pair. If both styles find an end, the later one is safe.
     ends = [first(next_after_semicolon, after), first(next_after_space, after)]
     return max((end for end in ends if end < len(text)), default=len(text))
-
-
-# Any run of this many characters of a secret counts as the secret.
-_PIECE = 6
-# A secret that is shorter than this is found in ordinary words, so it is masked only where it
-# stands alone.
-_SHORTEST_INSIDE_A_WORD = 4
-# The encoded forms of a longer secret would take too long to index.
-_LONGEST_ENCODED = 10_000
-
-
-class Secrets:
-    """The secrets that one load has met. The cost of a message does not grow with their number."""
-
-    def __init__(self) -> None:
-        self._known: set[str] = set()
-        self._waiting: list[str] = []  # A load with no failure never indexes its secrets.
-        self._pieces: set[str] = set()
-
-    def __bool__(self) -> bool:
-        return bool(self._known)
-
-    def add(self, secret: str) -> None:
-        if secret not in self._known:
-            self._known.add(secret)
-            self._waiting.append(secret)
-
-    def redact(self, message: str) -> str:
-        """Replace each secret in the message, and each long piece of one, with stars."""
-        self._index()
-        folded = _fold_case(message)
-        hidden: set[int] = set()
-        for size in range(1, _PIECE + 1):
-            for start in range(len(folded) - size + 1):
-                end = start + size
-                if folded[start:end] in self._pieces and (
-                    size >= _SHORTEST_INSIDE_A_WORD or _stands_alone(folded, start, end)
-                ):
-                    hidden.update(range(start, end))
-        return "".join(
-            character if at not in hidden else "" if at - 1 in hidden else MASK
-            for at, character in enumerate(message)
-        )
-
-    def _index(self) -> None:
-        while self._waiting:
-            secret = self._waiting.pop()
-            for form in map(_fold_case, _forms_of(secret)):
-                starts = range(max(len(form) - _PIECE, 0) + 1)
-                self._pieces.update(form[start : start + _PIECE] for start in starts)
-
-
-def _forms_of(secret: str) -> set[str]:
-    """Return the ways in which a message may hold the secret."""
-    import base64
-    import json
-    from urllib.parse import quote, quote_plus
-
-    data = secret.encode(errors="replace")
-    forms = {secret.strip(), repr(secret)[1:-1], repr(data)[2:-1], json.dumps(secret)[1:-1]}
-    if _SHORTEST_INSIDE_A_WORD <= len(data) <= _LONGEST_ENCODED:
-        # Base64 works on groups of three bytes, and the secret may begin anywhere in a group.
-        for start in range(3):
-            if len(data) - start >= 3:
-                for encode in (base64.b64encode, base64.urlsafe_b64encode):
-                    encoded = encode(data[start:]).decode()
-                    # The last letters depend on what follows the secret.
-                    forms |= {encoded, encoded[: (len(data) - start) * 4 // 3]}
-        forms |= {data.hex(), quote(data), quote(data, safe=""), quote_plus(data)}
-    return forms
-
-
-def _fold_case(text: str) -> str:
-    """Return lower case of the same length, so that positions still match the original."""
-    lower = text.lower()
-    return lower if len(lower) == len(text) else "".join(c.lower()[0] for c in text)
-
-
-def _stands_alone(text: str, start: int, end: int) -> bool:
-    return not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum())

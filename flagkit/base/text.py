@@ -1,4 +1,4 @@
-"""Makes an operator's text safe and short enough to show in a message."""
+"""Words for messages: an operator's text made safe and short, lists, counts and suggestions."""
 
 from __future__ import annotations
 
@@ -38,11 +38,12 @@ def without_line_ending(text: str) -> str:
 
 def dotted(outer: str, inner: str) -> str:
     """Join two parts of a path. Either may be empty."""
-    return f"{outer}.{inner}" if outer and inner else outer or inner
+    return f"{outer}.{inner}" if outer and inner else outer + inner
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+    """Return `1 problem` or `2 problems`."""
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def listing(words: Iterable[str], joint: str = "or") -> str:
@@ -53,15 +54,24 @@ def listing(words: Iterable[str], joint: str = "or") -> str:
 
 def nearest(word: str, names: Iterable[str], cutoff: float = 0.6) -> str | None:
     """Find the name that `word` is most likely a typo of."""
-    import difflib
+    import difflib  # Only a mistake needs this, so a plain start does not import it.
 
     names = list(names)
     # Leave out a prefix that all the names share, such as APP_. It would make any two look alike.
-    stems = [stem.end() for stem in re.finditer("[_-]", word[:100])]
-    shared = max((n for n in stems if all(name[:n] == word[:n] for name in names)), default=0)
+    shared = _shared_prefix_length(word[:100], names)
     by_rest = {name[shared:].lower(): name for name in names}
-    found = difflib.get_close_matches(word[shared:][:100].lower(), by_rest, 1, cutoff)
+    found = difflib.get_close_matches(word[shared:][:100].lower(), by_rest, n=1, cutoff=cutoff)
     return by_rest[found[0]] if found else None
+
+
+def _shared_prefix_length(word: str, names: list[str]) -> int:
+    """Measure the longest start of `word` that ends in "_" or "-", and that all the names have."""
+    length = 0
+    for separator in re.finditer("[_-]", word):
+        prefix = word[: separator.end()]
+        if all(name.startswith(prefix) for name in names):
+            length = len(prefix)
+    return length
 
 
 def reason_of(error: Exception) -> str:
@@ -70,8 +80,10 @@ def reason_of(error: Exception) -> str:
     first = error.args[0] if error.args else None
     if not isinstance(first, str):
         return type(error).__name__
+    if isinstance(error, UnicodeError):  # Its first argument is only the name of the encoding.
+        return str(error)
     if isinstance(error, (ValueError, TypeError)):
-        return str(error) if isinstance(error, UnicodeError) else first
+        return first
     return f"{type(error).__name__}: {first}"
 
 
