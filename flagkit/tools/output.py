@@ -15,8 +15,16 @@ from flagkit.base.disk import is_descriptor
 from flagkit.describe.checksum import is_unedited, without_checksum
 from flagkit.formats.writers import to_json
 from flagkit.render.schema import DIALECT
+from flagkit.tools.json_text import find_member, with_member
 
-START, END = "<!-- flagkit:start -->", "<!-- flagkit:end -->"
+START = "<!-- flagkit:start -->"
+END = "<!-- flagkit:end -->"
+
+# This matches a line that holds only a marker, or that opens or closes a fenced code block.
+_MARKER_OR_FENCE = re.compile(
+    rf"(?m)^\ufeff?(?: {{0,3}}(?P<name>{START}|{END})[ \t]*"
+    r"|[ \t]*(?P<fence>```+|~~~+)[^`\n]*)(\r?\n|\Z)"
+)
 
 
 class NotOurs(Exception):
@@ -43,79 +51,51 @@ def between_markers(old: str, text: str) -> str:
 
 def _markers(text: str) -> Iterator[re.Match[str]]:
     """A marker inside a code block, fenced or indented, is an example, and does not count."""
-    marker = rf"(?P<name>{START}|{END})[ \t]*"
-    lines = rf"(?m)^\ufeff?(?: {{0,3}}{marker}|[ \t]*(?P<fence>```+|~~~+)[^`\n]*)(\r?\n|\Z)"
-    fence = ""
-    for match in re.finditer(lines, text):
-        if match["name"] and not fence:
-            yield match
-        elif match["fence"] and match["fence"].startswith(fence):
-            fence = "" if fence else match["fence"]
+    open_fence = ""
+    for line in _MARKER_OR_FENCE.finditer(text):
+        if open_fence:
+            if line["fence"] and line["fence"].startswith(open_fence):
+                open_fence = ""
+        elif line["fence"]:
+            open_fence = line["fence"]
+        else:
+            yield line
 
 
 def _is_replaceable(old: str, text: str) -> bool:
+    """Say whether nothing would be lost: the file is empty, or holds only what flagkit wrote."""
     plain = old.removeprefix("\ufeff").replace("\r\n", "\n")
     return not plain.strip() or is_unedited(plain) or plain == without_checksum(text)
 
 
 def under_keys(old: str, schema: dict[str, Any], keys: Sequence[str], title: str) -> str:
     """Return the new content of a chart's schema. Only the part for the last key changes."""
-    path = [step for key in keys for step in ("properties", key)]
     if _is_replaceable(old, ""):
         old = to_json({"$schema": DIALECT, "title": title, "type": "object"})
     start = len(old) - len(old.lstrip("\ufeff \t\r\n"))
     try:
         json.loads(old[start:])
-        return _splice(old, start, path, schema)
+        return _with_schema(old, start, keys, schema)
     except (ValueError, RecursionError):
         raise NotOurs(f"it is not a JSON Schema with a place for {'.'.join(keys)}") from None
 
 
-def _splice(text: str, start: int, path: list[str], value: Any) -> str:
-    """Set a value in the JSON object that begins at `start`. All other text stays as it is."""
-    if text[start] != "{":
-        raise ValueError("not an object")
-    members = list(_members(text, start))
-    for key, begin, end in reversed(members):
-        if key == path[0] and path[1:]:
-            return _splice(text, begin, path[1:], value)
-        if key == path[0]:
-            return text[:begin] + _indented(value, _indent_at(text, begin)) + text[end:]
-
-    for at in range(len(path) - 1, 0, -1):
-        value = {"type": "object", path[at]: value} if at % 2 == 0 else {path[at]: value}
-    outer = _indent_at(text, start)
-    indent = _indent_at(text, members[-1][1]) if members else outer + "  "
-    member = f"\n{indent}{json.dumps(path[0])}: {_indented(value, indent)}"
-    if members:
-        return f"{text[: members[-1][2]]},{member}{text[members[-1][2] :]}"
-    return f"{text[: start + 1]}{member}\n{outer}{text[text.index('}', start) :]}"
+def _with_schema(text: str, start: int, keys: Sequence[str], schema: dict[str, Any]) -> str:
+    """Put `schema` under the keys, inside the chart's schema that begins at `start`."""
+    key, *deeper = keys
+    properties = find_member(text, start, "properties")
+    if properties is None:
+        return with_member(text, start, "properties", {key: _nested(deeper, schema)})
+    inner = find_member(text, properties.start, key)
+    if inner is not None and deeper:
+        return _with_schema(text, inner.start, deeper, schema)
+    return with_member(text, properties.start, key, _nested(deeper, schema))
 
 
-def _members(text: str, start: int) -> Iterator[tuple[str, int, int]]:
-    """Yield each key of a valid JSON object, and where its value begins and ends."""
-    decode, gap = json.JSONDecoder().raw_decode, re.compile(r"[^\s,:]|\Z")
-
-    def skip(at: int) -> int:
-        found = gap.search(text, at)
-        return found.start() if found else at
-
-    at = skip(start + 1)
-    while text[at] != "}":
-        key, at = decode(text, at)
-        begin = skip(at)
-        _, end = decode(text, begin)
-        yield key, begin, end
-        at = skip(end)
-
-
-def _indent_at(text: str, at: int) -> str:
-    line = text[text.rfind("\n", 0, at) + 1 : at]
-    return line[: len(line) - len(line.lstrip(" \t"))]
-
-
-def _indented(value: Any, indent: str) -> str:
-    return to_json(value).rstrip("\n").replace("\n", "\n" + indent)
+def _nested(keys: Sequence[str], schema: dict[str, Any]) -> dict[str, Any]:
+    for key in reversed(keys):
+        schema = {"type": "object", "properties": {key: schema}}
+    return schema
 
 
 def is_stream(output: Path) -> bool:

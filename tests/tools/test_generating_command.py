@@ -90,6 +90,15 @@ def test_under_writes_only_its_own_key(docs, before):
     assert not is_valid({"ratio": 2})
 
 
+def test_under_adds_nested_keys_beside_other_properties(docs):
+    write("v.json", '{"properties": {"ratio": {}}}')
+    assert docs("v.json", "--under=app.config") == 0
+    schema = json.loads(Path("v.json").read_text())
+    Draft7Validator.check_schema(schema)
+    assert schema["properties"]["app"]["type"] == "object"
+    assert list(schema["properties"]["app"]["properties"]) == ["config"]
+
+
 @pytest.mark.parametrize("path", ["/dev/stdout", "/dev/fd/1", "link"])
 def test_standard_output_is_added_to(path):
     Path("link").symlink_to("/dev/stdout")
