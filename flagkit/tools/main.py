@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from flagkit.base import CollectorPaused
 from flagkit.base.streams import OutputError, write_error, write_output
 from flagkit.base.text import shorten
 from flagkit.render.docs import FORMATS
 from flagkit.tools.check.containers import Question
 from flagkit.tools.check.documents import CannotCheck
-from flagkit.tools.check.run import CheckOptions, check_resources, run_check
+from flagkit.tools.check.options import CheckOptions
+from flagkit.tools.check.run import run_check
 from flagkit.tools.diff.run import run_diff
 from flagkit.tools.docs import run_docs
 from flagkit.tools.target import CommandError, load_target, without_the_machine
@@ -23,6 +24,8 @@ _TARGET = "the FlagSet or Resource, as package.module:name or file.py:name"
 
 
 class _Parser(argparse.ArgumentParser):
+    """A parser whose errors and help are written like those of the commands."""
+
     def error(self, message: str) -> NoReturn:
         raise CommandError(f"{message}; see {self.prog} --help")
 
@@ -36,6 +39,23 @@ def _parser() -> argparse.ArgumentParser:
 
     about = "write a reference, a JSON Schema, a sample file, a snapshot or a CRD"
     docs = commands.add_parser("docs", help=about, description=about, allow_abbrev=False)
+    _add_docs_arguments(docs)
+
+    about = "load what each container would get from rendered manifests"
+    check = commands.add_parser("check", help=about, description=about, allow_abbrev=False)
+    _add_check_arguments(check)
+
+    about = "tell what an upgrade breaks or changes"
+    diff = commands.add_parser("diff", help=about, description=about, allow_abbrev=False)
+    _add_diff_arguments(diff)
+
+    for command in (docs, check, diff):
+        about = "a variable that TARGET needs to be imported; it sees none of this machine's"
+        _add_repeatable(command, "--import-env", "NAME=VALUE", about, parse=_variable)
+    return parser
+
+
+def _add_docs_arguments(docs: argparse.ArgumentParser) -> None:
     docs.add_argument("target", metavar="TARGET", help=_TARGET)
     docs.add_argument("--format", choices=FORMATS, help="default: by FILE's suffix, or markdown")
     docs.add_argument("--output", metavar="FILE", type=Path, help="default: standard output")
@@ -43,38 +63,37 @@ def _parser() -> argparse.ArgumentParser:
     docs.add_argument("--force", action="store_true", help="replace FILE, whoever wrote it")
     docs.add_argument("--under", metavar="KEY", help="nest the schema under this key of a chart")
 
-    about = "load what each container would get from rendered manifests"
-    check = commands.add_parser("check", help=about, description=about, allow_abbrev=False)
+
+def _add_check_arguments(check: argparse.ArgumentParser) -> None:
     check.add_argument("target", metavar="TARGET", help=_TARGET)
     check.add_argument("manifests", metavar="MANIFEST", nargs="+", help="a file, or - for stdin")
-    for option, metavar, help in [
-        ("--workload", "[KIND/]NAME", "check this workload"),
-        ("--container", "NAME", "check the containers of this name"),
-        ("--allow-flag", "NAME", "skip a host's flag with its value, or its subcommand"),
-        ("--allow-env", "PATTERN", "accept these variables, though no setting reads them"),
-    ]:
-        check.add_argument(option, metavar=metavar, action="append", default=[], help=help)
+    _add_repeatable(check, "--workload", "[KIND/]NAME", "check this workload")
+    _add_repeatable(check, "--container", "NAME", "check the containers of this name")
+    _add_repeatable(
+        check, "--allow-flag", "NAME", "skip a host's flag with its value, or its subcommand"
+    )
+    _add_repeatable(
+        check, "--allow-env", "PATTERN", "accept these variables, though no setting reads them"
+    )
     check.add_argument("--no-args", action="store_true", help="check only variables and files")
     check.add_argument("--strict", action="store_true", help="exit 1 for a warning too")
 
-    about = "tell what an upgrade breaks or changes"
-    diff = commands.add_parser("diff", help=about, description=about, allow_abbrev=False)
+
+def _add_diff_arguments(diff: argparse.ArgumentParser) -> None:
     diff.add_argument("old", metavar="OLD", help="a snapshot, or a TARGET as for docs")
     diff.add_argument("new", metavar="NEW", help="the same, for the new release")
-    about = "accept the changes at and under this path"
-    diff.add_argument("--allow", metavar="PATH", action="append", default=[], help=about)
+    _add_repeatable(diff, "--allow", "PATH", "accept the changes at and under this path")
     diff.add_argument("--format", choices=("text", "markdown"), default="text")
 
-    for command in (docs, check, diff):
-        command.add_argument(
-            "--import-env",
-            metavar="NAME=VALUE",
-            action="append",
-            default=[],
-            type=_variable,
-            help="a variable that TARGET needs to be imported; it sees none of this machine's",
-        )
-    return parser
+
+def _add_repeatable(
+    parser: argparse.ArgumentParser,
+    flag: str,
+    metavar: str,
+    help: str,
+    parse: Callable[[str], object] = str,
+) -> None:
+    parser.add_argument(flag, metavar=metavar, action="append", default=[], type=parse, help=help)
 
 
 def _variable(text: str) -> tuple[str, str]:
@@ -85,23 +104,35 @@ def _variable(text: str) -> tuple[str, str]:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
-    while "--allow-flag" in words[:-1]:  # argparse would take its value for a flag.
-        at = words.index("--allow-flag")
-        words[at : at + 2] = ["=".join(words[at : at + 2])]
-    options: list[str] = []
+    """Run a command. Return 0 if all is well, 1 if it found a fault, and 2 if it could not run."""
+    words = _join_allowed_flags(sys.argv[1:] if argv is None else argv)
     try:
         args = _parser().parse_args(words)
-        with without_the_machine(dict(args.import_env)), CollectorPaused():
+        with without_the_machine(dict(args.import_env)):
             return _run(args)
     except Question as question:
-        message, options = str(question), question.options
+        _complain(str(question), question.options)
     except (CommandError, CannotCheck, OutputError) as error:
-        message = str(error)
+        _complain(str(error))
     except OSError as error:  # For example, the current folder has been deleted.
-        message = error.strerror or str(error)
-    write_error("\n  ".join([f"flagkit: {shorten(' '.join(message.split()), 1000)}", *options]))
+        _complain(error.strerror or str(error))
     return 2
+
+
+def _join_allowed_flags(argv: Sequence[str]) -> list[str]:
+    """Make one word of `--allow-flag --x`, since argparse would take the value for a flag."""
+    words: list[str] = []
+    for word in argv:
+        if words and words[-1] == "--allow-flag":
+            words[-1] = f"--allow-flag={word}"
+        else:
+            words.append(word)
+    return words
+
+
+def _complain(message: str, answers: Sequence[str] = ()) -> None:
+    one_line = shorten(" ".join(message.split()), 1000)
+    write_error("\n  ".join([f"flagkit: {one_line}", *answers]))
 
 
 def _run(args: argparse.Namespace) -> int:
@@ -118,6 +149,12 @@ def _run(args: argparse.Namespace) -> int:
         no_args=args.no_args,
         strict=args.strict,
     )
-    if program.options.resource:
-        return check_resources(program, args.manifests, options)
-    return run_check(program, args.target, args.manifests, options)
+    # Manifests make many objects and little garbage. With the collector off, the case of many
+    # workloads in benchmarks/releases.py takes about 10% less time.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return run_check(program, args.target, args.manifests, options)
+    finally:
+        if was_collecting:
+            gc.enable()

@@ -1,4 +1,4 @@
-"""Finds the FlagSet or the Resource that the command line names."""
+"""Imports the FlagSet or the Resource that the command line names, apart from this machine."""
 
 from __future__ import annotations
 
@@ -34,23 +34,23 @@ def failure(error: Exception, message: str) -> str:
 @contextlib.contextmanager
 def only_variables(variables: Mapping[str, str]) -> Iterator[None]:
     """Make these the only variables of the process, for a while."""
-
-    def use(env: Mapping[str, str]) -> None:
-        zone = os.environ.get("TZ")
-        for name in [name for name in os.environ if name not in env]:
-            del os.environ[name]
-        for name, value in env.items():
-            with contextlib.suppress(ValueError, OSError):  # No process could have this variable.
-                os.environ[name] = value
-        if hasattr(time, "tzset") and zone != env.get("TZ"):
-            time.tzset()
-
     before = dict(os.environ)
-    use(variables)
+    _set_variables(variables)
     try:
         yield
     finally:
-        use(before)
+        _set_variables(before)
+
+
+def _set_variables(variables: Mapping[str, str]) -> None:
+    old_zone = os.environ.get("TZ")
+    for name in os.environ.keys() - variables.keys():
+        del os.environ[name]
+    for name, value in variables.items():
+        with contextlib.suppress(ValueError, OSError):  # No process could have this variable.
+            os.environ[name] = value
+    if hasattr(time, "tzset") and old_zone != variables.get("TZ"):
+        time.tzset()
 
 
 @contextlib.contextmanager
@@ -60,7 +60,9 @@ def without_the_machine(given: Mapping[str, str]) -> Iterator[None]:
     So the result is the same everywhere, and no variable can end up in the docs. Python has read
     its own variables by now. The home folder is a new one, so a path in it was made from `~`.
     """
-    needed = {name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ}
+    needed = {}
+    if "SYSTEMROOT" in os.environ:  # Python cannot work without it on Windows.
+        needed["SYSTEMROOT"] = os.environ["SYSTEMROOT"]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         variables = {**needed, "PATH": os.defpath, "HOME": home, "USERPROFILE": home, **given}
         with only_variables(variables):
@@ -70,22 +72,30 @@ def without_the_machine(given: Mapping[str, str]) -> Iterator[None]:
 @contextlib.contextmanager
 def forgetting_imports() -> Iterator[None]:
     """Forget what a TARGET imports from its own folder. Another release has the same names."""
-    path, modules = list(sys.path), set(sys.modules)
+    old_path = list(sys.path)
+    old_modules = set(sys.modules)
     try:
         yield
     finally:
-        folders = sys.path[: len(sys.path) - len(path)]
-        sys.path[:] = path
-        for name in sys.modules.keys() - modules:
-            file = getattr(sys.modules[name], "__file__", None) or ""
-            own = (os.path.join(folder, name.partition(".")[0]) for folder in folders)
-            if hasattr(sys.modules[name], "__path__") and not file:  # It is a namespace package.
-                file = next(iter(sys.modules[name].__path__), "") + os.sep
-            if any(file.startswith((top + ".", top + os.sep)) for top in own):
+        added_folders = sys.path[: len(sys.path) - len(old_path)]
+        sys.path[:] = old_path
+        for name in sys.modules.keys() - old_modules:
+            if any(_was_found_in(folder, name) for folder in added_folders):
                 del sys.modules[name]
 
 
+def _was_found_in(folder: str, module_name: str) -> bool:
+    """Say whether the module, or the package that it is part of, lies directly in the folder."""
+    module = sys.modules[module_name]
+    file = getattr(module, "__file__", None) or ""
+    if not file and hasattr(module, "__path__"):  # It is a namespace package.
+        file = next(iter(module.__path__), "") + os.sep
+    top = os.path.join(folder, module_name.partition(".")[0])
+    return file.startswith((top + ".", top + os.sep))
+
+
 def load_target(target: str) -> Program:
+    """Import `package.module:name` or `file.py:name`, and return the program that it declares."""
     where, _, name = target.rpartition(":")
     if not (where and name):
         raise CommandError(f"{target} is not a TARGET; write package.module:name or file.py:name")

@@ -25,23 +25,32 @@ _WRITTEN_VOLUMES = ("configMap", "secret", "projected", "downwardAPI")
 
 
 def refusals(container: Container, manifests: Manifests) -> Iterator[Problem]:
+    """Yield the faults of the container's whole pod, and of the ConfigMaps and Secrets it uses."""
     for fault in _in_documents(container.workload, manifests):
         yield Problem(None, None, fault)
 
     pod = container.workload.pod
-    names = [volume["name"].text for volume in pod["volumes"]]
-    faults = [f"two volumes are called {quote(name)}" for name in repeated(names)]
+    for name in repeated(volume["name"].text for volume in pod["volumes"]):
+        yield _stops_the_pod(f"two volumes are called {quote(name)}")
+    volumes = {}
     for volume in pod["volumes"]:
-        faults += [f"volume {quote(volume['name'].text)}: {f}" for f in _in_volume(volume)]
-    yield from (Problem(None, None, f"{fault}; {CANNOT_START}") for fault in faults)
+        name = volume["name"].text
+        volumes[name] = volume
+        for fault in _in_volume(volume):
+            yield _stops_the_pod(f"volume {quote(name)}: {fault}")
+    for name in container.workload.claims:
+        volumes[name] = Part(Node({}), pod.file)
 
-    volumes = {volume["name"].text: volume for volume in pod["volumes"]}
-    volumes |= {name: Part(Node({}), pod.file) for name in container.workload.claims}
     for spec in (*pod["initContainers"], *pod["containers"]):
         for problem in _in_container(spec, volumes):
-            if spec.node is not container.spec.node:
-                problem = Problem(None, None, f"in {shorten(spec['name'].text)}: {problem}")
-            yield problem
+            if spec.node is container.spec.node:
+                yield problem
+            else:
+                yield Problem(None, None, f"in {shorten(spec['name'].text)}: {problem}")
+
+
+def _stops_the_pod(fault: str, origin: Origin | None = None) -> Problem:
+    return Problem(None, origin, f"{fault}; {CANNOT_START}")
 
 
 def repeated_variables(container: Container) -> Iterator[Problem]:
@@ -67,33 +76,40 @@ def _in_container(spec: Part, volumes: dict[str, Part]) -> Iterator[Problem]:
                 yield Problem(None, None, f"{key}[{at}]: {QUOTE_IT}")
     for entry in spec["env"]:
         name = entry["name"]
-        messages = [f"{fault}; {CANNOT_START}" for fault in _in_variable(entry, name.text)]
+        origin = Origin("env", name.text.partition("=")[0])
+        for fault in _in_variable(entry, name.text):
+            yield _stops_the_pod(fault, origin)
         if entry["value"].needs_quotes or name.needs_quotes:
-            messages.append(QUOTE_IT)
-        for message in messages:
-            yield Problem(None, Origin("env", name.text.partition("=")[0]), message)
+            yield Problem(None, origin, QUOTE_IT)
+    for source in spec["envFrom"]:
+        for fault in _in_env_from(source):
+            yield _stops_the_pod(f"envFrom: {fault}")
 
-    faults = [f"envFrom: {fault}" for source in spec["envFrom"] for fault in _in_env_from(source)]
-    paths = (mount["mountPath"].text for mount in spec["volumeMounts"])
-    faults += [f"two mounts are at {quote(path)}" for path in repeated(paths)]
-    faults += _files_in_written_volumes(spec, volumes)
+    for path in repeated(mount["mountPath"].text for mount in spec["volumeMounts"]):
+        yield _stops_the_pod(f"two mounts are at {quote(path)}")
+    for fault in _files_in_written_volumes(spec, volumes):
+        yield _stops_the_pod(fault)
     for mount in spec["volumeMounts"]:
-        volume = quote(mount["name"].text)
-        faults += [f"the mount of {volume}: {fault}" for fault in _in_mount(mount, volumes)]
-    yield from (Problem(None, None, f"{fault}; {CANNOT_START}") for fault in faults)
+        for fault in _in_mount(mount, volumes):
+            yield _stops_the_pod(f"the mount of {quote(mount['name'].text)}: {fault}")
+
+
+def _present(table: Part, *keys: str) -> list[Part]:
+    """Return the values of those keys that the table has."""
+    return [table[key] for key in keys if table[key]]
 
 
 def _in_variable(entry: Part, name: str) -> Iterator[str]:
     if not name or "=" in name:
         yield 'a variable needs a name, with no "=" in it'
-    if not entry.has("valueFrom"):
-        return
     source = entry["valueFrom"]
+    if not source:
+        return
     if entry["value"].text:
         yield "it has both value and valueFrom"
-    if sum(map(bool, source.entries().values())) != 1:
+    if len(_present(source, *source.entries())) != 1:
         yield "its valueFrom needs exactly one source"
-    for reference in filter(None, [source["configMapKeyRef"], source["secretKeyRef"]]):
+    for reference in _present(source, "configMapKeyRef", "secretKeyRef"):
         if not (reference["name"].text and reference["key"].text):
             yield f"its {reference.name} needs a name and a key"
         elif not is_valid_key(reference["key"].text):
@@ -102,7 +118,7 @@ def _in_variable(entry: Part, name: str) -> Iterator[str]:
 
 
 def _in_env_from(source: Part) -> Iterator[str]:
-    references = list(filter(None, [source["configMapRef"], source["secretRef"]]))
+    references = _present(source, "configMapRef", "secretRef")
     if len(references) != 1 or not references[0]["name"].text:
         yield "each item needs one configMapRef or one secretRef, with a name"
     yield from _unquoted(source, "prefix")
@@ -138,15 +154,18 @@ def _in_mount(mount: Part, volumes: dict[str, Part]) -> Iterator[str]:
 
 def _files_in_written_volumes(spec: Part, volumes: dict[str, Part]) -> Iterator[str]:
     """The kubelet makes a folder for each mount inside such a volume, and no file fits on that."""
-    mounts = {normal(m["mountPath"].text): m for m in spec["volumeMounts"]}
+    mounts = {normal(mount["mountPath"].text): mount for mount in spec["volumeMounts"]}
     for path, mount in mounts.items():
         if not _shows_one_file(mount, volumes):
             continue
         around = [other for other in mounts if below(path, other)]
-        if around and _is_written(mounts[max(around, key=len)], volumes):
+        if not around:
+            continue
+        closest = max(around, key=len)
+        if _is_written(mounts[closest], volumes):
             yield (
                 f"the file {quote(path)} is mounted inside the mount at "
-                f"{quote(max(around, key=len))}, where the kubelet makes a folder for it "
+                f"{quote(closest)}, where the kubelet makes a folder for it "
                 "(one projected volume can hold both)"
             )
 
@@ -176,7 +195,8 @@ def _paths_in(volume: Part) -> Iterator[str]:
 
 def _item_paths(source: Part) -> Iterator[str]:
     for kind in ("configMap", "secret", "downwardAPI"):
-        yield from (item["path"].text for item in source[kind]["items"])
+        for item in source[kind]["items"]:
+            yield item["path"].text
 
 
 def _in_volume(volume: Part) -> Iterator[str]:
@@ -192,12 +212,16 @@ def _in_volume(volume: Part) -> Iterator[str]:
     sources = [(volume["configMap"], "name"), (volume["secret"], "secretName")]
     for source in projections:
         sources += [(source["configMap"], "name"), (source["secret"], "name")]
-    for source, key in sources:
-        if source and not source[key].text:
-            yield f"its {source.name} needs {key}"
-        yield from _in_reference(source, key)
-        for item in source["items"]:
-            yield from _unquoted(item, "key", "path")
-            path = item["path"].text
-            if not (item["key"].text and path) or leaves_the_volume(path) or path.startswith(".."):
-                yield 'each of its items needs a key, and a relative path with no ".."'
+    for source, name_key in sources:
+        yield from _in_volume_source(source, name_key)
+
+
+def _in_volume_source(source: Part, name_key: str) -> Iterator[str]:
+    if source and not source[name_key].text:
+        yield f"its {source.name} needs {name_key}"
+    yield from _in_reference(source, name_key)
+    for item in source["items"]:
+        yield from _unquoted(item, "key", "path")
+        path = item["path"].text
+        if not (item["key"].text and path) or leaves_the_volume(path) or path.startswith(".."):
+            yield 'each of its items needs a key, and a relative path with no ".."'

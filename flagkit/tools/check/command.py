@@ -8,19 +8,35 @@ from collections.abc import Collection, Sequence
 
 import attrs
 
-from flagkit.model import Program, fold_flag
+from flagkit.model import Binding, Program, fold_flag
 from flagkit.sources.argv import is_flag, is_value
 
 _SHELLS = r"(a|ba|da|k|z)?sh|busybox|.*\.(ba)?sh"
 _PYTHON = r"(python|pypy)[0-9.]*t?"
 # Each wrapper, with the words that come between it and the program. None stands for any word.
 _WRAPPERS: dict[str, list[str | None]] = {
-    **{name: [] for name in ("tini", "tini-static", "dumb-init", "catatonit", "env", "vault-env")},
-    **{name: [] for name in ("opentelemetry-instrument", "ddtrace-run", "linkerd-await")},
-    **{name: ["run"] for name in ("uv", "poetry", "pdm", "pipenv", "hatch")},
-    **{name: [None] for name in ("gosu", "su-exec")},
+    "tini": [],
+    "tini-static": [],
+    "dumb-init": [],
+    "catatonit": [],
+    "env": [],
+    "vault-env": [],
+    "opentelemetry-instrument": [],
+    "ddtrace-run": [],
+    "linkerd-await": [],
+    "uv": ["run"],
+    "poetry": ["run"],
+    "pdm": ["run"],
+    "pipenv": ["run"],
+    "hatch": ["run"],
+    "gosu": [None],
+    "su-exec": [None],
     "newrelic-admin": ["run-program"],
 }
+
+
+class _Hidden(Exception):
+    """The program and its arguments cannot be seen. The message names what hides them."""
 
 
 @attrs.frozen
@@ -45,6 +61,7 @@ def names_of(program: Program, target: str) -> set[str]:
 
 
 def start_of(command: list[str], args: list[str], names: Collection[str]) -> Start:
+    """Without a `command`, the image's entrypoint runs, and only `args` can hint at what it is."""
     words = command + args
     if not command and words[:1] == ["-m"]:
         words.insert(0, "python")
@@ -52,7 +69,7 @@ def start_of(command: list[str], args: list[str], names: Collection[str]) -> Sta
         return Start((), words)
     try:
         program, argv = _unwrap(words)
-    except ValueError as wrapper:
+    except _Hidden as wrapper:
         return Start((" ".join(words),), hidden_by=str(wrapper))
     if program == "kopf" and "run" in argv:
         return Start(("kopf run", *_kopf_handlers(argv)))  # The arguments are kopf's own.
@@ -62,8 +79,9 @@ def start_of(command: list[str], args: list[str], names: Collection[str]) -> Sta
 def _begins_with_a_program(args: list[str], names: Collection[str]) -> bool:
     if not args or is_flag(args[0]):
         return False
-    is_known = re.fullmatch(rf"{_PYTHON}|{_SHELLS}|.*\.py|kopf", posixpath.basename(args[0]))
-    return args[0].startswith("/") or posixpath.basename(args[0]) in names or bool(is_known)
+    name = posixpath.basename(args[0])
+    is_known = re.fullmatch(rf"{_PYTHON}|{_SHELLS}|.*\.py|kopf", name) is not None
+    return args[0].startswith("/") or name in names or is_known
 
 
 def has_flag(word: str) -> bool:
@@ -72,40 +90,53 @@ def has_flag(word: str) -> bool:
 
 
 def _unwrap(words: list[str]) -> tuple[str, list[str]]:
-    """Return the program and its arguments. A ValueError names the wrapper that hides them."""
+    """Return the program and its arguments, from behind any wrappers such as tini."""
     while words:
         program, *words = words
         if has_flag(program):
             return program, words  # This is no program. The caller reports it.
         program = posixpath.basename(program)
         if re.fullmatch(_SHELLS, program):
-            raise ValueError("a shell")
+            raise _Hidden("a shell")
         if re.fullmatch(_PYTHON, program):
             return _after_python(words)
-        between = _WRAPPERS.get(program)
-        pairs = zip(between or (), [*words, ""], strict=False)
-        if between is None or any(wanted not in (None, word) for wanted, word in pairs):
+        if not _is_wrapper(program, words):
             return program.removesuffix(".py"), words
-        words = words[len(between) :]
+        words = words[len(_WRAPPERS[program]) :]
         if words and is_flag(words[0]) and "--" in words:
             words = words[words.index("--") + 1 :]
         if words and (is_flag(words[0]) or "=" in words[0]):
-            raise ValueError(f"{program}, with options of its own")
-    raise ValueError("a wrapper that is given no program")
+            raise _Hidden(f"{program}, with options of its own")
+    raise _Hidden("a wrapper that is given no program")
+
+
+def _is_wrapper(program: str, words: list[str]) -> bool:
+    """Say whether the program starts another one. `uv run` does, and `uv sync` does not."""
+    if program not in _WRAPPERS:
+        return False
+    for at, wanted in enumerate(_WRAPPERS[program]):
+        if wanted is not None and words[at : at + 1] != [wanted]:
+            return False
+    return True
 
 
 def _after_python(words: list[str]) -> tuple[str, list[str]]:
+    """Return the module or the script that Python runs, and its arguments."""
     words = list(words)
     while words and is_flag(words[0]):
         # Of Python's options, these four take a value, in the same word or in the next.
         option = re.fullmatch(r"-[A-Za-z]*?([cmWX])(.*)", words.pop(0), re.DOTALL)
-        value = option and (option[2] or (words.pop(0) if words else ""))
-        if option and option[1] == "m":
-            return value or "", words
-        if option and option[1] == "c":
-            raise ValueError("python -c")
+        if not option:
+            continue
+        letter, value = option.groups()
+        if not value and words:
+            value = words.pop(0)
+        if letter == "m":
+            return value, words
+        if letter == "c":
+            raise _Hidden("python -c")
     if not words:
-        raise ValueError("python, with no script")
+        raise _Hidden("python, with no script")
     return posixpath.basename(words[0]).removesuffix(".py"), words[1:]
 
 
@@ -121,24 +152,38 @@ def _kopf_handlers(argv: list[str]) -> list[str]:
 
 def without_hosts_words(program: Program, argv: Sequence[str], allowed: Sequence[str]) -> list[str]:
     """Drop a host's own flags, each with its value, and its subcommands."""
-    names = {fold_flag(name).lstrip("-") for name in allowed}
+    names = {_bare_name(name) for name in allowed}
     tables = list(program.flags.walk())
     kept: list[str] = []
-    before = ""  # The flag that this word may be the value of.
+    open_flag = ""  # The word before, if it is a flag that has no value yet.
     for word in argv:
-        typed = fold_flag(word.partition("=")[0])
-        if fold_flag(before).lstrip("-") in names and before and is_value(word):
-            is_hosts = not any(word in table.commands for table in tables)
-        elif before and is_value(word) and _takes_value(program, before):
-            is_hosts = False
+        may_be_value = bool(open_flag) and is_value(word)
+        if may_be_value and _bare_name(open_flag) in names:
+            # It is the value of the host's flag, unless it is one of the program's commands.
+            is_ours = any(word in table.commands for table in tables)
+        elif may_be_value and _takes_value(program, open_flag):
+            is_ours = True
         else:
-            is_hosts = typed.lstrip("-") in names
-        kept += [] if is_hosts else [word]
-        before = word if is_flag(word) and "=" not in word else ""
+            is_ours = _bare_name(word.partition("=")[0]) not in names
+        if is_ours:
+            kept.append(word)
+        open_flag = word if is_flag(word) and "=" not in word else ""
     return kept
 
 
+def _bare_name(flag: str) -> str:
+    return fold_flag(flag).lstrip("-")
+
+
 def _takes_value(program: Program, flag: str) -> bool:
-    spellings = (fold_flag(flag), "-" + fold_flag(flag))
-    found = (table.bindings.get(name) for table in program.flags.walk() for name in spellings)
-    return any(binding and not binding.stands_alone for binding in found)
+    return any(not binding.stands_alone for binding in bindings_of(program, flag))
+
+
+def bindings_of(program: Program, flag: str) -> list[Binding]:
+    """Return what a flag means in each of the program's commands. Go's `-name` is `--name`."""
+    found = []
+    for table in program.flags.walk():
+        for spelling in (fold_flag(flag), "-" + fold_flag(flag)):
+            if spelling in table.bindings:
+                found.append(table.bindings[spelling])
+    return found

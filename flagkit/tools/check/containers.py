@@ -6,10 +6,12 @@ import posixpath
 from collections import Counter
 from collections.abc import Sequence
 
+import attrs
+
 from flagkit.base.text import shorten
 from flagkit.model import Program, fold_flag
 from flagkit.sources.argv import is_value
-from flagkit.tools.check.command import start_of
+from flagkit.tools.check.command import Start, bindings_of, start_of
 from flagkit.tools.check.documents import CannotCheck, Part
 from flagkit.tools.check.workloads import Container, Workload
 
@@ -24,17 +26,21 @@ class Question(CannotCheck):
         self.options = options
 
 
+@attrs.define
 class Chooser:
-    """`names` are those by which a command may call the program."""
+    """Picks among all the containers. A command may call the program by any of `names`."""
 
-    def __init__(self, program: Program, names: set[str], containers: list[Container]) -> None:
-        self.program = program
-        self.names = names
-        self.containers = containers
-        self._namesakes = Counter(container.name for container in containers)
-        self._starts = {
-            c: start_of(_words(c, "command"), _words(c, "args"), names) for c in containers
-        }
+    program: Program
+    names: set[str]
+    containers: list[Container]
+    _name_counts: Counter[str] = attrs.field(init=False, factory=Counter)
+    _starts: dict[Container, Start] = attrs.field(init=False, factory=dict)
+
+    def __attrs_post_init__(self) -> None:
+        for container in self.containers:
+            self._name_counts[container.name] += 1
+            command = _words(container, "command")
+            self._starts[container] = start_of(command, _words(container, "args"), self.names)
 
     def choose(self, workloads: Sequence[str], names: Sequence[str]) -> list[Container]:
         """`workloads` and `names` are what `--workload` and `--container` gave."""
@@ -60,75 +66,90 @@ class Chooser:
         by_document: dict[Part, list[Container]] = {}
         for container in fitting:
             by_document.setdefault(container.workload.document, []).append(container)
-        return [c for group in by_document.values() for c in self._recognise(group, is_named=True)]
+        chosen = []
+        for group in by_document.values():
+            chosen += self._recognise(group, is_named=True)
+        return chosen
 
     def _recognise(self, containers: list[Container], is_named: bool = False) -> list[Container]:
-        """The first step that matches anything ends the search."""
+        """Return those that run the program. `is_named` says that the user chose the workload."""
         candidates = [c for c in containers if is_named or not c.workload.is_test]
-        main = [c for c in candidates if not c.is_init]
-        init = [c for c in candidates if c.is_init]
-        taken = self._by_name(main) or self._by_image(main)
-        # A main container with the program's image matches, even if the step could not choose.
-        if not taken and not any(map(self._has_our_image, main)):
-            taken = self._by_name(init) or self._by_image(init)
-        if not taken:
-            # A custom kind may hold a template that it never runs, or that is another program's.
-            taken = self._alone([c for c in candidates if is_named or not c.workload.is_custom])
+        taken = self._first_matches(candidates, is_named)
         if not taken:
             raise self._question(f"which container runs {self.program.options.prog}?", containers)
-        # The image's entrypoint and a command that names the program are the same program.
-        images = set(map(_image, taken))
-        taken += [
-            c
-            for c in init
-            if _image(c) in images and not self.names.isdisjoint(self._starts[c].programs)
-        ]
-        identities = {self._identity(c) for c in taken}
-        return [c for c in containers if self._identity(c) in identities]
+
+        # An init container may call the program by name, where the others use the entrypoint.
+        images = {_image(container) for container in taken}
+        for container in candidates:
+            if container.is_init and _image(container) in images and self._calls_us(container):
+                taken.append(container)
+
+        # Any container that starts the same image in the same way runs the program too.
+        identities = {self._identity(container) for container in taken}
+        return [container for container in containers if self._identity(container) in identities]
+
+    def _first_matches(self, candidates: list[Container], is_named: bool) -> list[Container]:
+        """Try each sign of the program, the surest first, until one of them matches."""
+        main = [container for container in candidates if not container.is_init]
+        init = [container for container in candidates if container.is_init]
+        if found := self._by_name(main):
+            return found
+        if found := self._by_image(main):
+            return found
+        # If a main container has the program's image, an init container is not the answer.
+        if not any(self._has_our_image(container) for container in main):
+            if found := self._by_name(init):
+                return found
+            if found := self._by_image(init):
+                return found
+        # A custom kind may hold a template that it never runs, or that is another program's.
+        return self._alone([c for c in candidates if is_named or not c.workload.is_custom])
+
+    def _calls_us(self, container: Container) -> bool:
+        return any(program in self.names for program in self._starts[container].programs)
 
     def _by_name(self, containers: list[Container]) -> list[Container]:
         prog = self.program.options.prog
-        return [
-            c
-            for c in containers
-            if _same_name(c.name, prog) or not self.names.isdisjoint(self._starts[c].programs)
-        ]
+        return [c for c in containers if _same_name(c.name, prog) or self._calls_us(c)]
 
     def _by_image(self, containers: list[Container]) -> list[Container]:
-        named = list(filter(self._has_our_image, containers))
+        """Return those with the program's image, if they all start in the same way."""
+        named = [container for container in containers if self._has_our_image(container)]
         return named if len({self._starts[c] for c in named}) == 1 else []
 
     def _alone(self, containers: list[Container]) -> list[Container]:
         """Return the main containers, if nothing else here could be the program."""
         main = [c for c in containers if not c.is_init]
-        has_one_image = len(set(map(_image, containers))) == 1
+        has_one_image = len({_image(container) for container in containers}) == 1
         return main if has_one_image and len({self._starts[c] for c in main}) == 1 else []
 
     def _has_our_image(self, container: Container) -> bool:
         return _same_name(_image_name(container), self.program.options.prog)
 
-    def _identity(self, container: Container) -> object:
+    def _identity(self, container: Container) -> tuple[str, Start]:
         return _image(container), self._starts[container]
 
     def looks_like_ours(self, container: Container, images: set[str]) -> bool:
         """Say whether it has the program's image, and passes flags that are all the program's."""
-        is_named = self._has_our_image(container)
-        tables = list(self.program.flags.walk())
-        words = (word for word in self._starts[container].argv if not is_value(word))
-        flags = [fold_flag(word.partition("=")[0]) for word in words if word != "--"]
-        return bool(flags and (is_named or container.spec["image"].text in images)) and all(
-            any(flag in t.bindings or "-" + flag in t.bindings for t in tables) for flag in flags
-        )
+        if not (self._has_our_image(container) or container.image in images):
+            return False
+        flags = [
+            word for word in self._starts[container].argv if not is_value(word) and word != "--"
+        ]
+        if not flags:
+            return False
+        return all(bindings_of(self.program, flag.partition("=")[0]) for flag in flags)
 
     def option_for(self, container: Container) -> str:
         """Return the options that choose this container alone."""
         if not container.name:
             return f"--workload {container.workload}"
         option = f"--container {shorten(container.name, 300)}"
-        is_unique = self._namesakes[container.name] == 1
+        is_unique = self._name_counts[container.name] == 1
         return option if is_unique else f"--workload {container.workload} {option}"
 
     def _question(self, message: str, containers: list[Container]) -> Question:
+        # Init containers and tests are the least likely answers, so they come last.
         in_order = sorted(containers, key=lambda c: c.is_init or c.workload.is_test)
         options = {self.option_for(container): container.workload for container in in_order}
         lines = [
@@ -150,7 +171,7 @@ def _words(container: Container, key: str) -> list[str]:
 
 def _image(container: Container) -> str:
     # Containers with no image cannot be said to share one.
-    return container.spec["image"].text or container.name
+    return container.image or container.name
 
 
 def _is_called(workload: Workload, wanted: str) -> bool:
@@ -164,4 +185,5 @@ def _same_name(name: str, prog: str) -> bool:
 
 
 def _image_name(container: Container) -> str:
-    return posixpath.basename(container.spec["image"].text.partition("@")[0]).partition(":")[0]
+    """Return `app` for `registry/team/app:1.0@sha256:...`."""
+    return posixpath.basename(container.image.partition("@")[0]).partition(":")[0]

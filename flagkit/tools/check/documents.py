@@ -11,6 +11,8 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 
+import attrs
+
 from flagkit.base import limits
 from flagkit.base.disk import Content, Disk, decode
 from flagkit.base.text import shorten
@@ -38,34 +40,31 @@ class CannotCheck(Exception):
     """The manifests do not say what the program would get. The message says why."""
 
 
+@attrs.define(eq=False)
 class Part:
-    """A piece of a manifest. It is false if it is absent, and raises if it has the wrong shape."""
+    """A piece of a manifest. It is false if it is absent, and raises if it has the wrong shape.
 
-    __slots__ = ("file", "name", "node")
+    `part[key]` is absent if `part` is, so a chain of keys needs no test at each step.
+    """
 
-    def __init__(self, node: Node, file: str, name: str = "the document") -> None:
-        self.node = node
-        self.file = file
-        self.name = name
+    node: Node
+    file: str
+    name: str = "the document"
 
     def __bool__(self) -> bool:
         return self.node.value is not None
 
     def __getitem__(self, key: str) -> Part:
-        table = self.node.value
-        found = (table if isinstance(table, dict) else self._table()).get(key)
-        return Part(found or Node(None, BARE, self.node.line), self.file, key)
+        node = self._table().get(key)
+        if node is None:
+            node = Node(None, BARE, self.node.line)
+        return Part(node, self.file, key)
 
     def __iter__(self) -> Iterator[Part]:
         items = self.node.value if self else []
         if not isinstance(items, list):
             raise self.malformed("is not a list")
         return (Part(item, self.file, f"an item of {self.name}") for item in items)
-
-    def has(self, key: str) -> bool:
-        """Say whether `self[key]` is there. This is quicker, as it makes no part."""
-        found = self._table().get(key)
-        return found is not None and found.value is not None
 
     def find(self, *keys: str) -> Part:
         """Follow keys through a document of unknown shape. What is no table has no keys."""
@@ -102,13 +101,16 @@ class Part:
     @property
     def needs_quotes(self) -> bool:
         """Whether Kubernetes would see a number or a boolean here."""
-        text = self.text
-        is_plainly_text = len(text) > 5 and text[0].isalpha()
-        return not (is_plainly_text or isinstance(value_of(text, self.node), str))
+        return not isinstance(value_of(self.text, self.node), str)
 
     def malformed(self, fault: str) -> CannotCheck:
         line = f":{self.node.line}" if self.node.line else ""
         return CannotCheck(f"{self.file}{line}: {shorten(self.name)} {fault}")
+
+
+def title_of(document: Part) -> str:
+    """Return the document's name in messages, such as ConfigMap/app."""
+    return f"{document['kind'].text}/{shorten(document['metadata']['name'].text, 300)}"
 
 
 def value_of(text: str, node: Node) -> str | int | float | bool:
@@ -123,7 +125,9 @@ def value_of(text: str, node: Node) -> str | int | float | bool:
         return text
     digits = text.replace("_", "")
     if _BASED.fullmatch(digits):
-        number = int(digits, 8 if digits.lstrip("+-").isdigit() else 0)
+        # Go reads 017 as octal. In the other forms, base 0 lets the prefix tell the base.
+        base = 8 if digits.lstrip("+-").isdigit() else 0
+        number = int(digits, base)
         if -(2**63) <= number < 2**64:
             return number
     if _FLOAT.fullmatch(digits) and not math.isinf(float(digits)):
@@ -131,8 +135,10 @@ def value_of(text: str, node: Node) -> str | int | float | bool:
     return text
 
 
+# Manifests repeat a few keys very often. The cache gains 10% in benchmarks/releases.py.
 @functools.lru_cache(maxsize=4096)
 def _bare_key(text: str) -> str:
+    """Return a key without quotes as kubectl sends it. For example, `yes` becomes "true"."""
     value = value_of(text, Node(text))
     return f"{value:g}" if isinstance(value, float) else data_as_text(value)
 

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import re
 
+import attrs
+
 from flagkit.base import limits
 from flagkit.base.problems import Origin, Problem
 from flagkit.base.redaction import MASK, passwords_in
@@ -16,7 +18,7 @@ from flagkit.sources import Private, Unknown
 from flagkit.sources.links import could_be_link
 from flagkit.tools.check.admission import CANNOT_START
 from flagkit.tools.check.documents import CannotCheck, Part
-from flagkit.tools.check.manifests import OUTSIDE, Manifests
+from flagkit.tools.check.manifests import OUTSIDE, Links, Manifests
 from flagkit.tools.check.paths import leaves_the_volume
 from flagkit.tools.check.stores import Store
 from flagkit.tools.check.workloads import Container
@@ -27,10 +29,12 @@ _EXPANDED_CHARACTERS = 16 * limits.MIB
 _REFERENCE = re.compile(r"(\$\$|\$\([^)]*\))")
 
 
+@attrs.define
 class Kubelet:
-    """With `doubting`, a value that an outside source may override counts as not known.
+    """The variables of one container, and what went wrong in making them.
 
     Attributes:
+        doubting: Whether a value counts as not known if one of `overriders` may override it.
         env: The variables that the container sets. Those of Services are in `links`.
         absent: The variables that refer to an optional key, which is not there.
         used: The variables that a `$(VAR)` refers to.
@@ -39,57 +43,65 @@ class Kubelet:
         overriders: Those of these sources that may override a variable that is known.
     """
 
-    def __init__(self, container: Container, manifests: Manifests, doubting: bool = False) -> None:
-        self.container = container
-        self.manifests = manifests
-        self.links = manifests.links(container.workload)
-        self.env: dict[str, str] = {}
-        self.absent: list[str] = []
-        self.used: set[str] = set()
-        self.problems: list[Problem] = []
-        self.warnings: list[Problem] = []
-        self.unexpanded: list[tuple[str, str]] = []
-        self.open_prefixes: dict[str, str] = {}
-        self.overriders: list[str] = []
-        self._doubting = doubting
-        self._room = _EXPANDED_CHARACTERS
-        for source in container.spec["envFrom"]:  # Later ones win, and `env` wins over all.
-            self._take_all(source)
-        for entry in container.spec["env"]:
-            self._take_one(entry)
+    container: Container
+    manifests: Manifests
+    doubting: bool = False
+    links: Links = attrs.field(init=False)
+    env: dict[str, str] = attrs.field(init=False, factory=dict)
+    absent: list[str] = attrs.field(init=False, factory=list)
+    used: set[str] = attrs.field(init=False, factory=set)
+    problems: list[Problem] = attrs.field(init=False, factory=list)
+    warnings: list[Problem] = attrs.field(init=False, factory=list)
+    unexpanded: list[tuple[str, str]] = attrs.field(init=False, factory=list)
+    open_prefixes: dict[str, str] = attrs.field(init=False, factory=dict)
+    overriders: list[str] = attrs.field(init=False, factory=list)
+    _characters_left: int = attrs.field(init=False, default=_EXPANDED_CHARACTERS)
 
-    def store(self, kind: str, name: Part) -> Store | None:
-        store = self.manifests.store(kind, name.text, self.container.workload.namespace)
-        if store is None and (near := self.manifests.near_store(kind, name.text)):
-            message = f"{kind}/{shorten(name.text)} {OUTSIDE}, but they hold {near}"
+    def __attrs_post_init__(self) -> None:
+        self.links = self.manifests.links(self.container.workload)
+        for source in self.container.spec["envFrom"]:  # Later ones win, and `env` wins over all.
+            self._add_env_from(source)
+        for entry in self.container.spec["env"]:
+            self._add_variable(entry)
+
+    def store(self, kind: str, name: str) -> Store | None:
+        """Find a ConfigMap or a Secret. If it is missing but a similar one is there, warn."""
+        store = self.manifests.store(kind, name, self.container.workload.namespace)
+        if store is not None:
+            return store
+        if near := self.manifests.near_store(kind, name):
+            message = f"{kind}/{shorten(name)} {OUTSIDE}, but they hold {near}"
             self.warnings.append(Problem(None, None, message))
-        return store
+        return None
 
     def fail(self, message: str, variable: str | None = None) -> None:
         self.problems.append(Problem(None, Origin("env", variable) if variable else None, message))
 
-    def _take_all(self, source: Part) -> None:
+    def _add_env_from(self, source: Part) -> None:
         kind, reference = _either(source, "configMapRef", "secretRef")
         prefix = source["prefix"].text
-        store = self.store(kind, reference["name"])
+        store = self.store(kind, reference["name"].text)
         if store:
             self.env |= {prefix + key: self._text(store, key) for key in store.data}
             return
-        title = self.open_prefixes[prefix] = f"{kind}/{shorten(reference['name'].text)}"
-        below = [name for name in self.env if name.startswith(prefix)]
-        if below:
+        # It is not in the manifests, so it may set any variable that has the prefix.
+        title = f"{kind}/{shorten(reference['name'].text)}"
+        self.open_prefixes[prefix] = title
+        at_risk = [name for name in self.env if name.startswith(prefix)]
+        if at_risk:
             self.overriders.append(title)
-        if self._doubting:
-            self.env |= dict.fromkeys(below, Unknown(OUTSIDE))
+        if self.doubting:
+            self.env |= dict.fromkeys(at_risk, Unknown(OUTSIDE))
 
-    def _take_one(self, entry: Part) -> None:
-        variable, value = entry["name"].text, entry["value"]
-        if value.text or not entry.has("valueFrom"):
+    def _add_variable(self, entry: Part) -> None:
+        variable = entry["name"].text
+        value = entry["value"]
+        if value.text or not entry["valueFrom"]:
             # Only the variables before this one can be expanded in it.
             self.env[variable] = self.expand(value.text, variable)
             return
         kind, reference = _either(entry["valueFrom"], "configMapKeyRef", "secretKeyRef")
-        store = self.store(kind, reference["name"]) if reference else None
+        store = self.store(kind, reference["name"].text) if reference else None
         key = reference["key"].text
         if store and key in store.data:
             self.env[variable] = self._text(store, key)
@@ -117,13 +129,15 @@ class Kubelet:
         """Return the part of its volume that a mount shows. Here, each $(VAR) must have a value."""
         expression = mount["subPathExpr"].text
         where = f"the mount of {quote(mount['name'].text)}"
-        for reference in _REFERENCE.findall(expression[: expression.rfind(")") + 1]):
-            value = "$" if reference == "$$" else self._variable(reference[2:-1])
+        head, _ = _split_after_references(expression)
+        for reference in _REFERENCE.findall(head):
+            value = self._look_up(reference)
             if not (value or isinstance(value, Unknown)):
                 fault = f"its subPathExpr uses {quote(reference)}, which is unset or empty"
                 self.fail(f"{where}: {fault}; {CANNOT_START}")
                 return Unknown(OUTSIDE)
         path = self.expand(expression, "subPathExpr")
+        # If the expression itself leaves the volume, admission.py has reported that.
         is_new_fault = not (isinstance(path, Unknown) or leaves_the_volume(expression))
         if is_new_fault and leaves_the_volume(path):
             self.fail(f"{where}: its subPathExpr leads out of the volume; {CANNOT_START}")
@@ -134,55 +148,72 @@ class Kubelet:
 
         The result is private, or unknown, from the first part on that is so.
         """
-        if "$" not in text:
-            return text
-        # No reference can begin after the last ")". To look for one there would be quadratic.
-        end = text.rfind(")") + 1
-        pieces = _REFERENCE.split(text[:end])
-        before = len(self.unexpanded)
-        pieces[1::2] = [self._value_of(reference, where) for reference in pieces[1::2]]
-        if self.unexpanded[before:] and passwords_in(text):
-            self.unexpanded[before:] = [(where, f"$({MASK})")]
-        pieces.append(text[end:].replace("$$", "$"))
+        head, tail = _split_after_references(text)
+        pieces = []
+        unset = []
+        for piece in _REFERENCE.split(head):
+            if not _REFERENCE.fullmatch(piece):
+                pieces.append(piece)
+                continue
+            value = self._look_up(piece)
+            if value is None:
+                unset.append(piece)
+                pieces.append(piece)
+            else:
+                self._spend(value)
+                pieces.append(value)
+        pieces.append(tail.replace("$$", "$"))
 
-        public = ""
-        for piece in pieces:
-            if isinstance(piece, Private):
-                public += piece.public
-                is_unknown = any(isinstance(piece, Unknown) for piece in pieces)
-                return Unknown(OUTSIDE, public) if is_unknown else Private("".join(pieces), public)
-            public += piece
-        return public
+        if unset and passwords_in(text):  # What looks like a reference may be part of a password.
+            unset = [f"$({MASK})"]
+        self.unexpanded += [(where, reference) for reference in unset]
+        return _join(pieces)
 
-    def _value_of(self, reference: str, where: str) -> str:
+    def _look_up(self, reference: str) -> str | None:
+        """Return what `$$` or `$(NAME)` stands for, or None if no variable has that name."""
         if reference == "$$":
             return "$"
-        value = self._variable(reference[2:-1])
-        if value is None:
-            self.unexpanded.append((where, reference))
-        return reference if value is None else self._spend(value)
-
-    def _variable(self, name: str) -> str | None:
+        name = reference.removeprefix("$(").removesuffix(")")
         self.used.add(name)
         if name in self.env:
             return self.env[name]
-        if self.open_prefixes and name.startswith(tuple(self.open_prefixes)):
+        if name.startswith(tuple(self.open_prefixes)):
             return Unknown(OUTSIDE)
         if name in self.links:
             text = self.links[name][name]
             return Unknown(OUTSIDE) if isinstance(text, Unknown) else text
         # The namespace may have Services that are not in the manifests.
-        return (
-            Unknown(OUTSIDE) if self.container.workload.has_links and could_be_link(name) else None
-        )
+        if self.container.workload.has_links and could_be_link(name):
+            return Unknown(OUTSIDE)
+        return None
 
-    def _spend(self, text: str) -> str:
-        self._room -= len(text)
-        if self._room < 0:
+    def _spend(self, text: str) -> None:
+        """Count text against the limit. Variables that refer to each other can grow very fast."""
+        self._characters_left -= len(text)
+        if self._characters_left < 0:
             size = _EXPANDED_CHARACTERS // limits.MIB
             raise CannotCheck(f"{self.container}: its variables exceed the limit of {size} MiB")
-        return text
+
+
+def _split_after_references(text: str) -> tuple[str, str]:
+    """Cut after the last ")". No reference comes later, and a search there would be quadratic."""
+    end = text.rfind(")") + 1
+    return text[:end], text[end:]
+
+
+def _join(pieces: list[str]) -> str:
+    """Join pieces of text. Only what comes before the first private one may be shown."""
+    public = ""
+    for piece in pieces:
+        if isinstance(piece, Private):
+            public += piece.public
+            if any(isinstance(other, Unknown) for other in pieces):
+                return Unknown(OUTSIDE, public)
+            return Private("".join(pieces), public)
+        public += piece
+    return public
 
 
 def _either(source: Part, config_map: str, secret: str) -> tuple[str, Part]:
+    """Return the kind of store that the source refers to, by one of two keys, and the reference."""
     return ("Secret", source[secret]) if source[secret] else ("ConfigMap", source[config_map])

@@ -5,7 +5,9 @@ from __future__ import annotations
 import contextlib
 import functools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+
+import attrs
 
 from flagkit.base.text import quote, shorten
 from flagkit.sources import Unknown
@@ -33,20 +35,27 @@ _SOME_ADDRESS = "192.0.2.1"
 Links = dict[str, dict[str, str]]
 
 
+@attrs.define(slots=False)  # A cached property needs the instance's __dict__.
 class Manifests:
-    def __init__(self, paths: Sequence[str]) -> None:
-        self.containers: list[Container] = []
-        self._stores: dict[tuple[str, str], dict[str, Part]] = {}
-        self._decoded: dict[int, Store] = {}
-        self._services: list[Part] = []
-        self._links: dict[str, Links] = {}
-        for path in paths:
+    """All the documents in some files."""
+
+    paths: Sequence[str]
+    containers: list[Container] = attrs.field(init=False, factory=list)
+    # These are the ConfigMaps and Secrets, by kind and name, and then by namespace.
+    _stores: dict[tuple[str, str], dict[str, Part]] = attrs.field(init=False, factory=dict)
+    _decoded: dict[Part, Store] = attrs.field(init=False, factory=dict)
+    _services: list[Part] = attrs.field(init=False, factory=list)
+    _links: dict[str, Links] = attrs.field(init=False, factory=dict)  # The key is a namespace.
+
+    def __attrs_post_init__(self) -> None:
+        for path in self.paths:
             for document in read_documents(path):
                 self._add(document)
 
     def _add(self, document: Part) -> None:
         kind = document["kind"].text
-        name, namespace = (document["metadata"][key].text for key in ("name", "namespace"))
+        name = document["metadata"]["name"].text
+        namespace = document["metadata"]["namespace"].text
         if kind in ("ConfigMap", "Secret") and is_built_in(document):
             self._stores.setdefault((kind, name), {})[namespace] = document
         elif kind == "Service" and is_built_in(document):
@@ -60,35 +69,36 @@ class Manifests:
         if not workload.has_links:
             return _API_SERVER_LINKS
         if namespace not in self._links:
-            links = self._links[namespace] = dict(_API_SERVER_LINKS)
+            links = dict(_API_SERVER_LINKS)
             for service in self._services:
                 if not namespace or service["metadata"]["namespace"].text in ("", namespace):
                     links |= _service_links(service)
+            self._links[namespace] = links
         return self._links[namespace]
 
     def store(self, kind: str, name: str, namespace: str) -> Store | None:
         """Return None if it is not in the manifests. One with no namespace may be in any."""
         found = self._stores.get((kind, name), {})
-        candidates = [found.get(namespace), found.get("")]
-        if not namespace and len(found) == 1:
-            candidates += found.values()
-        document = next(filter(None, candidates), None)
-        if document is None:
+        if namespace in found:
+            document = found[namespace]
+        elif "" in found:
+            document = found[""]
+        elif not namespace and len(found) == 1:
+            [document] = found.values()
+        else:
             return None
-        if id(document) not in self._decoded:
-            self._decoded[id(document)] = read_store(document)
-        return self._decoded[id(document)]
+        if document not in self._decoded:
+            self._decoded[document] = read_store(document)
+        return self._decoded[document]
 
     def near_store(self, kind: str, name: str) -> str | None:
         """For a ConfigMap or a Secret that is not here, describe one that may have been meant."""
         if namespaces := self._stores.get((kind, name)):
             return f"one of that name in the namespace {quote(next(iter(namespaces)))}"
-        near = next(self._near_names(kind, name), None)
-        return near and f"{kind}/{shorten(near, 300)}"
-
-    def _near_names(self, kind: str, name: str) -> Iterator[str]:
-        yield from self._names_by_stem.get((kind, _HASH.sub("", name)), [])
-        yield from self._unused_names[kind].of(name)
+        near = self._names_by_stem.get((kind, _HASH.sub("", name)))
+        if not near:
+            near = self._unused_names[kind].of(name)
+        return f"{kind}/{shorten(near[0], 300)}" if near else None
 
     @functools.cached_property
     def _unused_stores(self) -> list[tuple[str, str]]:
@@ -123,15 +133,18 @@ def _service_links(service: Part) -> Links:
     spec = service["spec"]
     if spec["clusterIP"].text == "None" or spec["type"].text == "ExternalName":
         return {}  # It has no address, and so gives no variables.
-    ports = [(p["name"].text, p["port"].text, p["protocol"].text or "TCP") for p in spec["ports"]]
+    ports = []
+    for port in spec["ports"]:
+        ports.append((port["name"].text, port["port"].text, port["protocol"].text or "TCP"))
     return _links(service["metadata"]["name"].text, spec["clusterIP"].text, ports)
 
 
 def _links(service: str, address: str, ports: list[tuple[str, str, str]]) -> Links:
-    variables = {
-        name: Unknown(OUTSIDE, text) if _SOME_ADDRESS in text and not address else text
-        for name, text in link_variables(service, address or _SOME_ADDRESS, ports).items()
-    }
+    """Each port is a name, a number and a protocol. `address` is empty if the cluster picks it."""
+    variables = {}
+    for name, text in link_variables(service, address or _SOME_ADDRESS, ports).items():
+        is_made_up = not address and _SOME_ADDRESS in text
+        variables[name] = Unknown(OUTSIDE, text) if is_made_up else text
     return dict.fromkeys(variables, variables)
 
 

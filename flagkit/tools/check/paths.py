@@ -6,13 +6,17 @@ import posixpath
 
 
 def normal(path: str) -> str:
+    """Return the path with one slash at its start, none at its end, and no "." or ".."."""
     return posixpath.normpath("/" + path.lstrip("/"))
 
 
 def below(path: str, folder: str) -> str | None:
     """Return the rest of the path after the folder, or None if it is not in the folder."""
-    stem = folder.rstrip("/") + "/"
-    return (path + "/")[len(stem) :].rstrip("/") if (path + "/").startswith(stem) else None
+    prefix = folder.rstrip("/") + "/"
+    with_slash = path + "/"  # So the folder itself matches too, and its rest is empty.
+    if not with_slash.startswith(prefix):
+        return None
+    return with_slash.removeprefix(prefix).rstrip("/")
 
 
 def leaves_the_volume(path: str) -> bool:

@@ -6,33 +6,46 @@ import math
 from collections.abc import Sequence
 
 from flagkit.base.location import FAILED, Location
-from flagkit.base.text import quote, shorten
+from flagkit.base.text import quote
 from flagkit.formats import NUMBER, QUOTED, Node
 from flagkit.kinds import data_as_text
+from flagkit.load.objects import Object
 from flagkit.model import Program
-from flagkit.resources.reading import read_nodes
-from flagkit.tools.check.documents import CannotCheck, Part, read_documents, value_of
+from flagkit.model.fields import Group, Section
+from flagkit.resources.reading import read_nodes, resource_location
+from flagkit.tools.check.documents import CannotCheck, Part, read_documents, title_of, value_of
+from flagkit.tools.check.findings import Checked, gathering
 from flagkit.tools.check.nulls import warn_of_dropped_nulls
 
 
-def find_resources(program: Program, paths: Sequence[str]) -> list[tuple[str, Part]]:
-    """Return each resource with its title. One of another version is among them."""
+def find_resources(program: Program, paths: Sequence[str]) -> list[Part]:
+    """Return the resources of the program's kind and group, whatever their version."""
     names = program.options.resource
     assert names
-    found = [
-        (f"{names['kind']}/{shorten(document['metadata']['name'].text, 300)}", document)
-        for path in paths
-        for document in read_documents(path)
-        if document["kind"].text == names["kind"]
-        and document["apiVersion"].text.partition("/")[0] == names["group"]
-    ]
+    found = []
+    for path in paths:
+        for document in read_documents(path):
+            if document["kind"].text != names["kind"]:
+                continue
+            if document["apiVersion"].text.partition("/")[0] == names["group"]:
+                found.append(document)
     if not found:
         raise CannotCheck(f"the manifests hold no {names['kind']} of {names['group']}")
     return found
 
 
-def read_resource(program: Program, document: Part, root: Location) -> None:
-    """The problems are left in the location's context."""
+def check_resource(program: Program, document: Part) -> Checked:
+    title = title_of(document)
+    root = resource_location(strict=True)
+    report = root.context.report
+    with gathering(title, report):
+        _read(program, document, root)
+    given = 0 if report.problems else _given_in_spec(program, document)
+    return Checked(title, report.problems, report.warnings, report.unchecked, given)
+
+
+def _read(program: Program, document: Part, root: Location) -> None:
+    """Read the spec and the status. The problems are left in the location's report."""
     names = program.options.resource
     assert names
     location = Location(root.context, "file", document.file, line=document.node.line, verbatim=True)
@@ -43,10 +56,14 @@ def read_resource(program: Program, document: Part, root: Location) -> None:
         )
         return
     parts = {setting.path: setting for setting in program.settings}
-    given = {key: item.node for key, item in document.entries().items() if item or key not in parts}
-    for key, node in ({"spec": Node({})} | given).items():
+    given = {"spec": Node({})}  # A spec that is absent or null is read as an empty one.
+    for key, item in document.entries().items():
+        if item or key not in parts:
+            given[key] = item.node
+    for key, node in given.items():
         if key in parts:
-            typed, inside = _typed(node), location.at(key, key, node.line)
+            typed = _typed(node)
+            inside = location.at(key, key, node.line)
             instance = read_nodes(parts[key], typed, inside)
             if key == "spec" and instance is not FAILED and not root.context.report.problems:
                 warn_of_dropped_nulls(parts[key], typed, instance, inside)
@@ -61,8 +78,30 @@ def _typed(node: Node) -> Node:
         return Node({key: _typed(item) for key, item in node.value.items()}, line=node.line)
     if isinstance(node.value, list):
         return Node([_typed(item) for item in node.value], line=node.line)
-    value = node.value and value_of(node.value, node)
-    if value is None or isinstance(value, str):
+    if node.value is None:
+        return Node(None, QUOTED, node.line)
+    value = value_of(node.value, node)
+    if isinstance(value, str):
         return Node(value, QUOTED, node.line)
-    is_json = not isinstance(value, float) or math.isfinite(value)
-    return Node(data_as_text(value) if is_json else node.value, NUMBER, node.line)
+    if isinstance(value, float) and not math.isfinite(value):  # JSON cannot spell these.
+        return Node(node.value, NUMBER, node.line)
+    return Node(data_as_text(value), NUMBER, node.line)
+
+
+def _given_in_spec(program: Program, document: Part) -> int:
+    """Count the settings that the resource gives a value."""
+    spec = next(setting.kind for setting in program.settings if setting.path == "spec")
+    if not isinstance(spec, Object):  # The author's own hook reads it, as one value.
+        return 1 if document["spec"] else 0
+    return _given_in_table(spec.group, document["spec"])
+
+
+def _given_in_table(group: Group, table: Part) -> int:
+    given = 0
+    for field in group.fields:
+        value = table.find(field.key or "")
+        if isinstance(field, Section):
+            given += _given_in_table(field, value)
+        elif value:
+            given += 1
+    return given

@@ -62,9 +62,20 @@ _FIELDS: dict[str, dict[str, str | None]] = {
 
 # A container has these too, and a pod has not. They show that an indentation has slipped.
 _OTHER_CONTAINER_FIELDS = (
-    *("ports", "imagePullPolicy", "lifecycle", "resizePolicy", "restartPolicyRules"),
-    *("livenessProbe", "readinessProbe", "startupProbe", "volumeDevices"),
-    *("terminationMessagePath", "terminationMessagePolicy", "stdin", "stdinOnce", "tty"),
+    "ports",
+    "imagePullPolicy",
+    "lifecycle",
+    "resizePolicy",
+    "restartPolicyRules",
+    "livenessProbe",
+    "readinessProbe",
+    "startupProbe",
+    "volumeDevices",
+    "terminationMessagePath",
+    "terminationMessagePolicy",
+    "stdin",
+    "stdinOnce",
+    "tty",
 )
 
 # No table directly inside one of this kind has these fields.
@@ -73,8 +84,10 @@ _NEVER_DEEPER = {
     "ConfigMap": ("data", "binaryData"),
     "Secret": ("data", "stringData"),
 }
+# A ConfigMap or a Secret has these single values beside its data.
 _BESIDE_DATA = ("apiVersion", "kind", "immutable", "type")
 
+# These hold the names in folded form, so that a wrong letter case or a dash still matches.
 _FOLDED = {kind: {fold_key(name): name for name in names} for kind, names in _FIELDS.items()}
 _READ_SOMEWHERE = {name for names in _FOLDED.values() for name in names}
 _CONTAINER_FIELDS = {*_FOLDED["container"], *map(fold_key, _OTHER_CONTAINER_FIELDS)}
@@ -88,41 +101,45 @@ def repeated_keys(document: Part) -> Iterator[str]:
 
 def lost_fields(part: Part, kind: str) -> list[str]:
     """Return the faults in a table of this kind, and in the tables inside it."""
-    faults: list[str] = []
-    _look_into(part.node, kind, part.file, faults)
-    return faults
+    return list(_look_into(part.node, kind, part.file))
 
 
-def _look_into(node: Node, kind: str, file: str, faults: list[str]) -> None:
+def _look_into(node: Node, kind: str, file: str) -> Iterator[str]:
     # A value of the wrong shape is passed over here. It is refused where it is read.
     if isinstance(node.value, list):
         for item in node.value:
-            _look_into(item, kind, file, faults)
+            yield from _look_into(item, kind, file)
     elif isinstance(node.value, dict):
         fields = _FIELDS[kind]
         for key, inner in node.value.items():
             if key not in fields:
-                if advice := _advice_on(key, kind) or _advice_on_entry(key, inner, node, kind):
-                    faults.append(f"{_place(file, inner.line)}: {quote(key)} {advice}")
+                advice = _advice_on_name(key, kind)
+                if advice is None:
+                    advice = _advice_on_indentation(key, node.value, kind)
+                if advice is not None:
+                    yield f"{_place(file, inner.line)}: {quote(key)} {advice}"
             elif inner_kind := fields[key]:
-                _look_into(inner, inner_kind, file, faults)
+                yield from _look_into(inner, inner_kind, file)
 
 
-def _advice_on_entry(key: str, value: Node, table: Node, kind: str) -> str | None:
+def _advice_on_indentation(key: str, table: dict[str, Node], kind: str) -> str | None:
     """Find the slips of indentation that only an unknown field's value shows."""
-    for inner in value.value if isinstance(value.value, list) else [value]:
+    value = table[key].value
+    items = value if isinstance(value, list) else [table[key]]
+    for item in items:
         for name in _NEVER_DEEPER.get(kind, ()):
-            if isinstance(inner.value, dict) and name in inner.value:
+            if isinstance(item.value, dict) and name in item.value:
                 return f'holds "{name}", which is a field of the {kind}; indent that less'
-    if kind in ("ConfigMap", "Secret") and isinstance(value.value, str) and key not in _BESIDE_DATA:
-        assert isinstance(table.value, dict)
-        if not any(table.value[name].value for name in _FIELDS[kind] if name in table.value):
+    if kind in ("ConfigMap", "Secret") and isinstance(value, str) and key not in _BESIDE_DATA:
+        has_data = any(table[name].value for name in _FIELDS[kind] if name in table)
+        if not has_data:
             return f"is no field of this {kind}, which has no data; indent it under data"
     return None
 
 
+# Every workload has the same unknown fields, and a search for a near name is slow.
 @functools.lru_cache(maxsize=1024)
-def _advice_on(key: str, kind: str) -> str | None:
+def _advice_on_name(key: str, kind: str) -> str | None:
     """Return the rest of a sentence about an unknown field, or None if it may well be right."""
     folded = fold_key(key)
     if kind == "pod" and folded in _CONTAINER_FIELDS:

@@ -8,8 +8,8 @@ import re
 import attrs
 
 from flagkit.base import limits
-from flagkit.base.text import name_only, quote, shorten
-from flagkit.tools.check.documents import QUOTE_IT, Part
+from flagkit.base.text import name_only, quote
+from flagkit.tools.check.documents import QUOTE_IT, Part, title_of
 from flagkit.tools.check.spelling import lost_fields, repeated_keys
 
 KEY_RULE = 'a key has up to 253 letters, digits, "-", "_" and ".", and does not begin with ".."'
@@ -38,7 +38,7 @@ def is_valid_key(key: str) -> bool:
 def read_store(document: Part) -> Store:
     kind = document["kind"].text
     is_secret = kind == "Secret"
-    title = f"{kind}/{shorten(document['metadata']['name'].text, 300)}"
+    title = title_of(document)
     plain = document["stringData" if is_secret else "data"].entries()
     encoded = document["data" if is_secret else "binaryData"].entries()
     data: dict[str, bytes | None] = {
@@ -46,25 +46,34 @@ def read_store(document: Part) -> Store:
     }
     decoded = {key: _base64(part) for key, part in encoded.items()}
 
-    by_key = [(key, KEY_RULE) for key in plain | encoded if not is_valid_key(key)]
-    by_key += [(key, QUOTE_IT) for key, part in plain.items() if part.needs_quotes]
-    for key, content in decoded.items():
-        if content is None:
-            by_key.append((key, "its value is not text in base64"))
-        if key in plain and not is_secret:  # A Secret's stringData may override its data.
-            by_key.append((key, "it is in both data and binaryData; keep one"))
-    # A key that runs on into other text may hold a secret, so only its start is shown.
-    faults = [f"{title}, key {quote(name_only(key))}: {fault}" for key, fault in by_key]
-    faults += [f"{title}: {f}" for f in (*repeated_keys(document), *lost_fields(document, kind))]
+    faults = []
+    for key, fault in _faults_by_key(plain, decoded, is_secret):
+        # A key that runs on into other text may hold a secret, so only its start is shown.
+        faults.append(f"{title}, key {quote(name_only(key))}: {fault}")
+    for fault in (*repeated_keys(document), *lost_fields(document, kind)):
+        faults.append(f"{title}: {fault}")
     if sum(len(content or b"") for content in (decoded | data).values()) > limits.MIB:
         faults.append(f"{title}: it holds more than the 1 MiB that Kubernetes allows")
 
     if not is_secret:
-        return Store(title, False, data, decoded, faults)
+        return Store(title, is_secret, data, binary=decoded, faults=faults)
     data = decoded | data
     if document["type"].text == _TOKEN_TYPE:
         data |= {key: None for key in _TOKEN_KEYS if not data.get(key)}
-    return Store(title, True, data, {}, faults)
+    return Store(title, is_secret, data, binary={}, faults=faults)
+
+
+def _faults_by_key(
+    plain: dict[str, Part], decoded: dict[str, bytes | None], is_secret: bool
+) -> list[tuple[str, str]]:
+    faults = [(key, KEY_RULE) for key in plain | decoded if not is_valid_key(key)]
+    faults += [(key, QUOTE_IT) for key, part in plain.items() if part.needs_quotes]
+    for key, content in decoded.items():
+        if content is None:
+            faults.append((key, "its value is not text in base64"))
+        if key in plain and not is_secret:  # A Secret's stringData may override its data.
+            faults.append((key, "it is in both data and binaryData; keep one"))
+    return faults
 
 
 def _base64(part: Part) -> bytes | None:

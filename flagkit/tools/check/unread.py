@@ -21,20 +21,23 @@ _MOST_NAMED = 50
 
 
 class UnreadVariables:
-    """`allowed` has the patterns of `--allow-env`."""
+    """Judges variables for one program. `allowed` has the patterns of `--allow-env`."""
 
     def __init__(self, program: Program, allowed: Sequence[str]) -> None:
         self.program = program
         self.allowed = allowed
         bindings = program.variables.bindings
+        # These two give the program's variables by their upper case. The first has no old names.
         self._current = {name.upper(): name for name in bindings if not bindings[name].old}
         self._by_upper_case = {name.upper(): name for name in bindings}
-        self._switched_off: set[str] = set()
+        self._switched_off: set[str] = set()  # The program would read these, if it read any.
         if "env" not in program.options.sources:
-            self._switched_off = {n for s in program.settings for n in _variables_of(s, program)}
+            for setting in program.settings:
+                self._switched_off.update(_variables_of(setting, program))
+        # Many containers have the same variables, and a search for a near name is slow.
         self._near_misses_of = functools.cache(NearMisses(self._current).of)
 
-    def of(self, kubelet: Kubelet) -> list[str]:
+    def names_in(self, kubelet: Kubelet) -> list[str]:
         """Return those that the container sets, or would set if an optional key were there."""
         table = self.program.variables
         names = dict.fromkeys([*kubelet.env, *kubelet.absent])
@@ -42,13 +45,16 @@ class UnreadVariables:
         return [name for name in unknown if not (table.old_stems and find_removed(name, table))]
 
     def report(self, unread: list[str], kubelet: Kubelet, context: LoadContext) -> None:
-        options, table = self.program.options, self.program.variables
+        """Fail those that were likely meant for the program, and warn of the others."""
+        options = self.program.options
+        table = self.program.variables
         declared = {*kubelet.env, *kubelet.absent}
         reads_variables = "env" in options.sources
         others = []
         for name in unread:
             has_prefix = name.startswith(options.prefixes)
             stops_the_start = reads_variables and has_prefix and options.unknown_env == "error"
+            # Nothing excuses a variable that would make the program itself refuse to start.
             if self._is_exempt(name, kubelet) and not (stops_the_start and name in kubelet.env):
                 continue
             if not reads_variables:
@@ -67,11 +73,7 @@ class UnreadVariables:
             else:
                 others.append(shorten(name))
         if others and not options.env_prefix:
-            shown = others[:_MOST_NAMED]
-            if len(others) > len(shown):
-                shown.append(f"{len(others) - len(shown)} more")
-            names = listing(shown)
-            Location(context).warn(f"no setting reads {names}; if that is meant, pass --allow-env")
+            _warn_of_unread(others, context)
 
     def _is_exempt(self, name: str, kubelet: Kubelet) -> bool:
         is_allowed = any(fnmatch.fnmatchcase(name, pattern) for pattern in self.allowed)
@@ -80,8 +82,18 @@ class UnreadVariables:
     def _meant_by(self, name: str, declared: set[str]) -> str | None:
         if name.upper() in self._by_upper_case:  # Only the letter case differs.
             return self._by_upper_case[name.upper()]
-        near = (self._current[found] for found in self._near_misses_of(name.upper()))
-        return next((variable for variable in near if variable not in declared), None)
+        for near in self._near_misses_of(name.upper()):
+            # If the container sets the right name as well, this one is no typo of it.
+            if self._current[near] not in declared:
+                return self._current[near]
+        return None
+
+
+def _warn_of_unread(names: list[str], context: LoadContext) -> None:
+    shown = names[:_MOST_NAMED]
+    if len(names) > len(shown):
+        shown.append(f"{len(names) - len(shown)} more")
+    Location(context).warn(f"no setting reads {listing(shown)}; if that is meant, pass --allow-env")
 
 
 def report_unread_flags(program: Program, argv: Sequence[str], context: LoadContext) -> None:
@@ -111,7 +123,9 @@ def _name_parts(setting: Setting) -> list[str]:
 
 def _flag_of(setting: Setting) -> str:
     """Return the flag that the setting would have, if flags were among the sources."""
-    return fold_flag(setting.options.flag or "--" + "-".join(map(flag_word, _name_parts(setting))))
+    if setting.options.flag:
+        return fold_flag(setting.options.flag)
+    return fold_flag("--" + "-".join(map(flag_word, _name_parts(setting))))
 
 
 def _variables_of(setting: Setting, program: Program) -> Sequence[str]:

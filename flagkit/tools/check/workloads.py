@@ -9,6 +9,7 @@ import attrs
 from flagkit.base.text import shorten
 from flagkit.tools.check.documents import Part
 
+# For each built-in kind, these keys lead to the spec of its pod.
 _TEMPLATE = ("spec", "template", "spec")
 _POD_SPECS = {
     "Pod": ("spec",),
@@ -42,6 +43,8 @@ class Workload:
 
 @attrs.frozen(eq=False)
 class Container:
+    """One of a workload's containers or init containers."""
+
     workload: Workload
     spec: Part
     is_init: bool
@@ -50,6 +53,10 @@ class Container:
     def name(self) -> str:
         """This may be empty in a custom kind, such as Knative's Service."""
         return self.spec["name"].text
+
+    @property
+    def image(self) -> str:
+        return self.spec["image"].text
 
     def __str__(self) -> str:
         return f"{self.workload}, container {shorten(self.name) or '(unnamed)'}"
@@ -64,7 +71,7 @@ def containers_in(document: Part) -> Iterator[Container]:
     for workload in _workloads_in(document):
         for key in ("initContainers", "containers"):
             for spec in workload.pod[key]:
-                yield Container(workload, spec, key == "initContainers")
+                yield Container(workload, spec, is_init=key == "initContainers")
 
 
 def _workloads_in(document: Part) -> Iterator[Workload]:
@@ -80,7 +87,8 @@ def _workloads_in(document: Part) -> Iterator[Workload]:
         yield _workload(document, pod, around_pod, claims, is_custom=False)
     elif kind != "CustomResourceDefinition":  # That one is large, and starts no pod.
         for holder in _template_holders(document["spec"]):
-            pod, claims = holder["template"]["spec"], list(holder["volumeClaimTemplates"])
+            pod = holder["template"]["spec"]
+            claims = list(holder["volumeClaimTemplates"])
             yield _workload(document, pod, [], claims, is_custom=True)
 
 
@@ -127,15 +135,21 @@ def stores_used_by(workload: Workload) -> list[tuple[str, str]]:
         for source in spec["envFrom"]:
             references += [("ConfigMap", source["configMapRef"]), ("Secret", source["secretRef"])]
         for entry in spec["env"]:
-            if entry.has("valueFrom"):
+            if entry["valueFrom"]:
                 source = entry["valueFrom"]
                 references.append(("ConfigMap", source["configMapKeyRef"]))
                 references.append(("Secret", source["secretKeyRef"]))
     for volume in workload.pod["volumes"]:
         for source in sources_of(volume):
             references += [("ConfigMap", source["configMap"]), ("Secret", source["secret"])]
-    names = [(kind, (part["secretName"] or part["name"]).text) for kind, part in references if part]
+    names = [(kind, store_name(reference)) for kind, reference in references if reference]
     return list(dict.fromkeys(names))
+
+
+def store_name(reference: Part) -> str:
+    """A plain volume names a Secret by `secretName`. Every other reference uses `name`."""
+    key = "secretName" if reference["secretName"] else "name"
+    return reference[key].text
 
 
 def sources_of(volume: Part) -> list[Part]:
