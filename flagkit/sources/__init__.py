@@ -6,6 +6,7 @@ This module has what every source yields, and the marks that a flag's or variabl
 from __future__ import annotations
 
 from flagkit.base.location import Location
+from flagkit.base.redaction import MASK
 from flagkit.formats import Node
 from flagkit.model import Binding
 from flagkit.model.fields import Setting
@@ -33,7 +34,9 @@ class Unknown(Private):
 
     def __new__(cls, reason: str, public: str = "", is_certain: bool = True) -> Unknown:
         self = str.__new__(cls, public)
-        self.public, self.reason, self.is_certain = public, reason, is_certain
+        self.public = public
+        self.reason = reason
+        self.is_certain = is_certain
         return self
 
 
@@ -42,6 +45,13 @@ def part_of(text: str, part: str) -> str:
     if isinstance(text, Unknown):
         return Unknown(text.reason)
     return Private(part) if isinstance(text, Private) else part
+
+
+def public_or_mask(start: str, text: str) -> str:
+    """Return the start of the text for a message, or stars if that much of it is private."""
+    if isinstance(text, Private) and not text.public.startswith(start):
+        return MASK
+    return start
 
 
 class Given:
@@ -62,9 +72,9 @@ class Given:
 class Source:
     """What the flags, the variables or one file give.
 
-    `may_set` has the settings that a part of the source might set, which cannot be seen into. A
-    file that does not parse is such a part. Those settings are not reported as missing.
-    `unused` has what is checked and then not used.
+    Sometimes a part of a source cannot be read, such as a file that does not parse. `may_set` has
+    the settings that this part might set, so that they are not also reported as missing.
+    `unused` has values that are checked but set nothing, such as those for another command.
     """
 
     def __init__(self, given: list[Given] | None = None, may_set: list[Setting] | None = None):

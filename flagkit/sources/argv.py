@@ -1,22 +1,28 @@
-"""The command line. The grammar is pflag's, but for the forms that pflag silently misreads."""
+"""Reads the command line into flags, commands and other arguments.
+
+The grammar is that of Go's pflag, except that the forms which pflag silently misreads are refused.
+commands.py follows the commands, and flag_mistakes.py has the messages.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from flagkit.base.location import Failed, LoadContext, Location
 from flagkit.base.redaction import MASK
-from flagkit.base.text import listing, name_only, shorten
+from flagkit.base.text import listing
 from flagkit.formats.numbers import BOOL_WORDS
 from flagkit.model import DUMP_FORMATS, Binding, FlagTable, NameTable, Program, fold_flag
-from flagkit.model.fields import Command
-from flagkit.sources import Private, Source, Unknown, given_text, part_of
+from flagkit.model.fields import Command, Setting
+from flagkit.sources import Source, Unknown, given_text, part_of, public_or_mask
 
 if TYPE_CHECKING:
     from flagkit.sources.commands import CommandWalk
+    from flagkit.sources.flag_mistakes import FlagMistakes
 
-_GO_BOOLS = ("1", "t", "T", "true", "True", "TRUE", "0", "f", "F", "false", "False", "FALSE")
+# Each reading scans the whole line again, so their number is limited.
 _MOST_READINGS = 20
 
 
@@ -46,34 +52,36 @@ class CommandLine:
 
 
 def read_argv(program: Program, argv: Sequence[str], context: LoadContext) -> CommandLine:
+    """Return what the arguments say. Any problems are left in the context."""
     if "flag" not in program.options.sources:
         return CommandLine()  # The arguments are the host's.
 
-    def new_scanner(context: LoadContext, words_as_values: int) -> Scanner:
-        scanner = Scanner(program.flags, argv, context, program.options.allow_positionals)
-        scanner.words_as_values = words_as_values
-        return scanner
-
-    readings = [0]
+    readings = []
     if program.flags.commands and program.options.removed:
-        readings = _readings_with_no_problem(new_scanner) or [0]
-    scanner = new_scanner(context, readings[0])
-    scanner.scan()
+        readings = _readings_with_no_problem(program, argv)
+    reading = readings[0] if readings else 0
+    scanner = _scan(program, argv, context, reading)
     if len(readings) > 1:
-        scanner.refuse_as_ambiguous(*scanner.doubtful[readings[0]])
+        scanner.mistakes.command_or_value(*scanner.doubtful[reading])
     return scanner.finish()
 
 
-def _readings_with_no_problem(new_scanner: Callable[[LoadContext, int], Scanner]) -> list[int]:
-    """A command's word after a removed flag may be that flag's value. So try the line each way.
+def _scan(program: Program, argv: Sequence[str], context: LoadContext, reading: int) -> Scanner:
+    scanner = Scanner(program.flags, argv, context, program.options.allow_positionals)
+    scanner.words_as_values = reading
+    scanner.scan()
+    return scanner
+
+
+def _readings_with_no_problem(program: Program, argv: Sequence[str]) -> list[int]:
+    """Try the line each way, since in `--removed run`, `run` may be a command or the flag's value.
 
     A reading is the number of such words that it takes as values, from the first one on.
     """
     good = []
     for reading in range(_MOST_READINGS):
         context = LoadContext()
-        scanner = new_scanner(context, reading)
-        scanner.scan()
+        scanner = _scan(program, argv, context, reading)
         scanner.finish()
         if not context.report.problems:
             good.append(reading)
@@ -89,11 +97,6 @@ def is_flag(word: str) -> bool:
 def is_value(word: str | None) -> bool:
     """Say whether a word is the value of the flag before it, which may or may not take one."""
     return word is not None and (not is_flag(word) or word[1].isdigit())
-
-
-def shown(part: str, word: str) -> str:
-    """Return the start of a word for a message, or stars if that part of the word is private."""
-    return MASK if isinstance(word, Private) and not word.public.startswith(part) else part
 
 
 def with_next_argument(removed: Binding) -> Binding:
@@ -125,44 +128,52 @@ class Scanner:
         self.doubtful: list[tuple[Binding, str, str]] = []
         self.words_as_values = 0  # How many of those words to take as the flags' values.
 
+    @cached_property
+    def mistakes(self) -> FlagMistakes:
+        """The reporter of mistakes. It is imported at the first one."""
+        from flagkit.sources.flag_mistakes import FlagMistakes
+
+        return FlagMistakes(self.context)
+
     def scan(self) -> None:
+        """Read every word. After `--`, each word is an argument, whatever it looks like."""
         flags_have_ended = False
         while self.at < len(self.argv):
             word = self.argv[self.at]
             if isinstance(word, Unknown) and "=" not in word:
+                self._skip_unknown_text(word)
+            elif flags_have_ended:
                 self.at += 1
-                self.line.is_whole = False
-                Location(self.context).leave_unchecked(f"the text of an argument {word.reason}")
-                if self.walk and self.walk.expects_word() and not is_flag(word):
-                    self.walk.is_lost = True
-                    self.flags = self.walk.flags_in_scope()
-            elif word == "--" and not flags_have_ended:
+                self.take_positional(word, self.at)
+            elif word == "--":
                 self.at += 1
                 flags_have_ended = True
-            elif flags_have_ended or not is_flag(word):
+            elif not is_flag(word):
                 self.at += 1
-                if flags_have_ended or not self.take_command(word, self.at):
+                if not self.take_command(word, self.at):
                     self.take_positional(word, self.at)
-            elif not (self.take_flag() or self.take_removed_flag()):
+            elif not self.take_flag() and not self.take_removed_flag():
                 self.refuse_flag()
+
+    def _skip_unknown_text(self, word: Unknown) -> None:
+        """Move past a word whose text `flagkit check` cannot know. It may be a flag or command."""
+        self.at += 1
+        self.line.is_whole = False
+        Location(self.context).leave_unchecked(f"the text of an argument {word.reason}")
+        if self.walk and self.walk.expects_word() and not is_flag(word):
+            self.walk.is_lost = True
+            self.flags = self.walk.flags_in_scope()
 
     def finish(self) -> CommandLine:
         """Settle which commands run, and return the result."""
-        line = self.line
         if self.walk:
-            last = self.walk.named[-1].command
-            line.named_command = last.path if last else ""
-            line.commands = self.walk.finish()
-            # A flag of the default command may have come before the word of another command.
-            for use in () if self.walk.is_lost else line.uses:
-                field = use.binding.field
-                if field and field.command not in (None, *line.commands) and not use.binding.old:
-                    self._fail(
-                        use.binding, use.typed, self.walk.owner_of(use.typed) or "unknown flag"
-                    )
-        return line
+            self.line.named_command = self.walk.last_named_path()
+            self.line.commands = self.walk.finish()
+            for use in self.line.uses:
+                self.walk.refuse_if_of_another_command(use.binding, use.typed, self.line.commands)
+        return self.line
 
-    # A scanner that shares the command line with a host overrides these four.
+    # A scanner that shares the command line with a host overrides the next four methods.
 
     def expects_arguments(self) -> bool:
         """Say whether a word that is not a flag could have a meaning here."""
@@ -189,83 +200,89 @@ class Scanner:
     def take_positional(self, word: str, number: int | None) -> None:
         self.line.positionals.append(word)
         if not self.allow_positionals:
-            from flagkit.sources.unknown import refuse_argument
-
-            refuse_argument(word, number, self.context)
+            self.mistakes.stray_argument(word, number)
 
     def take_flag(self) -> bool:
         """Move past the next word and its value, if it is one of our flags."""
         word = self.argv[self.at]
-        if not word.startswith("--"):
+        name = word.partition("=")[0]
+        if word.startswith("--"):
+            return self._take_long_flag(self.flags.bindings.get(fold_flag(name)))
+
+        # Go also takes a long flag with one dash, as in `-name=value`.
+        binding = None if name in self.flags.bindings else self.long_flag_with_one_dash(word)
+        if binding is None:
             return self._take_short_flags(word)
-        return self._take_long_flag(self.flags.bindings.get(fold_flag(word.partition("=")[0])))
+        if not self._could_be_short_flags(name):
+            return self._take_long_flag(binding)
+        self.at += 1
+        if "=" not in word and not binding.stands_alone:
+            self._skip_value()
+        self.mistakes.could_be_short_flags(binding, public_or_mask(name, word))
+        return True
 
     def take_removed_flag(self) -> bool:
         """Move past the next word and its value, if it is a flag of a removed section."""
-        from flagkit.sources.unknown import find_removed
-
-        typed = self.argv[self.at].partition("=")[0]
-        flag = fold_flag(typed if typed.startswith("--") else "-" + typed)
-        return name_only(typed) == typed and self._take_long_flag(find_removed(flag, self.flags))
+        return self._take_long_flag(self.mistakes.find_removed(self.argv[self.at], self.flags))
 
     def refuse_flag(self) -> None:
         """Report the next word as an unknown flag, and move past what may be its value."""
-        from flagkit.sources.unknown import refuse_flag
-
         word = self.argv[self.at]
-        typed = shown(word.partition("=")[0], word)
-        if owner := self.walk and self.walk.owner_of(typed):
-            Location(self.context, "flag", typed).fail(owner)
+        typed = public_or_mask(word.partition("=")[0], word)
+        advice = self.walk.where_flag_belongs(typed) if self.walk else None
+        if advice:
+            Location(self.context, "flag", typed).fail(advice)
         else:
-            refuse_flag(word, self.flags, self.context)
+            self.mistakes.unknown_flag(word, self.flags)
         self.at += 1
         if "=" not in word:
             self._skip_value()
+
+    def refuse_doubtful_commands(self) -> None:
+        """Refuse a command's word after a removed flag, unless the line needs that command.
+
+        This is for a line that is shared with a host, which cannot be tried each way.
+        """
+        if self.walk and self.doubtful and self.walk.named_an_optional_command():
+            self.mistakes.command_or_value(*self.doubtful[0])
+
+    def long_flag_with_one_dash(self, word: str) -> Binding | None:
+        return self.flags.bindings.get("-" + fold_flag(word.partition("=")[0]))
 
     def _take_long_flag(self, binding: Binding | None) -> bool:
         if binding is None:
             return False
         word = self.argv[self.at]
         self.at += 1
-        typed, equals, value = word.partition("=")
-        self._use(binding, shown(typed, word), part_of(word, value) if equals else None)
+        name, equals, value = word.partition("=")
+        self._use(binding, public_or_mask(name, word), part_of(word, value) if equals else None)
         return True
 
     def _take_short_flags(self, word: str) -> bool:
-        """Read `-a`, `-abc`, `-nvalue` or `-n=value`, or else Go's `-name=value`."""
-        bindings = self.flags.bindings
-        typed = word.partition("=")[0]
-        if typed not in bindings and (binding := self.long_flag_with_one_dash(word)):
-            if not self._could_be_short_flags(typed):
-                return self._take_long_flag(binding)
-            self.at += 1
-            if typed == word and not binding.stands_alone:
-                self._skip_value()
-            typed = shown(typed, word)
-            self._fail(binding, typed, f"could also be read as short flags; write -{typed}")
-            return True
-
+        """Read `-a`, `-abc`, `-nvalue` or `-n=value`. Take nothing if a letter is not ours."""
         switches = []
         for at in range(1, len(word)):
-            binding, rest = bindings.get("-" + word[at]), word[at + 1 :]
-            typed = MASK if shown(word[: at + 1], word) is MASK else "-" + word[at]
+            flag, rest = "-" + word[at], word[at + 1 :]
+            binding = self.flags.bindings.get(flag)
             if binding is None:
                 return False
+            is_private = public_or_mask(word[: at + 1], word) is MASK
+            typed = MASK if is_private else flag
             if rest and binding.stands_alone and not rest.startswith("="):
                 switches.append(FlagUse(binding, typed, None))
                 continue
+
+            # This is the word's last flag, and the rest of the word is its value.
             self.at += 1
             self.line.uses += switches
             if rest == "=" and not isinstance(word, Unknown):
-                long = binding.setting.usable_flag if binding.setting else "--help"
-                self._fail(binding, typed, f'nothing follows "="; for no text, write {long}=')
+                self.mistakes.nothing_after_equals(binding, typed)
+            elif rest:
+                self._use(binding, typed, part_of(word, rest.removeprefix("=")))
             else:
-                self._use(binding, typed, part_of(word, rest.removeprefix("=")) if rest else None)
+                self._use(binding, typed, None)
             return True
         return False
-
-    def long_flag_with_one_dash(self, word: str) -> Binding | None:
-        return self.flags.bindings.get("-" + fold_flag(word.partition("=")[0]))
 
     def _could_be_short_flags(self, typed: str) -> bool:
         for letter in typed[1:]:
@@ -275,41 +292,57 @@ class Scanner:
                 break
         return True
 
+    def _next_word(self) -> str | None:
+        return self.argv[self.at] if self.at < len(self.argv) else None
+
     def _use(self, binding: Binding, typed: str, value: str | None) -> None:
-        """Record a flag. If it needs a value and has none, take the next word."""
-        following = self.argv[self.at] if self.at < len(self.argv) else None
-        if binding.role == "refused":
+        """Record a flag. `value` is what its own word holds after the name, if anything."""
+        if binding.role == "refused":  # This is a secret's flag, so its value is never kept.
             if value is None:
                 self._skip_value(even_if_dashed=True)
-            value = None
+            self.line.uses.append(FlagUse(binding, typed, None))
         elif binding.role == "removed":
-            took_next = value is None and self._skip_value_of_removed(binding, typed, following)
+            took_next = value is None and self._skip_value_of_removed(binding, typed)
             if took_next and self.expects_arguments():
                 binding = with_next_argument(binding)
-            value = None
-        elif value is not None:
-            if binding.role in ("negation", "help", "version"):
-                return self._fail(binding, typed, f"takes no value; write {typed} alone")
-        elif binding.stands_alone:
-            if following and self._refuses_separate_value(binding, typed, following):
-                return None
-        elif following is None:
-            return self._fail(binding, typed, f"needs a value; write {typed}=VALUE")
+            self.line.uses.append(FlagUse(binding, typed, None))
+        elif value is None and binding.stands_alone:
+            self._use_alone(binding, typed)
+        elif value is None:
+            self._use_with_next_word(binding, typed)
+        elif binding.role in ("negation", "help", "version"):
+            self.mistakes.unwanted_value(binding, typed)
+        else:
+            self.line.uses.append(FlagUse(binding, typed, value))
+
+    def _use_alone(self, binding: Binding, typed: str) -> None:
+        """Record a flag that needs no value, unless the next word was surely meant as one."""
+        following = self._next_word() or ""
+        is_format = binding.role == "print-config" and following.lower() in DUMP_FORMATS
+        is_bool = binding.field is not None and following.lower() in BOOL_WORDS
+        if (is_format or is_bool) and not self.is_command(following):
+            could_be_argument = is_bool and self.expects_arguments()
+            if self.mistakes.value_without_equals(binding, typed, following, could_be_argument):
+                self.at += 1
+                return
+        self.line.uses.append(FlagUse(binding, typed, None))
+
+    def _use_with_next_word(self, binding: Binding, typed: str) -> None:
+        following = self._next_word()
+        if following is None:
+            self.mistakes.missing_value(binding, typed)
         elif following.startswith("--") or self._is_one_dash_flag(following):
-            other = shorten(shown(name_only(following), following))
-            return self._fail(
-                binding,
-                typed,
-                f"needs a value, but {other} follows; write {typed}=VALUE, "
-                f"or {typed}={other} if that is the value",
-            )
+            self.mistakes.flag_instead_of_value(binding, typed, following)
         else:
             self.at += 1
-            value = following
-        return self.line.uses.append(FlagUse(binding, typed, value))
+            self.line.uses.append(FlagUse(binding, typed, following))
 
-    def _skip_value_of_removed(self, binding: Binding, typed: str, word: str | None) -> bool:
-        """Nobody knows any more whether a removed flag took a value. Move past one if it has."""
+    def _skip_value_of_removed(self, binding: Binding, typed: str) -> bool:
+        """Move past the next word if it seems to be a value, and say whether it did.
+
+        The program no longer says whether a removed flag took a value.
+        """
+        word = self._next_word()
         # The start goes on after a removed flag, so it must not swallow a flag that follows.
         if word is None or word.startswith("--"):
             return False
@@ -323,67 +356,31 @@ class Scanner:
             return False
         return self._skip_value(even_if_dashed=True)
 
-    def refuse_doubtful_commands(self) -> None:
-        """For a line that cannot be tried each way: a command that is optional may be a value."""
-        if self.walk and self.doubtful and not all(t.needs_command for t in self.walk.named[:-1]):
-            self.refuse_as_ambiguous(*self.doubtful[0])
-
-    def refuse_as_ambiguous(self, binding: Binding, typed: str, word: str) -> None:
-        self._fail(
-            binding,
-            typed,
-            f"removed, and {word} after it may or may not be its value; leave out the flag, "
-            "with its value if it has one",
-        )
-
-    def _refuses_separate_value(self, binding: Binding, typed: str, following: str) -> bool:
-        """pflag reads `--debug false` as true, followed by an argument."""
-        is_format = binding.role == "print-config" and following.lower() in DUMP_FORMATS
-        is_bool = binding.field is not None and following.lower() in BOOL_WORDS
-        if not (is_format or is_bool) or self.is_command(following):
-            return False
-        value = shown(following, following)
-        right = f"{typed}={value}"
-        if binding.setting and binding.role == "negation":
-            right = f"{typed} alone, or {binding.setting.flag}=true"
-        if is_bool and self.expects_arguments() and following not in _GO_BOOLS:
-            self._location(binding, typed).warn(
-                f"{value} is taken as an argument; or write {right}"
-            )
-            return False
-        self.at += 1
-        self._fail(binding, typed, f'a value must follow "="; write {right}')
-        return True
-
     def _is_one_dash_flag(self, word: str) -> bool:
         """Say whether a word with one dash is certainly a flag, and not a value."""
-        letters = word.partition("=")[0][1:] if word.startswith("-") else ""
+        letters = word.partition("=")[0][1:]
+        if not word.startswith("-") or not letters:
+            return False
         are_known = all(self.is_known_flag("-" + letter) for letter in letters)
-        return bool(letters and (are_known or self.long_flag_with_one_dash(word)))
+        return are_known or self.long_flag_with_one_dash(word) is not None
 
     def _skip_value(self, even_if_dashed: bool = False) -> bool:
         """Move past the next word, which may be a secret, unless it plainly has another meaning."""
-        if self.at == len(self.argv):
+        word = self._next_word()
+        if word is None or word == "--":
             return False
-        word = self.argv[self.at]
-        is_known = self.is_known_flag(fold_flag(word.partition("=")[0])) or self._is_one_dash_flag(
-            word
-        )
-        is_dashed = word == "--" or (word.startswith("--") and not even_if_dashed)
-        is_command = self.is_command(word) or (self.walk and self.walk.was_command(word))
-        if is_known or is_dashed or is_command:
+        if word.startswith("--") and not even_if_dashed:
+            return False
+        if self.is_known_flag(fold_flag(word.partition("=")[0])) or self._is_one_dash_flag(word):
+            return False
+        if self.is_command(word) or (self.walk and self.walk.was_command(word)):
             return False
         self.at += 1
         return True
 
-    def _fail(self, binding: Binding, typed: str, message: str) -> None:
-        self._location(binding, typed).fail(message)
-
-    def _location(self, binding: Binding, typed: str) -> Location:
-        return Location(self.context, "flag", typed, binding.path)
-
 
 def flag_source(program: Program, line: CommandLine, context: LoadContext) -> Source:
+    """Return what the flags of a command line give."""
     source = Source(may_set=None if line.is_whole else program.settings)
     for use in line.uses:
         binding, text = use.binding, use.value
@@ -391,15 +388,19 @@ def flag_source(program: Program, line: CommandLine, context: LoadContext) -> So
             text = "false" if binding.role == "negation" else "true"
         given = given_text(binding, text, Location(context, "flag", use.typed))
         if binding.role == "refused" and binding.setting:
-            setting = binding.setting
-            in_file = "a config file" if setting.usable_keys else None
-            ways = [way for way in (setting.usable_flag, *setting.usable_variables, in_file) if way]
-            given.location.fail(
-                "a secret cannot be a flag, since any process can read those"
-                + (f"; use {listing(ways)}" if ways else "")
-            )
+            _refuse_secret_flag(binding.setting, given.location)
         elif binding.field or binding.role in ("removed", "config"):
             source.given.append(given)
         else:
             given.location.fail("makes the program print and exit, which only parse() can do")
     return source
+
+
+def _refuse_secret_flag(secret: Setting, location: Location) -> None:
+    other_ways = list(secret.usable_variables)
+    if secret.usable_flag:
+        other_ways.insert(0, secret.usable_flag)
+    if secret.usable_keys:
+        other_ways.append("a config file")
+    advice = f"; use {listing(other_ways)}" if other_ways else ""
+    location.fail(f"a secret cannot be a flag, since any process can read those{advice}")

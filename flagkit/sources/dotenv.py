@@ -19,6 +19,7 @@ from flagkit.sources.env import VariableReader
 def dotenv_source(
     name: str, content: Content, program: Program, variables: VariableReader, context: LoadContext
 ) -> Source:
+    """Return what a .env file gives. `name` is the file's name in messages."""
     location = Location(context, "file", name, private=isinstance(content, PrivateBytes))
     if not variables.is_on:
         location.fail("a .env file holds variables, and this program reads none")
@@ -28,23 +29,25 @@ def dotenv_source(
     entries: dict[str, tuple[str, str, Location]] = {}
     try:
         for entry in parse_dotenv(decode(content, limits.DOTENV_BYTES), faults):
-            variable, text = entry.name, entry.text
+            variable = entry.name
             where = location.at("", variable, entry.line)
             binding = variables.binding_of(variable)
             context.other_variables.add(variable)
             if _refuses_shell_syntax(entry, variables, where):
-                refused += [binding.setting] if binding and binding.setting else []
+                if binding and binding.setting:
+                    refused.append(binding.setting)
             elif binding and binding.role == "config":
                 where.fail("a config file cannot name another; name both where this one is named")
             elif variable in entries and binding:
-                where.fail(f"is also set on line {entries[variable][2].line}; keep one")
+                _, _, earlier = entries[variable]
+                where.fail(f"is also set on line {earlier.line}; keep one")
             elif variables.may_be_ours(variable):
-                entries[variable] = variable, text, where
+                entries[variable] = variable, entry.text, where
     except ValueError as error:
         faults.append(Malformed(str(error)))
     for fault in faults:
         location.at("", "", fault.line).fail(str(fault))
-    source = variables.read(entries.values())
+    source = variables.read(list(entries.values()))
     source.may_set += refused
     if faults and not isinstance(content, FileNotFoundError):
         source.may_set = [setting for setting in program.settings if setting.variable]
@@ -52,22 +55,22 @@ def dotenv_source(
 
 
 def _refuses_shell_syntax(entry: Entry, variables: VariableReader, where: Location) -> bool:
-    """Report what a shell would read otherwise than a .env file is read. No value is shown."""
+    """Report a line that means something else to a shell, and say whether it is refused.
+
+    No message shows the value, which may be a secret.
+    """
     binding = variables.binding_of(entry.name)
     field = binding.field if binding else None
     if entry.quote == "'" or (field and field.options.verbatim):
         return False
     location = where.at(binding.path if binding else "", where.key)
 
-    if not entry.quote:
-        for name in re.findall(r"\s([A-Za-z_]\w*)=", entry.text):
-            is_ours = variables.binding_of(name) is not None
-            if is_ours or (binding and entry.is_exported):
-                location.fail(
-                    "this line seems to set several variables; give each a line of its own, "
-                    "or put quotes around the value"
-                )
-                return True
+    if _seems_to_set_several(entry, variables):
+        location.fail(
+            "this line seems to set several variables; give each a line of its own, "
+            "or put quotes around the value"
+        )
+        return True
     if field is None:
         return False
 
@@ -76,17 +79,32 @@ def _refuses_shell_syntax(entry: Entry, variables: VariableReader, where: Locati
             "in double quotes, a backslash has made a control character here; use single quotes"
         )
         return True
-    is_reference = re.fullmatch(r"\$([A-Za-z_]\w*|\{\w+(:?[-?][^}]*)?\})", entry.text)
-    if is_reference and (field.private or location.private):
+    return _refuses_reference(entry.text, field.private or location.private, location)
+
+
+def _seems_to_set_several(entry: Entry, variables: VariableReader) -> bool:
+    """Say whether a line is like `A=1 B=2`, which sets two variables in a shell."""
+    if entry.quote:
+        return False
+    others = re.findall(r"\s([A-Za-z_]\w*)=", entry.text)
+    if others and entry.is_exported and variables.binding_of(entry.name):
+        return True
+    return any(variables.binding_of(name) for name in others)
+
+
+def _refuses_reference(text: str, is_private: bool, location: Location) -> bool:
+    """Warn of a `$NAME` that a shell would expand. Refuse a secret that is nothing else."""
+    is_only_a_reference = re.fullmatch(r"\$([A-Za-z_]\w*|\{\w+(:?[-?][^}]*)?\})", text)
+    if is_only_a_reference and is_private:
         location.fail(
             "the secret is a reference to a variable, and .env files are not expanded; "
             "give the value itself, in single quotes if it begins with $"
         )
         return True
     context = location.context
-    for name in re.findall(r"\$\{?([A-Za-z_]\w*)", entry.text):
-        if is_reference or name in context.env or name in context.other_variables:
-            shown = "NAME" if field.private or location.private else shorten(name)
+    for name in re.findall(r"\$\{?([A-Za-z_]\w*)", text):
+        if is_only_a_reference or name in context.env or name in context.other_variables:
+            shown = "NAME" if is_private else shorten(name)
             location.warn(
                 f"${{{shown}}} stays as it is, since .env files are not expanded; "
                 "write the value itself, or use single quotes"

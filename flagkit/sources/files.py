@@ -24,19 +24,28 @@ def file_sources(
 ) -> list[Source]:
     """Return one source for each file, from the lowest rank to the highest."""
     assert context.disk
-    files = _Reader(program, reader, context, context.disk)
+    files = _FileReader(program, reader, context, context.disk)
     named = [given for given in flags.given if given.binding.role == "config"]
-    named = named or _config_variable(variables)
+    if not named:
+        named = _config_variable(variables)
+
+    sources: list[Source] = []
     if named:
-        return [source for given in named for source in files.named_by(given)]
-    sources = [s for path in program.options.optional_files for s in files.at(path, True)]
+        for given in named:
+            sources += files.named_by(given)
+        return sources
+    for path in program.options.optional_files:
+        sources += files.at(path, optional=True)
     if isinstance(context.env.get(program.options.config_variable or ""), Unknown):
         sources.append(files.unreadable())  # The variable may be set, and name any file.
     return sources
 
 
 def _config_variable(variables: Source) -> list[Given]:
-    """The variable may also be set under an old prefix. Both must then name the same files."""
+    """Return the variable that names the config files, in a list that is empty if it is unset.
+
+    It may also be set under an old prefix. Both must then name the same files.
+    """
     found = [given for given in variables.given if given.binding.role == "config"]
     for other in found[1:]:
         if other.node.value != found[0].node.value:
@@ -44,7 +53,9 @@ def _config_variable(variables: Source) -> list[Given]:
     return found[:1]
 
 
-class _Reader:
+class _FileReader:
+    """Makes sources of paths, and notes in the context which files were found."""
+
     def __init__(
         self, program: Program, variables: VariableReader, context: LoadContext, disk: Disk
     ) -> None:
@@ -54,7 +65,7 @@ class _Reader:
         self.disk = disk
 
     def unreadable(self) -> Source:
-        """Return the source for a file that cannot be seen into. It may set any key."""
+        """Return the source for a file whose content is not known. It may set any key."""
         return Source(may_set=[setting for setting in self.program.settings if setting.key])
 
     def named_by(self, given: Given) -> Iterator[Source]:
@@ -83,34 +94,28 @@ class _Reader:
             # The files that are known to be in it are still checked. The others may hold a
             # config file, so a name that is no key is only a warning, as in an optional folder.
             if content.names:
-                yield from self._folder(path, list(content.names), True, location)
+                yield from self._folder(path, list(content.names), location, optional=True)
             else:
                 self.context.files.read[name] = False
-            return
-
-        if optional and isinstance(content, (FileNotFoundError, NotADirectoryError)):
+        elif isinstance(content, list):
+            yield from self._folder(path, content, location, optional)
+        elif optional and isinstance(content, (FileNotFoundError, NotADirectoryError)):
             self.context.files.read[name] = False
-        elif not isinstance(content, list):
-            self.context.files.read[name] = True
-            if path.lower().endswith(".env"):
-                from flagkit.sources.dotenv import dotenv_source
-
-                yield dotenv_source(name, content, self.program, self.variables, self.context)
-            else:
-                yield self._file(path, name, content)
         else:
-            yield from self._folder(path, content, optional, location)
+            self.context.files.read[name] = True
+            yield self._file(path, name, content)
 
     def _folder(
-        self, path: str, entries: list[str], optional: bool, location: Location
+        self, path: str, entries: list[str], location: Location, optional: bool
     ) -> Iterator[Source]:
+        """Read a folder's config files. If it has none, each file's name is a key."""
         # A mounted ConfigMap keeps entries of its own, such as ..data, beside its files.
         names = [name for name in entries if not name.startswith(".")]
         if not names and optional:
             self.context.files.read[location.name] = False
         elif not names:
             location.fail("this directory holds no file")
-        config_files = list(filter(_is_config_file, names))
+        config_files = [name for name in names if _is_config_file(name)]
         for name in config_files:
             yield from self.at(part_of(path, os.path.join(path, name)), optional=False)
         if config_files and len(config_files) == len(entries):
@@ -130,6 +135,12 @@ class _Reader:
         note_files_passed_over(path, skipped, keys, location)
 
     def _file(self, path: str, name: str, content: Content) -> Source:
+        """Read one file. `name` is its name in messages."""
+        if path.lower().endswith(".env"):
+            from flagkit.sources.dotenv import dotenv_source
+
+            return dotenv_source(name, content, self.program, self.variables, self.context)
+
         private = isinstance(content, PrivateBytes)
         folder = self.disk.folder_of(path) if isinstance(content, bytes) else ""
         location = Location(self.context, "file", name, private=private, folder=folder)
@@ -145,19 +156,26 @@ class _Reader:
         if root is None:
             return Source() if isinstance(content, FileNotFoundError) else self.unreadable()
         if isinstance(root.value, dict):
-            root.value.pop("$schema", None)  # This key tells an editor where the schema is.
-            for key in [key for key in root.value if key.startswith("x-")]:
-                from flagkit.sources.unknown import is_extension
-
-                if is_extension(key, self.program.keys):
-                    del root.value[key]
+            self._drop_keys_for_other_tools(root.value)
             return read_keys(self.program.keys, root.value, location)
         if root.value is not None:
-            why = "" if path.lower().endswith(EXTENSIONS) else " (it is read as YAML, by its name)"
+            why = "" if _is_config_file(path) else " (it is read as YAML, by its name)"
             location.at("", "", root.line).fail(
                 f"expected keys with their values, but found {root.shape}{why}"
             )
         return Source()
+
+    def _drop_keys_for_other_tools(self, table: dict[str, Node]) -> None:
+        """`$schema` tells an editor where the schema is. An `x-` key holds YAML's anchors."""
+        table.pop("$schema", None)
+        extensions = [key for key in table if key.startswith("x-")]
+        if not extensions:
+            return
+        from flagkit.sources.unknown import is_extension
+
+        for key in extensions:
+            if is_extension(key, self.program.keys):
+                del table[key]
 
 
 def _is_config_file(name: str) -> bool:
@@ -165,7 +183,7 @@ def _is_config_file(name: str) -> bool:
 
 
 def _parse(name: str, content: Content, repeats: list[Malformed], private: bool) -> Node:
-    """Each parser is imported only when a file needs it."""
+    """Parse a file in the format that its name says. Only that format's parser is imported."""
     if name.endswith(".toml"):
         from flagkit.formats.toml import parse_toml
 

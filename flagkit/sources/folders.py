@@ -24,27 +24,35 @@ def find_key(name: str, keys: Bindings) -> Binding | None:
     binding = keys.get(fold_key(name))
     if binding:
         return None if binding.role == "table" else binding
-    for at in (at for at, character in enumerate(name) if character == "."):
+    for at, character in enumerate(name):
+        if character != ".":
+            continue
         outer = keys.get(fold_key(name[:at]))
         if outer and outer.keys is not None:
             inner = find_key(name[at + 1 :], outer.keys)
-            return inner or (outer if outer.role == "removed" else None)
+            if inner is None and outer.role == "removed":
+                return outer
+            return inner
     return None
 
 
 def folder_source(
     folder: str, names: list[str], keys: Bindings, optional: bool, context: LoadContext, disk: Disk
 ) -> Source:
-    """Each file's content is read as a variable's would be."""
+    """Return what a folder of keys gives. Each file's content is read as a variable's would be."""
     source = Source()
+    # Two spellings of one key are two files, so remember the first file for each meaning.
     first_names: dict[tuple[object, ...], str] = {}
     for name in names:
         path = os.path.join(folder, name)
         location = Location(context, "file", MASK if isinstance(folder, Private) else path)
         binding = find_key(name, keys)
         if binding is None:
-            # An optional folder, such as /etc/app, may hold other files too.
-            (location.warn if optional else location.fail)(_unknown_name(name, keys, context))
+            message = _unknown_name(name, keys, context)
+            if optional:  # An optional folder, such as /etc/app, may hold other files too.
+                location.warn(message)
+            else:
+                location.fail(message)
             continue
         first = first_names.setdefault((binding.field, binding.role, binding.old), name)
         if first != name and binding.field:
@@ -55,7 +63,8 @@ def folder_source(
             text = "removed" if binding.role == "removed" else _text_of(disk, path)
         except ValueError as error:
             location.at(binding.path, "").fail(str(error))
-            source.may_set += [binding.setting] if binding.setting else []
+            if binding.setting:
+                source.may_set.append(binding.setting)
             continue
         if not is_blank(text, binding, location):
             given = given_text(binding, variable_text(text, binding, location), location)
@@ -66,12 +75,16 @@ def folder_source(
 
 
 def refuse_subfolders(folder: str, keys: Bindings, location: Location, disk: Disk) -> None:
-    """A folder that is named after a section was meant to be read, and it is not."""
+    """Refuse a file such as `db/host`. It was meant to be read, but only `db.host` would be."""
     for binding in keys.values():
-        key = binding.field.key if binding.field and binding.keys else None
-        names = disk.read(os.path.join(folder, key)) if key else None
-        for name in names if isinstance(names, list) else ():
-            if find_key(name, binding.keys or {}):
+        if not (binding.field and binding.field.key and binding.keys):
+            continue
+        key = binding.field.key
+        names = disk.read(os.path.join(folder, key))
+        if not isinstance(names, list):
+            continue
+        for name in names:
+            if find_key(name, binding.keys):
                 location.fail(f"{quote(f'{key}/{name}')} is not read; name the file {key}.{name}")
 
 
@@ -82,20 +95,25 @@ def _text_of(disk: Disk, path: str) -> str:
     return Private(decode(content)) if isinstance(content, PrivateBytes) else decode(content)
 
 
-def _unknown_name(name: str, keys: Bindings, context: LoadContext) -> str:
-    def offered(keys: Bindings) -> list[str]:
-        found = []
-        for binding in filter(lambda binding: binding.is_offered, keys.values()):
-            found += binding.setting.usable_keys if binding.setting else offered(binding.keys or {})
-        return found
+def _offered_names(keys: Bindings) -> list[str]:
+    names: list[str] = []
+    for binding in keys.values():
+        if not binding.is_offered:
+            continue
+        if binding.setting:
+            names += binding.setting.usable_keys
+        elif binding.keys:
+            names += _offered_names(binding.keys)
+    return names
 
+
+def _unknown_name(name: str, keys: Bindings, context: LoadContext) -> str:
+    """Return the message for a file whose name is no key."""
     if name.lower().endswith(".env"):
         return "no setting has this name; a .env file is read only if it is named itself"
-    hint = (
-        context.report.suggest(name, offered(keys), '"{}"')
-        if context.report.suggestions_left
-        else ""
-    )
+    hint = ""
+    if context.report.suggestions_left:
+        hint = context.report.suggest(name, _offered_names(keys), '"{}"')
     layout = "; with no .toml, .yaml or .json file in the folder, each file's name is a key"
     return f"no setting has this name{hint or layout}"
 
@@ -117,16 +135,18 @@ def note_files_passed_over(
 
 
 def report_files_passed_over(context: LoadContext, settings: list[Setting], config: Any) -> None:
-    """Report each of those files that nothing names."""
+    """Report each file that `note_files_passed_over` has noted, unless something names it."""
     disk = context.disk
     assert disk
     paths = [*context.files.named, *context.files.read]
     if config is not FAILED:
-        values = (setting.value_in(config) for setting in settings)
-        paths += [os.fspath(value) for value in values if isinstance(value, (str, os.PathLike))]
+        for setting in settings:
+            value = setting.value_in(config)
+            if isinstance(value, (str, os.PathLike)):
+                paths.append(os.fspath(value))
     named = {os.path.normpath(disk.absolute(path)) for path in paths}
 
-    folders_in_use = set()  # In these, the files that are named after settings have a purpose.
+    folders_in_use = set()  # Each holds a file that is named after a key, and is used.
     unread = []
     for path, location, is_key in context.files.passed_over:
         if os.path.normpath(disk.absolute(path)) not in named:
@@ -136,12 +156,15 @@ def report_files_passed_over(context: LoadContext, settings: list[Setting], conf
 
     for path, location, is_key in unread:
         if is_key:
-            # Otherwise this is a folder of keys, and one more file has switched all of them off.
-            report = location.warn if os.path.dirname(path) in folders_in_use else location.fail
-            report(
+            message = (
                 "is named after a setting, but is not read, since its folder holds a config file; "
                 "give it a folder of its own"
             )
+            if os.path.dirname(path) in folders_in_use:
+                location.warn(message)
+            else:
+                # This was meant as a folder of keys, and a config file has switched them all off.
+                location.fail(message)
         elif path.lower().endswith(".env"):
             location.warn("is not read; a .env file is read only if it is named itself")
         else:

@@ -22,8 +22,10 @@ def link_variables(
         if name:
             variables[stem + _NAMED_PORT + _variable_word(name)] = port
         link = f"{stem}_PORT_{port}_{protocol.upper()}"
-        variables |= {link: url, f"{link}_PROTO": protocol.lower()}
-        variables |= {f"{link}_PORT": port, f"{link}_ADDR": host}
+        variables[link] = url
+        variables[f"{link}_PROTO"] = protocol.lower()
+        variables[f"{link}_PORT"] = port
+        variables[f"{link}_ADDR"] = host
     return variables
 
 
@@ -34,6 +36,7 @@ def _variable_word(name: str) -> str:
 def could_be_link(variable: str) -> bool:
     """Say whether some Service could give a variable of this name."""
     ending = r"_(SERVICE_(HOST|PORT(_\w+)?)|PORT(_[0-9]+_(TCP|UDP|SCTP)(_PROTO|_PORT|_ADDR)?)?)"
+    # No link has so long a name, and the pattern would be slow on one.
     return len(variable) < 200 and bool(re.fullmatch(r"\w+" + ending, variable))
 
 
@@ -45,21 +48,25 @@ def service_links(env: Mapping[str, str]) -> set[str]:
     links = set()
     ports_of: dict[str, set[str]] = {}
     for variable, text in env.items():
-        link = "://" in text and re.fullmatch(r"(.+)_PORT_([0-9]+)_(TCP|UDP|SCTP)", variable)
-        address = link and re.fullmatch(rf"{link[3].lower()}://\[?(.+?)\]?:{link[2]}", text)
-        if not (link and address):
+        link = re.fullmatch(r"(.+)_PORT_([0-9]+)_(TCP|UDP|SCTP)", variable)
+        if link is None:
             continue
         service, port, protocol = link.groups()
-        expected = link_variables(service, address[1], [("", port, protocol)])
+        url = re.fullmatch(rf"{protocol.lower()}://\[?(?P<host>.+?)\]?:{port}", text)
+        if url is None:
+            continue
+        expected = link_variables(service, url["host"], [("", port, protocol)])
         first = env.get(f"{service}_PORT", "")
         if first != text and "://" in first:  # Only a Service's first port has this variable.
             expected.pop(f"{service}_SERVICE_PORT", None)
         links |= {name for name, value in expected.items() if env.get(name) == value}
         ports_of.setdefault(service, set()).add(port)
 
-    # The name of a port is not known, and it may itself hold "service-port".
+    # A named port has a variable such as APP_SERVICE_PORT_HTTPS=443. The name of the Service or
+    # of the port may itself hold "service-port", so try each place where the two could meet.
     for variable, text in env.items():
         for match in re.finditer(f"(?={_NAMED_PORT})", variable):
-            if text in ports_of.get(variable[: match.start()], ()):
+            service = variable[: match.start()]
+            if text in ports_of.get(service, ()):
                 links.add(variable)
     return links
