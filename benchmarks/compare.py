@@ -58,9 +58,16 @@ CASES = [
 
 
 def outcome(name, setting, given, folder):
-    argv = [given] if given.startswith("--") else []
-    env = dict([given.split("=")]) if given.startswith("APP_") else {}
-    (folder / "c.toml").write_text("" if argv or env else given)
+    """Run one library's program on one input, and return the table's cell."""
+    argv, env, file_text = [], {}, ""
+    if given.startswith("--"):
+        argv.append(given)
+    elif given.startswith("APP_"):
+        variable, _, value = given.partition("=")
+        env[variable] = value
+    else:
+        file_text = given
+    (folder / "c.toml").write_text(file_text)
     code = f"from datetime import timedelta\n{PROGRAMS[name]}\nprint(config.{setting})"
     command = [WORK / name / "bin/python", "-c", code, *argv]
     result = subprocess.run(command, env=env, cwd=folder, capture_output=True, text=True)
@@ -70,7 +77,7 @@ def outcome(name, setting, given, folder):
 
 
 if __name__ == "__main__":
-    if not WORK.exists():
+    if not all((WORK / name).exists() for name in PROGRAMS):
         sys.exit(__doc__)
     print("| Input |", " | ".join(PROGRAMS), "|")
     with tempfile.TemporaryDirectory() as folder:

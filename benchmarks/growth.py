@@ -39,6 +39,7 @@ class WeakUser:
 @attrs.frozen
 class Args:
     workers: int = 1
+    debug: Annotated[bool, Flag(short="d")] = False
     users: list[User] = attrs.Factory(list)
     weak_users: list[WeakUser] = attrs.Factory(list)
     extra: Annotated[dict[str, Any], Flag(merge=True)] = attrs.Factory(dict)
@@ -104,17 +105,22 @@ class TimedHost(argparse.ArgumentParser):
         return result
 
 
-def host_line(words, size, *, typed=None, command=None, status=0):
-    """The host declares `size` flags of each sort. `words` are typed once for each number."""
+def host_line(words, size, *, typed=None, start="", status=0):
+    """The host declares `size` flags of each sort. `words` are typed once for each number.
+
+    `start` is typed before them. If there is one, the flags belong to the host's command `run`.
+    FILES in it stands for `size` positionals.
+    """
     host = parser = TimedHost()
-    argv = []
-    if command:
-        parser = host.add_subparsers().add_parser(command)
-        argv.append(command)
+    if start:
+        host.add_argument("--many", nargs="+")
+        parser = host.add_subparsers().add_parser("run")
+        parser.add_argument("--many", nargs="+")
     parser.add_argument("files", nargs="*")
     for number in range(size):
         parser.add_argument(f"--h{number}-value")
         parser.add_argument(f"--h{number}-switch", action="store_true")
+    argv = start.replace("FILES", "file " * size).split()
     for number in range(typed or size):
         argv += words.format(number).split()
 
@@ -144,7 +150,25 @@ CASES = [
     ("Host: its flags between ours", 80, host_case("--h{0}-value 1 --workers {0}")),
     ("Host: positionals between our flags", 80, host_case("file{0} --workers {0}")),
     ("Host: negative numbers as positionals", 80, host_case("-{}")),
-    ("Host: a subparser's flags", 80, host_case("--h{}-value 1", command="run")),
+    ("Host: a subparser's flags", 80, host_case("--h{}-value 1", start="run")),
+    ("Host: a subparser's `--a=1`", 80, host_case("--h{}-value=1", start="run")),
+    ("Host: a subparser's `--a -1` between ours", 80, host_case("--h{}-value -1 -d", start="run")),
+    ("Host: a subparser's abbreviated flags", 80, host_case("--h{}-val 1", start="run")),
+    ("Host: a subparser's positionals between ours", 80, host_case("file{} -d", start="run")),
+    ("Host: a subparser's negative numbers", 80, host_case("-{}", start="run")),
+    ("Host: negative numbers after positionals", 80, host_case("-{}", start="run FILES")),
+    ("Host: negative numbers as one flag's values", 80, host_case("-{}", start="run --many")),
+    (
+        "Host: a subparser's flags between unknown ones",
+        80,
+        host_case("--h{0}-value 1 --unknown{0}", start="run", status=2),
+    ),
+    (
+        "Host: flags after one that lacks its values",
+        80,
+        host_case("--h{}-value 1", start="run --many", status=2),
+    ),
+    ("Host: flags after an unknown command", 80, host_case("--many {} -d", start="nope", status=2)),
     ("Host: unknown flags", 80, host_case("--unknown{} 1", status=2)),
     ("Host: its flags between unknown ones", 80, host_case("--h{0}-switch --u{0}", status=2)),
     ('`dump("table")` of objects that each hold a `Secret`', 1200, table_of_secrets),
@@ -161,8 +185,8 @@ def measure(work):
         start = time.process_time()
         work()
         seconds = time.process_time() - start
-    hosts = work.host.seconds if hasattr(work, "host") else 0.0
-    return seconds - hosts, hosts
+    host_seconds = work.host.seconds if hasattr(work, "host") else 0.0
+    return seconds - host_seconds, host_seconds
 
 
 def growth(pairs):
@@ -185,9 +209,10 @@ def main():
         measure(small)  # This does the imports.
         ours, hosts = [], []
         for _ in range(rounds):
-            our_pair, hosts_pair = zip(measure(small), measure(large), strict=True)
-            ours.append(our_pair)
-            hosts.append(hosts_pair)
+            our_small, host_small = measure(small)
+            our_large, host_large = measure(large)
+            ours.append((our_small, our_large))
+            hosts.append((host_small, host_large))
         print(f"| {name} | {10 * size:,} | {growth(ours)} | {growth(hosts)} |", flush=True)
 
 

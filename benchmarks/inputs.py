@@ -26,7 +26,7 @@ flags = FlagSet(Args, "app")
 
 
 def sources(size):
-    """A map of this size from each source, as arguments and variables."""
+    """Yield the name of each source, and the arguments and variables that give a map by it."""
     entries = {f"key{number}": number for number in range(size)}
     pairs = [f"{key}={value}" for key, value in entries.items()]
     files = {
@@ -48,21 +48,26 @@ def growth():
         assert len(flags.load(argv, env).config.labels) == size
         return time.process_time() - start
 
-    for (name, *small), (_, *large) in zip(sources(1000), sources(10_000), strict=True):
-        ratio = statistics.median(
-            seconds(*large, 10_000) / seconds(*small, 1000) for _ in range(21)
-        )
-        print(f"| {name} | {ratio:.1f} |")
+    for small, large in zip(sources(1000), sources(10_000), strict=True):
+        name, small_argv, small_env = small
+        _, large_argv, large_env = large
+        ratios = []
+        for _ in range(21):
+            large_seconds = seconds(large_argv, large_env, 10_000)
+            ratios.append(large_seconds / seconds(small_argv, small_env, 1000))
+        print(f"| {name} | {statistics.median(ratios):.1f} |")
 
 
-def laughs(inner):
+def nested_aliases(inner):
+    """Return YAML in which each anchor is `inner`, with the anchor before it for each @."""
     lines = (f"  a{n}: &a{n} {inner.replace('@', f'*a{n - 1}')}\n" for n in range(1, 30))
     return "x:\n  a0: &a0 {k: v}\n" + "".join(lines)
 
 
 def too_much():
-    yield "aliases", "yaml", laughs("[@, @, @, @]")
-    yield "merge keys", "yaml", laughs("{<<: [@, @, @, @]}")
+    """Yield the name, the format and the text of each file that must be refused."""
+    yield "aliases", "yaml", nested_aliases("[@, @, @, @]")
+    yield "merge keys", "yaml", nested_aliases("{<<: [@, @, @, @]}")
     yield "a cycle", "yaml", "x: &a {a: *a}"
     yield "a tag", "yaml", "x: !!python/name:os.getcwd"
     yield "an exponent", "yaml", "q: 1e999999999"
@@ -103,6 +108,7 @@ def refusals():
 
 
 if __name__ == "__main__" and sys.argv[1:]:
+    # With arguments, this file is the program whose refusals are measured.
     flags.parse()
 elif __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:

@@ -1,4 +1,7 @@
-"""Writes one program for each library, and the same input in the spelling that each takes."""
+"""Writes one program for each library, and the same input in the spelling that each takes.
+
+A program has `count` sections of twelve settings. Each function in WRITERS yields its lines.
+"""
 
 import json
 
@@ -108,7 +111,7 @@ def attrs_root(count):
     yield from (f"    s{number}: S{number} = S{number}()" for number in range(count))
 
 
-def flagkit(count, annotated=False):
+def flagkit_sections(count, annotated=False):
     def field(hint, default, text):
         default = default or "attrs.Factory(list)"
         if annotated:
@@ -117,6 +120,10 @@ def flagkit(count, annotated=False):
 
     yield "from typing import Annotated\nimport attrs\nfrom flagkit import Flag, FlagSet"
     yield from classes(count, "@attrs.frozen\nclass {}:", field)
+
+
+def flagkit(count, annotated=False):
+    yield from flagkit_sections(count, annotated)
     yield from attrs_root(count)
     yield 'config = FlagSet(Config, "app").parse()'
 
@@ -138,7 +145,8 @@ def hand_written(count, field=plain_field):
     yield from attrs_root(count)
     yield 'parser = argparse.ArgumentParser("app")\nparser.add_argument("--config", help="A file.")'
     yield from arguments("parser", range(count))
-    yield from (HAND_WRITTEN, CONVERTERS)
+    yield HAND_WRITTEN
+    yield CONVERTERS
     sections = (f"section(S{number}, 's{number}')" for number in range(count))
     yield f"config = Config({', '.join(sections)})"
 
@@ -153,7 +161,7 @@ def hand_written_annotated(count):
 
 def flagkit_commands(count):
     """The sections belong to five commands, as evenly as they can. The first command runs."""
-    yield from list(flagkit(count))[: -(count + 2)]
+    yield from flagkit_sections(count)
     for command in range(COMMANDS):
         yield f'@attrs.frozen\nclass C{command}:\n    "Command {command}."'
         yield from (f"    s{n}: S{n} = S{n}()" for n in range(command, count, COMMANDS))
@@ -229,36 +237,48 @@ def source(name, count):
 
 
 def inputs(name, count):
-    """Arguments, variables and files. Some settings come from more than one of them."""
-    argv, env, tables = [], {}, {}
-    is_pydantic = name == "pydantic-settings"
-    command = "c0" if name.endswith("commands") else ""
-    argv += [command] * bool(command)
-    for at in range(count * len(SETTINGS)):
-        if at // len(SETTINGS) not in sections_that_run(name, count):
-            continue
-        section, (setting, *_, value) = f"s{at // len(SETTINGS)}", SETTINGS[at % len(SETTINGS)]
-        text = json.dumps(value).strip('"') if is_pydantic or value != ["a"] else "a"
-        if at % 4 == (at // len(SETTINGS) + 3) % 4:
-            tables.setdefault(section, {})[setting] = value
-        if at % 10 == 8:
-            env[
-                f"APP_{command and command + '_'}{section}_{'_' * is_pydantic}{setting}".upper()
-            ] = text
-        if at % 10 == 3 and name == "typed-settings" and isinstance(value, bool):
-            argv.append(f"--{'' if value else 'no-'}{section}-{setting}")
-        elif at % 10 == 3:
-            argv.append(f"--{section}{'.' if is_pydantic else '-'}{setting}={text}")
+    """Return arguments, variables and files. Some settings come from more than one of them.
 
-    def file(heading, line):
-        return "".join(
-            heading.format(section)
-            + "".join(line.format(k, json.dumps(v)) for k, v in table.items())
-            for section, table in tables.items()
-        )
+    A quarter of the settings are in the file, a tenth are variables and a tenth are flags.
+    """
+    command = "c0" if name.endswith("commands") else None
+    argv = [command] if command else []
+    env, tables = {}, {}
+    for number in sections_that_run(name, count):
+        section = f"s{number}"
+        for row, (setting, *_, value) in enumerate(SETTINGS):
+            place = number * len(SETTINGS) + row
+            if place % 4 == (number + 3) % 4:  # Each section has other settings in the file.
+                tables.setdefault(section, {})[setting] = value
+            if place % 10 == 8:
+                env[variable(name, command, section, setting)] = as_text(name, value)
+            if place % 10 == 3:
+                argv.append(flag(name, section, setting, value))
 
-    files = {
-        "config.toml": file(f"[{command and command + '.'}{{}}]\n", "{} = {}\n"),
-        "config.yaml": file("{}:\n", "  {}: {}\n"),
-    }
-    return argv, env, files
+    toml, yaml = "", ""
+    for section, table in tables.items():
+        toml += f"[{command}.{section}]\n" if command else f"[{section}]\n"
+        yaml += f"{section}:\n"
+        for setting, value in table.items():
+            toml += f"{setting} = {json.dumps(value)}\n"
+            yaml += f"  {setting}: {json.dumps(value)}\n"
+    return argv, env, {"config.toml": toml, "config.yaml": yaml}
+
+
+def as_text(name, value):
+    if isinstance(value, list) and name != "pydantic-settings":
+        return ",".join(value)
+    return json.dumps(value).strip('"')
+
+
+def variable(name, command, section, setting):
+    prefix = f"APP_{command}_" if command else "APP_"
+    separator = "__" if name == "pydantic-settings" else "_"
+    return f"{prefix}{section}{separator}{setting}".upper()
+
+
+def flag(name, section, setting, value):
+    if name == "typed-settings" and isinstance(value, bool):
+        return f"--{section}-{setting}" if value else f"--no-{section}-{setting}"
+    separator = "." if name == "pydantic-settings" else "-"
+    return f"--{section}{separator}{setting}={as_text(name, value)}"

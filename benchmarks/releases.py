@@ -16,7 +16,15 @@ import yaml
 from flagkit.tools.main import main
 
 
+class DumperWithoutAliases(yaml.CSafeDumper):
+    """Writes a repeated value in full each time, as Helm does."""
+
+    def ignore_aliases(self, data):
+        return True
+
+
 def program(name, settings, default=0, word="limit"):
+    """Write a program with this many settings, and return its target."""
     fields = "".join(f"    {word}_{n}: int = {default}\n" for n in range(settings))
     Path(f"{name}.py").write_text(
         "import attrs\nfrom flagkit import FlagSet\n"
@@ -25,7 +33,7 @@ def program(name, settings, default=0, word="limit"):
     return f"{name}.py:flags"
 
 
-def thing(kind, name, **fields):
+def kubernetes_object(kind, name, **fields):
     return {"apiVersion": "v1", "kind": kind, "metadata": {"name": name}, **fields}
 
 
@@ -33,7 +41,9 @@ def deployment(name, image, variables):
     env = [{"name": f"LIMIT_{n}", "value": "1"} for n in range(0, variables, 2)]
     env += [{"name": f"OTHER_{n}", "value": "$(UNSET)"} for n in range(0, variables, 2)]
     container = {"name": name, "image": image, "args": ["--limit-1=2"], "env": env}
-    return thing("Deployment", name, spec={"template": {"spec": {"containers": [container]}}})
+    return kubernetes_object(
+        "Deployment", name, spec={"template": {"spec": {"containers": [container]}}}
+    )
 
 
 def definition(name):
@@ -41,19 +51,22 @@ def definition(name):
     about = "What this field is for, in a sentence or two of about the usual length. " * 2
     inner = {f"field{n}": {"type": "string", "description": about} for n in range(10)}
     outer = {f"part{n}": {"type": "object", "properties": {**inner}} for n in range(25)}
-    return thing("CustomResourceDefinition", name, spec={"schema": {"properties": outer}})
+    return kubernetes_object(
+        "CustomResourceDefinition", name, spec={"schema": {"properties": outer}}
+    )
 
 
 def manifests(name, workloads, variables, definitions=0):
+    """Write a chart's output, and return its path. Every second workload runs our image."""
     documents = [
         deployment(f"w{n}", "other" if n % 2 else "app", variables) for n in range(workloads)
     ]
     documents += [
-        thing("Service", f"s{n}", spec={"ports": [{"port": 80}]}) for n in range(workloads)
+        kubernetes_object("Service", f"s{n}", spec={"ports": [{"port": 80}]})
+        for n in range(workloads)
     ]
     documents += [definition(f"d{n}") for n in range(definitions)]
-    dumper = type("Plain", (yaml.CSafeDumper,), {"ignore_aliases": lambda self, data: True})
-    Path(name).write_text(yaml.dump_all(documents, Dumper=dumper))
+    Path(name).write_text(yaml.dump_all(documents, Dumper=DumperWithoutAliases))
     return name
 
 
@@ -78,12 +91,12 @@ def growth(what, arguments_at):
         return time.process_time() - start
 
     small, large = arguments_at(1), arguments_at(10)
-    print(
-        f"| {what} | {statistics.median(seconds(large) / seconds(small) for _ in range(7)):.1f} |"
-    )
+    ratio = statistics.median(seconds(large) / seconds(small) for _ in range(7))
+    print(f"| {what} | {ratio:.1f} |")
 
 
 def snapshots(times):
+    """Write the snapshots of two releases in which every setting has another name."""
     names = [f"old{times}", f"new{times}"]
     targets = program(names[0], 120 * times), program(names[1], 120 * times, 1, "bound")
     for name, target in zip(names, targets, strict=True):

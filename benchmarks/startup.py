@@ -1,4 +1,7 @@
-"""Compares whole-process start-up with hand-written argparse and two peers. Linux only."""
+"""Compares the start of a whole process with hand-written argparse and two peers. Linux only.
+
+Each library gets an environment of its own, under .cache/. programs.py writes the programs.
+"""
 
 import argparse
 import os
@@ -6,46 +9,65 @@ import platform
 import statistics
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import programs
 
 ROOT = Path(__file__).resolve().parents[1]
 WORK = ROOT / ".cache" / f"benchmark-{platform.python_version()}"
-PACKAGES = {
-    "flagkit": [str(ROOT)],
-    "hand-written": ["attrs", "argcomplete", "PyYAML", "tomli; python_version < '3.11'"],
-    "typed-settings": ["typed-settings[attrs]"],
-    "pydantic-settings": ["pydantic-settings[toml]"],
-}
-PEERS = ["typed-settings", "pydantic-settings"]
-# This asks as zsh does, which wants each flag's help too.
+HAND_WRITTEN_NEEDS = ["attrs", "argcomplete", "PyYAML", "tomli; python_version < '3.11'"]
+PEERS = {"typed-settings": "typed-settings[attrs]", "pydantic-settings": "pydantic-settings[toml]"}
+# These variables ask for completion as zsh does, which wants each flag's help too.
 TAB = {
     "_ARGCOMPLETE": "1",
     "_ARGCOMPLETE_SHELL": "zsh",
+    "_ARGCOMPLETE_STDOUT_FILENAME": "/dev/stdout",
     "COMP_LINE": "app --s0-w",
     "COMP_POINT": "10",
 }
 
 
-def install(name):
-    """An environment of its own. Returns the versions in it."""
-    folder = WORK / name
+def install(environment, requirements):
+    """Install packages in an environment, which is made if need be, and print its versions."""
+    folder = WORK / environment
     if not folder.exists():
         subprocess.run([sys.executable, "-m", "venv", folder], check=True)
     pip = [folder / "bin/python", "-m", "pip", "--disable-pip-version-check"]
-    subprocess.run([*pip, "install", *PACKAGES[name]], check=True, capture_output=True)
-    frozen = subprocess.check_output([*pip, "list", "--format=freeze"], text=True).split()
-    return " ".join(line for line in frozen if not line.startswith(("pip=", "setuptools=")))
+    subprocess.run([*pip, "install", "--quiet", *requirements], check=True)
+    listed = [*pip, "list", "--format=freeze", "--exclude=pip", "--exclude=setuptools"]
+    print(f"{environment}:", *subprocess.check_output(listed, text=True).split())
+
+
+def install_from_archive(environment, archive):
+    """Install flagkit from the bytes of a tar file.
+
+    A build in the checkout could pick up the leftovers of an earlier one. pip always installs a
+    folder anew, even if its version is the same.
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["tar", "--extract", "--file=-"], input=archive, cwd=folder, check=True)
+        install(environment, [folder])
+
+
+def output_of(*command):
+    return subprocess.check_output(command, cwd=ROOT)
+
+
+def archive_of_checkout():
+    """Return the checkout as it is, with the changes and files that are not yet committed."""
+    listed = output_of("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    files = [name for name in os.fsdecode(listed).split("\0") if (ROOT / name).is_file()]
+    return output_of("tar", "--create", "--file=-", *files)
 
 
 class Program:
-    def __init__(self, name, sections):
+    """One of the programs, written to a folder with its config files."""
+
+    def __init__(self, name, sections, environment):
         self.name = name
-        self.home = WORK / next(
-            (package for package in PACKAGES if name.startswith(package)), "flagkit"
-        )
-        self.folder = self.home / f"{name}-{sections}"
+        self.python = WORK / environment / "bin/python"
+        self.folder = WORK / environment / f"{name}-{sections}"
         self.folder.mkdir(exist_ok=True)
         self.argv, self.env, files = programs.inputs(name, sections)
         # Python caches the bytecode of a module, and never that of the script that it runs.
@@ -54,81 +76,123 @@ class Program:
             (self.folder / file).write_text(text)
 
     def start(self, task, **env):
-        """The process's output, and the CPU seconds that it took."""
-        argv = ["--help"] if task == "help" else self.argv
-        if self.name not in PEERS:
-            argv = [*argv, f"--config=config.{'yaml' if task == 'yaml' else 'toml'}"]
+        """Return the output and the CPU seconds of one process.
+
+        The task is "toml" or "yaml" for a start from such a file, or else "help" or "tab".
+        """
+        argv = ["--help"] if task == "help" else list(self.argv)
+        if self.name not in PEERS:  # The peers' programs name their file themselves.
+            argv.append("--config=config.yaml" if task == "yaml" else "--config=config.toml")
         if task == "tab":
-            env |= TAB | {"_ARGCOMPLETE_STDOUT_FILENAME": "/dev/stdout"}
-        command = [self.home / "bin/python", "app", *argv]
-        options = {"cwd": self.folder, "env": self.env | env, "stdout": subprocess.PIPE}
-        with subprocess.Popen(command, text=True, **options) as child:
+            env |= TAB
+        with subprocess.Popen(
+            [self.python, "app", *argv],
+            cwd=self.folder,
+            env=self.env | env,
+            stdout=subprocess.PIPE,
+            text=True,
+        ) as child:
             output = child.stdout.read()
             _, status, usage = os.wait4(child.pid, 0)
         if status or (task in ("tab", "help") and "--s0-workers" not in output):
-            sys.exit(f"{self.name} failed at {task}")
+            sys.exit(f"{self.folder} failed at {task}")
         return output, usage.ru_utime + usage.ru_stime
 
+    def seconds(self, task):
+        _, seconds = self.start(task)
+        return seconds
 
-def ratios(group, task, rounds):
-    """The first's time over each one's: the median of rounds in which they take turns."""
-    times = {program.name: [] for program in group}
-    for turn in range(-1, rounds):  # the first round warms the caches
-        for program in group[turn % len(group) :] + group[: turn % len(group)]:
-            times[program.name].append(program.start(task)[1])
-    ours = times[group[0].name][1:]
-    return statistics.median(ours), {
-        name: statistics.median(a / b for a, b in zip(ours, theirs[1:], strict=True))
-        for name, theirs in times.items()
-    }
+    def values_and_peak_memory(self, task="toml"):
+        self.start(task)  # The first start compiles the program, which takes more memory.
+        output, _ = self.start(task, BENCHMARK_SHOW="1")
+        values, peak = output.splitlines()
+        return values, int(peak)
 
 
-def peak_memory(group):
-    """Each program's peak, once all have been seen to load the same values."""
-    for program in group:
-        program.start("toml")  # The first start compiles the program, which takes more memory.
-    shown = {p.name: p.start("toml", BENCHMARK_SHOW="1")[0].splitlines() for p in group}
-    plain = (p for p in group if p.name in ("flagkit", "hand-written"))
-    from_yaml = [p.start("yaml", BENCHMARK_SHOW="1")[0].splitlines() for p in plain]
-    if len({values for values, _ in [*shown.values(), *from_yaml]}) != 1:
-        sys.exit(f"the programs disagree: {shown}")
-    return {name: int(peak) for name, (_, peak) in shown.items()}
+def time_ratio(ours, theirs, task, rounds):
+    """Return our time over theirs. It is the median of rounds in which both run."""
+    # Warm the caches, and make sure that both programs do the same work.
+    if task in ("help", "tab"):
+        ours.start(task)
+        theirs.start(task)
+    else:
+        our_values, _ = ours.values_and_peak_memory(task)
+        their_values, _ = theirs.values_and_peak_memory(task)
+        if our_values != their_values:
+            sys.exit(f"{ours.folder} and {theirs.folder} load different values")
+
+    ratios = []
+    for number in range(rounds):
+        order = [ours, theirs]
+        if number % 2 == 1:  # They take turns to go first, in case that matters.
+            order.reverse()
+        seconds = {program: program.seconds(task) for program in order}
+        ratios.append(seconds[ours] / seconds[theirs])
+    return statistics.median(ratios)
+
+
+def measure(sections, options):
+    """Return one column of the table: a figure for the title of each row."""
+    column = {}
+
+    def add_row(title, ours, theirs, task="toml", rounds=options.rounds):
+        column[title] = f"{time_ratio(ours, theirs, task, rounds):.2f}"
+
+    plain = Program("flagkit", sections, "flagkit")
+    annotated = Program("annotated", sections, "flagkit")
+    commands = Program("flagkit-commands", sections, "flagkit")
+    by_hand = Program("hand-written", sections, "hand-written")
+    by_hand_annotated = Program("hand-written-annotated", sections, "hand-written")
+    by_hand_commands = Program("hand-written-commands", sections, "hand-written")
+
+    add_row("A start, with help as docstrings", plain, by_hand)
+    add_row("The same, from YAML", plain, by_hand, "yaml")
+    add_row("With `Annotated` on every field", annotated, by_hand)
+    add_row("Hand-written, with `Annotated` too", by_hand_annotated, by_hand)
+    add_row("With five commands", commands, by_hand_commands)
+    add_row("`--help`", plain, by_hand, "help")
+    add_row("Tab", plain, by_hand, "tab")
+    _, our_peak = plain.values_and_peak_memory()
+    _, their_peak = by_hand.values_and_peak_memory()
+    column["Peak memory"] = f"{our_peak / their_peak:.2f}"
+
+    if not options.no_peers:
+        few_rounds = min(options.rounds, 11)  # The peers are slow, and the gap is wide.
+        for peer in PEERS:
+            add_row(f"A start, of {peer}", plain, Program(peer, sections, peer), rounds=few_rounds)
+    if options.against:
+        old_plain = Program("flagkit", sections, "revision")
+        old_annotated = Program("annotated", sections, "revision")
+        add_row(f"A start, of {options.against}", plain, old_plain)
+        add_row(f"With `Annotated`, of {options.against}", annotated, old_annotated)
+        add_row(f"`--help`, of {options.against}", plain, old_plain, "help")
+        add_row(f"Tab, of {options.against}", plain, old_plain, "tab")
+
+    seconds = statistics.median(plain.seconds("toml") for _ in range(min(options.rounds, 11)))
+    column["A start, in CPU time"] = f"{seconds * 1000:.0f} ms"
+    return column
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=31)
-    rounds = parser.parse_args().rounds
+    parser.add_argument("--rounds", type=int, default=31, help="how often each pair runs")
+    parser.add_argument("--against", metavar="REVISION", help="also compare with a git revision")
+    parser.add_argument("--no-peers", action="store_true", help="skip " + " and ".join(PEERS))
+    options = parser.parse_args()
+
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
-    for name in PACKAGES:
-        print(f"{name}: {install(name)}")
-    rows = {}
-    for sections in (1, 10, 100):
-        for name, figure in measure(sections, rounds):
-            rows.setdefault(name, []).append(figure)
+    if options.against:
+        install_from_archive("revision", output_of("git", "archive", options.against))
+    install_from_archive("flagkit", archive_of_checkout())
+    install("hand-written", HAND_WRITTEN_NEEDS)
+    if not options.no_peers:
+        for peer, requirement in PEERS.items():
+            install(peer, [requirement])
+
+    columns = [measure(sections, options) for sections in (1, 10, 100)]
     print("\n| Settings | 12 | 120 | 1,200 |")
-    for name, figures in rows.items():
-        print(f"| {name} |", " | ".join(figures), "|")
-
-
-def measure(sections, rounds):
-    def share(first, second, task="toml"):
-        return f"{ratios([by_name[first], by_name[second]], task, rounds)[1][second]:.2f}"
-
-    by_name = {name: Program(name, sections) for name in programs.WRITERS}
-    peaks = peak_memory([p for name, p in by_name.items() if not name.endswith("commands")])
-    peak_memory([p for name, p in by_name.items() if name.endswith("commands")])
-    yield "A start, with help as docstrings", share("flagkit", "hand-written")
-    yield "The same, from YAML", share("flagkit", "hand-written", "yaml")
-    yield "With `Annotated` on every field", share("annotated", "hand-written")
-    yield "Hand-written, with `Annotated` too", share("hand-written-annotated", "hand-written")
-    yield "With five commands", share("flagkit-commands", "hand-written-commands")
-    yield "`--help`", share("flagkit", "hand-written", "help")
-    yield "Tab", share("flagkit", "hand-written", "tab")
-    yield "Peak memory", f"{peaks['flagkit'] / peaks['hand-written']:.2f}"
-    seconds, of_peers = ratios([by_name[n] for n in ("flagkit", *PEERS)], "toml", min(rounds, 11))
-    yield from ((f"A start, of {peer}", f"{of_peers[peer]:.2f}") for peer in PEERS)
-    yield "A start, in CPU time", f"{seconds * 1000:.0f} ms"
+    for title in columns[0]:
+        print(f"| {title} |", " | ".join(column[title] for column in columns), "|")
 
 
 if __name__ == "__main__":
