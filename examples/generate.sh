@@ -2,7 +2,7 @@
 # Writes the examples' references. With --check, fails instead if any is out of date.
 set -eu
 cd "$(dirname "$0")"
-for name in vela_core broker embedded_cluster node_pools disruption_budget secret_sync; do
+for name in vela_core broker embedded_cluster node_pools disruption_budget secret_sync image_mirrors; do
     flagkit docs "$name.py:flags" --output "reference/$name.md" "$@"
 done
 flagkit docs embedded_cluster.py:configs --output reference/embedded_cluster.crd.yaml "$@"

@@ -82,6 +82,27 @@ def test_the_broker_starts_on_old_and_on_new_variables():
     assert (re.findall(r"warning: env (\w+)", old.stderr), new.stderr) == (list(variables), "")
 
 
+@pytest.mark.parametrize("format", ["yaml", "toml", "json"])
+def test_a_foreign_type_is_read_and_its_dump_loads_back(format):
+    example = EXAMPLES / "image_mirrors.py"
+    arguments = [f"--config={EXAMPLES}/config/image_mirrors.yaml", "--fallback=https://b.test/all"]
+    expected = [
+        "docker.io/library/nginx:1.27: pull mirror.kube-system.svc:5000/library/nginx:1.27, "
+        "or else harbor.example.com/docker-hub/library/nginx:1.27",
+        "quay.io/cilium/cilium:v1.16: pull b.test/all/cilium/cilium:v1.16",
+    ]
+    assert python(example, *arguments).stdout.splitlines() == expected
+    dump = write(f"dump.{format}", python(example, *arguments, f"--print-config={format}").stdout)
+    assert python(example, f"--config={dump}").stdout.splitlines() == expected
+
+
+def test_a_hook_refuses_a_value():
+    result = python(EXAMPLES / "image_mirrors.py", "--fallback=b.test")
+    assert result.returncode == 2
+    assert "--fallback" in result.stderr
+    assert "not a URL; write https://host/path" in result.stderr
+
+
 def test_commands_with_a_mounted_secret():
     files = [f"--config={EXAMPLES}/config/secret_sync{end}" for end in (".yaml", "_secret")]
     assert python(EXAMPLES / "secret_sync.py", *files).stdout.splitlines() == [
