@@ -1,19 +1,12 @@
 """Flags, variables and config files for Kubernetes-style controllers, from one attrs class."""
 
-import os
+import importlib
 from typing import TYPE_CHECKING
 
-from flagkit.base import CollectorPaused
-
-with CollectorPaused():
-    from flagkit.base.problems import ConfigError, DeclarationError, Origin, Problem
-    from flagkit.flagset import FlagSet
-    from flagkit.model.flag import Flag
-
-    # Tab loads no settings, so it does without the loader. Any other start imports that now.
-    if "_ARGCOMPLETE" not in os.environ:
-        from flagkit.loaded import Loaded
-del CollectorPaused, os
+from flagkit.base.problems import ConfigError, DeclarationError, Origin, Problem
+from flagkit.flagset import FlagSet
+from flagkit.loaded import Loaded
+from flagkit.model.flag import Flag
 
 if TYPE_CHECKING:
     from flagkit.declare.converter import make_converter
@@ -27,14 +20,13 @@ if TYPE_CHECKING:
     from flagkit.values.selector import Selector
     from flagkit.watch import Change, Watcher
 else:
-    # A program pays at start-up only for the names that it uses.
+    # A program pays at start-up only for the names that it uses. This has the module of each.
     _LAZY = {
         "Change": "watch",
         "FeatureGates": "values.gates",
         "Gate": "values.gates",
         "HostPort": "values.addresses",
         "IntOrPercent": "values.percent",
-        "Loaded": "loaded",
         "Quantity": "values.quantity",
         "Resource": "resources.resource",
         "Secret": "values.secret",
@@ -46,8 +38,6 @@ else:
     }
 
     def __getattr__(name: str) -> object:
-        import importlib
-
         if name not in _LAZY:
             raise AttributeError(f"module 'flagkit' has no attribute {name!r}")
         return getattr(importlib.import_module(f"flagkit.{_LAZY[name]}"), name)

@@ -10,23 +10,22 @@ from typing import TYPE_CHECKING, Final, Generic, Literal, TypeVar
 
 from attrs import NOTHING
 
-from flagkit.base import CollectorPaused
 from flagkit.base.disk import Disk
 from flagkit.base.location import LoadContext
 from flagkit.base.problems import ConfigError, DeclarationError, Problem, first_lines
 from flagkit.base.text import listing
 from flagkit.declare import declare_program, names
 from flagkit.declare.checks import check_attrs_class
+from flagkit.loaded import Loaded
 from flagkit.model import PRINTING_ROLES, Options
 from flagkit.model.fields import KeyStyle, Naming, variable_word
+from flagkit.sources.argv import CommandLine, read_argv
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
     from cattrs import Converter
 
-    from flagkit.loaded import Loaded
-    from flagkit.sources.argv import CommandLine
 
 T = TypeVar("T")
 
@@ -86,17 +85,20 @@ class FlagSet(Generic[T]):
         if files and "file" not in used:
             raise DeclarationError(f'{cls.__name__}: optional_files needs "file" among the sources')
 
-        prefix = (variable_word(prog) if env_prefix is None else env_prefix).removesuffix("_")
-        prefix += "_" if prefix else ""
-        config = [config_flag.lstrip("-")] if config_flag and "file" in used else None
+        prefix = _prefix_of(prog, env_prefix)
+        flag_for_files = variable_for_files = None
+        if config_flag and "file" in used:
+            words = [config_flag.lstrip("-")]
+            if "flag" in used:
+                flag_for_files = names.flag_for(words)
+            if "env" in used:
+                variable_for_files = names.variable_for(prefix, words)
         options = Options(
             prog=prog,
             env_prefix=prefix,
             defaults=NOTHING if defaults is None else defaults,
-            config_flag=names.flag_for(config) if config and "flag" in used else None,
-            config_variable=names.variable_for(prefix, config)
-            if config and "env" in used
-            else None,
+            config_flag=flag_for_files,
+            config_variable=variable_for_files,
             optional_files=files,
             version=version,
             allow_positionals=allow_positionals,
@@ -111,8 +113,7 @@ class FlagSet(Generic[T]):
 
             hooked = hooks_of(cattrs_converter)
         naming = Naming(key_style, env_delimiter, reads_files="file" in used)
-        with CollectorPaused():
-            self._program = declare_program(cls, options, naming, hooked)
+        self._program = declare_program(cls, options, naming, hooked)
 
     def parse(self, argv: Sequence[str] | None = None, env: Mapping[str, str] | None = None) -> T:
         """Load the settings at the program's entrypoint, and return the instance.
@@ -137,23 +138,21 @@ class FlagSet(Generic[T]):
         program = self._program
         argv = _arguments(sys.argv[1:] if argv is None else argv)
         if "_ARGCOMPLETE" in os.environ and (parser or "flag" in program.options.sources):
-            with CollectorPaused():
-                from flagkit.entrypoint.completion import answer_tab
+            from flagkit.entrypoint.completion import answer_tab
 
-                answer_tab(program, parser)
+            answer_tab(program, parser)
 
         context = _new_context(os.environ if env is None else env)
         namespace = None
         if parser is None:
-            line = self._read(argv, context)
+            line = read_argv(program, argv, context)
         else:
             from flagkit.entrypoint.host import read_with_host
 
             line, namespace = read_with_host(program, parser, argv, context)
 
         try:
-            with CollectorPaused():
-                return self._load_and_answer(line, context, namespace, warns=True)
+            return self._load_and_answer(line, context, namespace, warns=True)
         except ConfigError as error:
             self._warn(error.warnings)
             self._tell(str(error))
@@ -163,18 +162,24 @@ class FlagSet(Generic[T]):
         self, line: CommandLine, context: LoadContext, namespace: Namespace | None, warns: bool
     ) -> Loaded[T]:
         """Load the settings. If the line has `--help` or one of its kin, print and exit."""
-        program, dump_format = self._program, None
-        if any(use.binding.role in PRINTING_ROLES for use in line.uses):
-            from flagkit.entrypoint.builtin_flags import answer_builtin_flags
+        program = self._program
 
-            dump_format = answer_builtin_flags(program, line, context)
-        loaded = self._load(line, context, namespace)
-        if warns:
-            self._warn(loaded.warnings)
+        def load() -> Loaded[T]:
+            loaded: Loaded[T] = Loaded(program, line, context, namespace)
+            if warns:
+                self._warn(loaded.warnings)
+            return loaded
+
+        if not any(use.binding.role in PRINTING_ROLES for use in line.uses):
+            return load()
+
+        from flagkit.entrypoint.builtin_flags import answer_builtin_flags, print_and_exit
+
+        dump_format = answer_builtin_flags(program, line, context)
+        loaded = load()  # This raises if a built-in flag had a bad value.
         if dump_format:
-            from flagkit.entrypoint.builtin_flags import print_and_exit
-
-            print_and_exit(program, *loaded._dump().render(dump_format))
+            text, notes = loaded._dump().render(dump_format)
+            print_and_exit(program, text, notes)
         return loaded
 
     def _warn(self, warnings: list[Problem]) -> None:
@@ -195,19 +200,8 @@ class FlagSet(Generic[T]):
         raises ConfigError on bad input.
         """
         context = _new_context(env)
-        return self._load(self._read(_arguments(argv), context), context, None)
-
-    def _read(self, argv: list[str], context: LoadContext) -> CommandLine:
-        from flagkit.sources.argv import read_argv
-
-        return read_argv(self._program, argv, context)
-
-    def _load(
-        self, line: CommandLine, context: LoadContext, namespace: Namespace | None
-    ) -> Loaded[T]:
-        from flagkit.loaded import Loaded
-
-        return Loaded(self._program, line, context, namespace)
+        line = read_argv(self._program, _arguments(argv), context)
+        return Loaded(self._program, line, context)
 
     def add_to(self, parser: ArgumentParser) -> None:
         """Add the flags and commands to a host's parser. Pass what that parses to `resolve`."""
@@ -240,6 +234,13 @@ class FlagSet(Generic[T]):
         from flagkit.render.docs import render
 
         return render(self._program, format)
+
+
+def _prefix_of(prog: str, env_prefix: str | None) -> str:
+    """Return what variables begin with. That ends in an underscore, unless it is empty."""
+    word = variable_word(prog) if env_prefix is None else env_prefix
+    word = word.removesuffix("_")
+    return f"{word}_" if word else ""
 
 
 def _new_context(env: Mapping[str, str]) -> LoadContext:

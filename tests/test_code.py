@@ -1,15 +1,14 @@
 """The rules of docs/code.md."""
 
 import ast
+import graphlib
 import inspect
 import re
 
 import attrs
-import pytest
 from support import ROOT
 
 import flagkit
-from flagkit import kinds
 from flagkit.kinds import table
 
 PACKAGE = ROOT / "flagkit"
@@ -42,6 +41,34 @@ def test_each_public_name_has_a_docstring():
     assert [thing for thing in public if not thing.__doc__] == []
 
 
+def test_few_imports_are_inside_functions():
+    inside = set()
+    for path in PACKAGE.rglob("*.py"):
+        for function in ast.walk(ast.parse(path.read_text())):
+            if isinstance(function, ast.FunctionDef):
+                imports = (
+                    n for n in ast.walk(function) if isinstance(n, ast.Import | ast.ImportFrom)
+                )
+                inside |= {f"{path.relative_to(ROOT)}:{node.lineno}" for node in imports}
+    assert len(inside) <= 60, sorted(inside)
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    def name_of(path):
+        return ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+    trees = {name_of(path): ast.parse(path.read_text()) for path in PACKAGE.rglob("*.py")}
+    needs = {module: set() for module in trees}
+    for module, tree in trees.items():
+        for node in ast.walk(tree):
+            if isinstance(node, ast.ImportFrom):
+                for alias in node.names:
+                    inner = f"{node.module}.{alias.name}"
+                    needs[module].add(inner if inner in trees else node.module)
+    graphlib.TopologicalSorter(needs).prepare()  # This raises CycleError, which names the circle.
+    assert "flagkit.flagset" in needs["flagkit"]
+
+
 def flags_for(cls):
     fields = {"x": attrs.field(type=cls, default=cls(2))}
     return flagkit.FlagSet(attrs.make_class("Args", fields), "app")
@@ -58,12 +85,3 @@ def test_a_new_type_is_one_row(monkeypatch):
     assert all('"pattern": "j"' in flags.docs(f) for f in ("schema", "snapshot"))
     spec = attrs.make_class("Spec", {"x": attrs.field(type=complex)})
     assert "pattern: j" in flagkit.Resource(spec, "example.com/v1", "A").docs("crd")
-
-
-def test_a_kind_that_cannot_describe_itself_is_an_error(monkeypatch):
-    class Mute(kinds.Kind):
-        pass
-
-    monkeypatch.setitem(table._TABLE, "builtins.complex", lambda cls: Mute())
-    with pytest.raises(NotImplementedError, match="Mute does not describe itself"):
-        flags_for(complex).docs("schema")

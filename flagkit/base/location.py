@@ -30,6 +30,41 @@ class Failed(enum.Enum):
 FAILED: Final = Failed.FAILED
 
 
+class Dialect:
+    """The rules of reading that differ for a custom resource. These are the ones for settings.
+
+    `resources/dialect.py` has the others. The methods get kinds, nodes and groups, which belong to
+    later stages, so their types are not named here.
+    """
+
+    has_exact_keys = False  # A key must be spelled just as the docs spell it.
+    ignores_unknown_keys = False
+    reads_tables_from_text = True  # A list or a table may be written as CSV or JSON text.
+    text_can_mean_none = True  # The word null, or empty text, may stand for None.
+    null_is_missing = False  # A null that a map or an exclusive field cannot hold is dropped.
+    empty_table_switches_on = False  # `tls: {}` switches an optional section on.
+    hides_by_name = True  # A map's entry is private if its key suggests a secret.
+    locates_paths = True  # A path's `~` is expanded, and a relative one is relative to its file.
+    names_sources = True  # The problem of a missing setting tells its flag, variable and key.
+
+    def refusal_of_single(self, kind: Any, node: Any) -> str | None:
+        """Say why a single value may not be written in this form, though its kind would read it."""
+        return None
+
+    def refuses_repeats(self, list_kind: Any) -> bool:
+        """Say whether an item that stands twice in a list of this kind is a problem."""
+        return False
+
+    def complete_object(self, group: Any, table: Any, layer: Any, location: Location) -> None:
+        """Act on the keys that an object's table lacks, once the others have been parsed."""
+
+    def complete_patch(self, group: Any, table: Any, location: Location) -> None:
+        """Do likewise for an object in a merged map, where a missing key keeps its value."""
+
+
+CONFIG: Final = Dialect()
+
+
 class FileLog:
     """The files that one load has met."""
 
@@ -59,15 +94,14 @@ class LoadContext:
     `earlier` is the load that this one repeats, when files have changed.
     """
 
-    is_resource = False
-    is_strict = False
-
     def __init__(
         self,
         disk: Disk | None = None,
         env: Mapping[str, str] | None = None,
         earlier: LoadContext | None = None,
+        dialect: Dialect = CONFIG,
     ) -> None:
+        self.dialect = dialect
         self.disk = disk
         self.env = {} if env is None else env
         self.other_variables: set[str] = set()  # The variables that are set, but are not in `env`.
@@ -75,10 +109,6 @@ class LoadContext:
         self.files = FileLog()
         self.made: Made = Made(earlier.made if earlier else None)
         self.report = Report(self.files.read)
-
-    @property
-    def drops_unknown_keys(self) -> bool:
-        return self.is_resource and not self.is_strict
 
 
 class Location:
@@ -172,7 +202,7 @@ class Location:
     def locate(self, path: str) -> str:
         """Return the path that is meant by one that is written here."""
         disk = self.context.disk
-        if self.context.is_resource:
+        if not self.context.dialect.locates_paths:
             return path
         if path.startswith(WORKING_DIRECTORY) and (self.kind == "file" or not disk):
             path = "./" + path.removeprefix(WORKING_DIRECTORY)

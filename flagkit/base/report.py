@@ -48,7 +48,9 @@ class Report:
 
         def position(problem: Problem) -> tuple[int, int, int]:
             origin = problem.origin or Origin("default")
-            file = files.get(origin.name, files.get(os.path.dirname(origin.name), 0))
+            # A key's file has the place of its folder.
+            name = origin.name if origin.name in files else os.path.dirname(origin.name)
+            file = files.get(name, 0)
             return kinds.index(origin.kind), file, origin.line or 0
 
         return sorted(dict.fromkeys(problems), key=position)

@@ -5,26 +5,23 @@ from __future__ import annotations
 import contextlib
 import typing
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import cattrs
 from cattrs.dispatch import MultiStrategyDispatch
 
-from flagkit.base.location import FAILED, Failed, LoadContext, Location
+from flagkit.base.location import FAILED, LoadContext, Location
 from flagkit.base.problems import DeclarationError
 from flagkit.declare import Inspector
 from flagkit.declare.checks import Fault
 from flagkit.declare.hints import Hooked
 from flagkit.formats import BARE, Malformed, Node, to_nodes
 from flagkit.formats.json import parse_json
-from flagkit.kinds import Kind, Style
+from flagkit.kinds import Kind
 from flagkit.kinds.freeform import Free, untyped_value
-from flagkit.kinds.scalars import OwnType, Scalar, loadable_path
+from flagkit.kinds.scalars import OwnType, Scalar
 from flagkit.kinds.table import single_kind
-from flagkit.load.secrets import SecretFinder
-
-if TYPE_CHECKING:
-    from flagkit.describe.type_info import TypeInfo
+from flagkit.load.write import Style, loadable_path, write_value
 
 
 class _Converter(cattrs.Converter):
@@ -83,9 +80,12 @@ class _Writer:
         self.hint = hint
 
     def __call__(self, value: Any) -> Any:
-        if value is None or self.converter.hooked(self.hint):
-            return value if value is None else str(value)
-        return self.converter.kind_of(self.hint).write(value, Style(loadable_path, built={}))
+        if value is None:
+            return None
+        if self.converter.hooked(self.hint):  # The author gave it only a structure hook.
+            return str(value)
+        kind = self.converter.kind_of(self.hint)
+        return write_value(kind, value, Style(loadable_path, built={}))
 
 
 class _Int(int):
@@ -111,8 +111,6 @@ class _HookData(Free):
 class Foreign(OwnType):
     """A type with the author's hook. The hook gets text, or plain data for a list or a table."""
 
-    advice = "register an unstructure hook that the structure hook reads"
-
     def __init__(self, converter: _Converter, hint: Any, hook: Callable[[Any, Any], Any]) -> None:
         bare = hint.__origin__ if hasattr(hint, "__metadata__") else hint
         is_class = isinstance(bare, type) and typing.get_origin(bare) is None
@@ -123,6 +121,8 @@ class Foreign(OwnType):
         name = getattr(bare, "__name__", "value")
         self.identity = f"hook:{name}"
         super().__init__(name, bare if is_class else (), lambda data: hook(data, hint), write)
+        # Only the hook knows what it takes.
+        self.schema = {"type": ["string", "number", "boolean", "array", "object"]}
         self.aspects = own.aspects if own else ("order",)
         self.secret = bool(own and own.secret)
         self.reads_disk = bool(own and own.reads_disk)
@@ -133,30 +133,18 @@ class Foreign(OwnType):
     def own_fault(self, value: Any) -> str | None:
         return super().own_fault(value.reveal() if self.secret else value)
 
-    def convert(self, node: Node, location: Location) -> Any | Failed:
-        if isinstance(node.value, str) and node.value.lstrip().startswith(("{", "[")):
+    def convert(self, node: Node, location: Location) -> Any:
+        text = node.value
+        if isinstance(text, str) and node.style is BARE and text.lstrip().startswith(("{", "[")):
             with contextlib.suppress(Malformed):
-                node = parse_json(node.value, []) if node.style is BARE else node
-            # Text that was meant for a table may hold one of its secrets.
-            if isinstance(node.value, str) and node.value.lstrip().startswith("{"):
-                location = location.at(location.path, location.key, private=True)
+                node = parse_json(text, [])
         if isinstance(node.value, str):
+            if node.value.lstrip().startswith("{"):
+                # Text that was meant for a table may hold one of its secrets.
+                location = location.at(location.path, location.key, private=True)
             return super().convert(node, location)
         data = _HookData().read(node, location)
         return FAILED if data is FAILED else self.call_parser(data, location)
-
-    def unconvert(self, value: Any, style: Style) -> Any:
-        # Our unstructure hook leaves secrets out, and then the data cannot load back.
-        if not isinstance(value, str) and any(SecretFinder().within(value)):
-            style.left_out.append("")
-            return Free().write(self.format(value), style)
-        return Free().write(super().unconvert(value, style), style)
-
-    def describe_form(self) -> TypeInfo:
-        info = super().describe_form()
-        # Only the hook knows what it takes.
-        info["schema"] = {"type": ["string", "number", "boolean", "array", "object"]}
-        return info
 
 
 def make_converter() -> cattrs.Converter:

@@ -9,8 +9,8 @@ from typing import Any
 from flagkit.base.text import reason_of
 from flagkit.declare.checks import Fault
 from flagkit.declare.hints import CONSTRAINT_OPTIONS, Hint
-from flagkit.kinds import Kind, refuse_posix_class
-from flagkit.kinds.constraints import CONSTRAINTS, compile_pattern
+from flagkit.kinds import Kind
+from flagkit.kinds.constraints import CONSTRAINTS, compile_pattern, refuse_posix_class
 from flagkit.kinds.containers import List
 from flagkit.kinds.scalars import Duration, Scalar
 

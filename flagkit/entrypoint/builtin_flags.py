@@ -35,7 +35,7 @@ def answer_builtin_flags(program: Program, line: CommandLine, context: LoadConte
         word = OneOf.of_literal(choices).read(
             Node("table" if use.value is None else use.value), location
         )
-        if word is FAILED:
+        if not isinstance(word, str):
             continue
         if use.binding.role == "print-config":
             dump_format = word

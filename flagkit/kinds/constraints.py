@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import functools
+import math
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Literal
+
+from flagkit.base.text import count, reason_of, shorten
 
 # What a constraint looks at. Each kind lists the aspects that its values have.
 Aspect = Literal["order", "multiple", "length", "pattern"]
@@ -52,16 +55,19 @@ def compile_pattern(pattern: str) -> re.Pattern[str]:
             return re.sub(
                 r"(?s)\\.", lambda escape: _INSIDE_A_CLASS.get(escape[0], escape[0]), text
             )
-        return text if text == "$" and is_multiline else _OUTSIDE_A_CLASS.get(text, text)
+        if text == "$" and is_multiline:
+            return text
+        return _OUTSIDE_A_CLASS.get(text, text)
 
+    # A token is an escape, a whole class such as [a-z], or a dollar sign.
     tokens = r"(?s)\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\$"
     return re.compile(re.sub(tokens, respell, pattern), re.ASCII)
 
 
-def _common_multiple(first: int, second: int) -> int:
-    import math
-
-    return math.lcm(first, second)
+def refuse_posix_class(pattern: str, subject: str) -> None:
+    """Python would read `[:alpha:]` as a set of letters. The message begins with `subject`."""
+    if re.search(r"\[:\^?[a-z]{4,6}:\]", pattern):
+        raise ValueError(f"{subject} has a POSIX class, which Python lacks; write [a-z] or \\d")
 
 
 def _one_pattern(first: str, second: str) -> str:
@@ -94,7 +100,7 @@ CONSTRAINTS = {
         "is not a multiple of {}",
         "a multiple of {}",
         "multipleOf",
-        _common_multiple,
+        math.lcm,
     ),
     "min_length": Constraint(
         "length",
@@ -121,3 +127,24 @@ CONSTRAINTS = {
         _one_pattern,
     ),
 }
+
+
+def first_fault(
+    limits: Mapping[str, Any], value: Any, format: Callable[[Any], Any], noun: str
+) -> str | None:
+    """Return the end of a sentence on the first limit that the value breaks, if it breaks any.
+
+    `format` writes a bound, which is a value of the same type. `noun` is what a length counts.
+    """
+    for name, limit in limits.items():
+        constraint = CONSTRAINTS[name]
+        try:
+            if constraint.allows(value, limit):
+                continue
+        except (TypeError, ArithmeticError) as error:  # Perhaps only one of two times has a zone.
+            return f"cannot be compared with {format(limit)}: {reason_of(error)}"
+        if constraint.aspect == "length":
+            return constraint.fault.format(count(limit, noun))
+        shown = format(limit) if constraint.aspect == "order" else limit
+        return constraint.fault.format(shorten(str(shown), 200))
+    return None

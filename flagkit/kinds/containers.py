@@ -5,20 +5,18 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any
 
 from flagkit.base import limits
 from flagkit.base.location import FAILED, Failed, Location
 from flagkit.base.redaction import passwords_before_hosts
 from flagkit.base.text import count
-from flagkit.formats import BARE, TOO_MANY, Malformed, Node
-from flagkit.kinds import FOR_PEOPLE, Expand, Kind, Style, any_failed, refuses_template
-
-if TYPE_CHECKING:
-    from flagkit.describe.type_info import TypeInfo
+from flagkit.formats import BARE, TOO_MANY, Malformed, Node, csv
+from flagkit.kinds import Expand, Kind, Value, any_failed
+from flagkit.kinds.leftovers import refuses_template
 
 
-class Compound(Kind):
+class Compound(Kind[Value]):
     """A value with parts. In a file it is a list or a table. As text it is JSON, or CSV."""
 
     flat = False
@@ -27,18 +25,16 @@ class Compound(Kind):
 
     def unpack(self, node: Node, location: Location) -> Any | Failed:
         """Return the node's list or dict of nodes, whichever is this kind's `shape`."""
-        if isinstance(node.value, str) and not location.context.is_strict:
-            text = node.value
+        text = node.value
+        if isinstance(text, str) and location.context.dialect.reads_tables_from_text:
             try:
-                if self.splits:
-                    unpacked = self._from_text(text, location)
-                else:
-                    unpacked = self.of_items(_unsplit_items(text, node, location))
+                unpacked = self._from_text(text, node, location)
             except ValueError as error:
                 if refuses_template(text, location):
                     return FAILED
                 # Text that was meant for an object may hold one of its secrets.
-                return location.fail(f"{location.show(self.has_short_form and text)} {error}")
+                subject = location.show(text) if self.has_short_form else "the value"
+                return location.fail(f"{subject} {error}")
             if unpacked is FAILED:
                 return FAILED
             node = unpacked
@@ -46,14 +42,20 @@ class Compound(Kind):
             return node.value
         return self.wrong_shape(node, location)
 
-    def _from_text(self, text: str, location: Location) -> Node | Failed:
+    def _from_text(self, text: str, node: Node, location: Location) -> Node | Failed:
+        if not self.splits:
+            return self.of_items(_unsplit_items(text, node, location))
         if not text and self.can_be_empty:
             return Node(self.shape())
-        if self.has_short_form and not self._is_meant_as_json(text.strip()):
-            if text.count(",") > limits.VALUES:
-                raise ValueError(TOO_MANY)
-            return FAILED if refuses_template(text, location) else self.split(text, location)
+        if not self.has_short_form or self._is_meant_as_json(text.strip()):
+            return self._from_json(text, location)
+        if text.count(",") > limits.VALUES:
+            raise ValueError(TOO_MANY)
+        if refuses_template(text, location):
+            return FAILED
+        return self.split(text, location)
 
+    def _from_json(self, text: str, location: Location) -> Node:
         from flagkit.formats.json import parse_json
 
         repeats: list[Malformed] = []
@@ -69,8 +71,8 @@ class Compound(Kind):
 
     def _is_meant_as_json(self, text: str) -> bool:
         # For a pattern, `[0,1]` is a class of characters. A Go template's `[a b]` is still refused.
-        takes_brackets = self.shape is list and any(kind.keeps_spaces for kind in self.parts())
-        if takes_brackets and text != "[]" and not {'"', " "} & set(text):
+        holds_patterns = self.shape is list and any(kind.keeps_spaces for kind in self.parts())
+        if holds_patterns and text != "[]" and '"' not in text and " " not in text:
             return False
         return _is_bracketed(text, self.shape)
 
@@ -82,14 +84,18 @@ class Compound(Kind):
         """Return the list or the table that has these items."""
         raise NotImplementedError
 
-    def read_repeated(self, entries: Sequence[tuple[Node, Location]]) -> Any | Failed:
-        # The constraints are on the sum of the flags, and not on each one.
+    def read_repeated(self, entries: Sequence[tuple[Node, Location]]) -> Value | Failed:
         values = [self.convert(node, location) for node, location in entries]
-        return FAILED if any_failed(values) else self.enforce(self.add(values), "", entries[-1][1])
+        if any_failed(values):
+            return FAILED
+        # The constraints are on the sum of the flags, and not on each one.
+        _, last_location = entries[-1]
+        return self.enforce(self.add(values), "", last_location)
 
-    def add(self, values: list[Any]) -> Any:
+    def add(self, values: list[Any]) -> Value:
         """Return the value of a repeated flag, given the value of each."""
-        return values[-1]
+        last: Value = values[-1]
+        return last
 
 
 def _is_bracketed(text: str, shape: type) -> bool:
@@ -99,8 +105,18 @@ def _is_bracketed(text: str, shape: type) -> bool:
     opening, closing = ("{", "}") if shape is dict and text.startswith("{") else ("[", "]")
     if not (text.startswith(opening) and text.endswith(closing)):
         return False
-    depths = itertools.accumulate((c == opening) - (c == closing) for c in text[:-1])
-    return all(depths) or text[1:].lstrip().startswith(('"', "{", "["))
+    if text[1:].lstrip().startswith(('"', "{", "[")):
+        return True
+    # The first bracket must be the one that the last character closes.
+    depth = 0
+    for character in text[:-1]:
+        if character == opening:
+            depth += 1
+        elif character == closing:
+            depth -= 1
+        if depth == 0:
+            return False
+    return True
 
 
 def _unsplit_items(text: str, node: Node, location: Location) -> list[str]:
@@ -114,36 +130,48 @@ def _unsplit_items(text: str, node: Node, location: Location) -> list[str]:
 
 def split_items(text: str, kinds: Sequence[Kind], location: Location) -> list[str]:
     """Split CSV whose items are of these kinds."""
-    if "," not in text and '"' not in text and text.isprintable() and text.strip():
-        return [text if any(kind.keeps_spaces for kind in kinds) else text.strip()]
-    from flagkit.formats import csv
+    has_brackets = any(kind.has_brackets for kind in kinds)
+    items = csv.split(text, brackets=has_brackets)
 
-    items = csv.split(text, brackets=any(kind.has_brackets for kind in kinds))
-
-    last, is_quoted = items[-1]
-    if len(items) > 1 and not is_quoted and not last.strip() and not location.verbatim:
+    if len(items) > 1 and _is_blank(*items[-1]) and not location.verbatim:
         # Helm's `range` leaves this comma. An empty item can mean "every namespace".
         location.warn('the comma at the end is ignored; for an empty last item, write ""')
         items.pop()
-
-    if any(kind.has_brackets for kind in kinds) and any(not (q or i.strip()) for i, q in items):
+    if has_brackets and any(_is_blank(item, is_quoted) for item, is_quoted in items):
         raise ValueError(
             'has a blank item, which would match everything; write "" if that is meant'
         )
-    is_split_here = any(not (a or b) for (_, a), (_, b) in itertools.pairwise(items))
-    if is_split_here and any(kind.has_commas for kind in kinds):
+    quoted = [is_quoted for _, is_quoted in items]
+    if (False, False) in itertools.pairwise(quoted):
+        _refuse_doubtful_comma(text, kinds, location)
+
+    keeps_spaces = any(kind.keeps_spaces for kind in kinds)
+    texts: list[str] = []
+    for item, is_quoted in items:
+        if is_quoted or (keeps_spaces and not texts):
+            texts.append(item)
+        elif keeps_spaces:
+            texts.append(item.lstrip())  # The space after a comma is no part of the item.
+        else:
+            texts.append(item.strip())
+    return texts
+
+
+def _is_blank(item: str, is_quoted: bool) -> bool:
+    return not is_quoted and not item.strip()
+
+
+def _refuse_doubtful_comma(text: str, kinds: Sequence[Kind], location: Location) -> None:
+    """A comma stands between two items that have no quotes. It may belong inside one item."""
+    if any(kind.has_commas for kind in kinds):
         raise ValueError(
             "is ambiguous, since a comma may join terms or separate items; "
             'put each item in quotes, as in "a=1,b=2" or "a=1","b=2", or repeat the flag'
         )
-    if is_split_here and '"' not in text and not location.verbatim:
-        for password in passwords_before_hosts(text):
-            if "," in password.partition("@")[0]:
-                raise ValueError("has a comma in a URL's password; put that item in quotes")
-
-    if any(kind.keeps_spaces for kind in kinds):
-        return [i if quoted or at == 0 else i.lstrip() for at, (i, quoted) in enumerate(items)]
-    return [item if quoted else item.strip() for item, quoted in items]
+    if '"' in text or location.verbatim:
+        return
+    if any("," in password.partition("@")[0] for password in passwords_before_hosts(text)):
+        raise ValueError("has a comma in a URL's password; put that item in quotes")
 
 
 def warn_of_other_separators(text: str, separator: str, noun: str, location: Location) -> None:
@@ -160,14 +188,18 @@ def warn_of_other_separators(text: str, separator: str, noun: str, location: Loc
         )
 
 
-class List(Compound):
-    """A list, tuple or set. `items` has one kind, or one for each place in a `fixed` tuple."""
+class List(Compound[Any]):
+    """A list, tuple or set. `items` has one kind, or one for each place in a `fixed` tuple.
+
+    `make` is the class of the value, such as `list`.
+    """
 
     shape = list
     can_be_empty = True
     aspects = ("length",)
 
     def __init__(self, make: Callable[[Any], Any], items: list[Kind], fixed: bool = False) -> None:
+        self.form = "tuple" if fixed else "list"
         self.make = make
         self.items = items
         self.fixed = fixed
@@ -178,6 +210,10 @@ class List(Compound):
         names = ", ".join(item.name for item in items)
         self.name = f"({names})" if fixed else f"list of {names}"
 
+    @property
+    def is_set(self) -> bool:
+        return self.make in (set, frozenset)
+
     def shown(self) -> Kind:
         return self.but(is_shown=True, items=[item.shown() for item in self.items])
 
@@ -187,7 +223,8 @@ class List(Compound):
     def holds(self, value: object) -> bool:
         return isinstance(value, (list, tuple, set, frozenset))
 
-    def _with_kinds(self, items: Iterable[Any]) -> Iterator[tuple[Any, Kind]]:
+    def with_kinds(self, items: Iterable[Any]) -> Iterator[tuple[Any, Kind]]:
+        """Pair each item with its kind."""
         return zip(items, itertools.cycle(self.items))
 
     def split(self, text: str, location: Location) -> Node:
@@ -199,41 +236,36 @@ class List(Compound):
     def of_items(self, items: list[str]) -> Node:
         return Node([Node(item) for item in items])
 
-    def convert(self, node: Node, location: Location) -> Any | Failed:
+    def convert(self, node: Node, location: Location) -> Any:
         nodes = self.unpack(node, location)
         if nodes is FAILED:
             return FAILED
         if self.fixed and len(nodes) != len(self.items):
             return location.fail(f"expected {self.name}, but found {count(len(nodes), 'item')}")
-        values = [
-            kind.read(item, location.item(at, item.line))
-            for at, (item, kind) in enumerate(self._with_kinds(nodes))
-        ]
+        values = []
+        for at, (item, kind) in enumerate(self.with_kinds(nodes)):
+            values.append(kind.read(item, location.item(at, item.line)))
         if any_failed(values):
             return FAILED
-        if location.context.is_strict and self._is_set_to_the_server():
-            seen = set()
-            for at, value in enumerate(values):
-                if value in seen:
-                    repeat = location.item(at, nodes[at].line)
-                    return repeat.fail("repeats an earlier item, which the API server refuses")
-                seen.add(value)
+        if location.context.dialect.refuses_repeats(self):
+            repeat = _first_repeat(values)
+            if repeat is not None:
+                where = location.item(repeat, nodes[repeat].line)
+                return where.fail("repeats an earlier item, which the API server refuses")
         try:
             return self.make(values)
         except TypeError as error:
             return location.fail(f"cannot be a set: {error}")
 
-    def _is_set_to_the_server(self) -> bool:
-        """A CRD marks a list as a set only where equal values are always written alike."""
-        item = self.items[0]
-        is_plain = item.identity in ("str", "int", "choice") and not item.optional
-        return self.make in (set, frozenset) and is_plain
-
     def add(self, values: list[Any]) -> Any:
-        return values[-1] if self.fixed else self.make(itertools.chain.from_iterable(values))
+        if self.fixed:
+            return values[-1]
+        return self.make(itertools.chain.from_iterable(values))
 
     def fault(self, value: Any) -> str | None:
-        for item, kind in self._with_kinds(value) if self.holds(value) else ():
+        if not self.holds(value):
+            return None
+        for item, kind in self.with_kinds(value):
             if fault := kind.fault(item):
                 return f"has an item that {fault}"
         return super().fault(value)
@@ -241,33 +273,19 @@ class List(Compound):
     def fresh(self, default: Any, expand: Expand) -> Any:
         if type(default) not in (list, tuple, set, frozenset):
             return super().fresh(default, expand)
-        return type(default)([kind.fresh(item, expand) for item, kind in self._with_kinds(default)])
+        return type(default)([kind.fresh(item, expand) for item, kind in self.with_kinds(default)])
 
     def paths_in(self, value: Any) -> Iterator[Any]:
-        for item, kind in self._with_kinds(value) if self.holds(value) else ():
-            yield from kind.paths_in(item)
+        if self.holds(value):
+            for item, kind in self.with_kinds(value):
+                yield from kind.paths_in(item)
 
-    def _in_order(self, value: Any) -> Iterator[tuple[Any, Kind]]:
-        if isinstance(value, (set, frozenset)):
-            value = sorted(value, key=self.items[0].text)  # A set's own order differs by process.
-        return self._with_kinds(value)
 
-    def unconvert(self, value: Any, style: Style) -> Any:
-        return [kind.write(item, style) for item, kind in self._in_order(value)]
-
-    def text(self, value: Any, style: Style = FOR_PEOPLE) -> str:
-        is_short = self.has_short_form and self.splits and self.holds(value) and value
-        if not is_short or any(item is None for item in value):
-            return super().text(value, style)
-        from flagkit.formats import csv
-
-        texts = (kind.text(item, style) for item, kind in self._in_order(value))
-        return csv.join(texts, quote_all=any(kind.has_commas for kind in self.items))
-
-    def describe_form(self) -> TypeInfo:
-        items = [item.describe() for item in self.items]
-        form: Literal["tuple", "list"] = "tuple" if self.fixed else "list"
-        info: TypeInfo = {"form": form, "name": self.name, "items": items}
-        if self.make in (set, frozenset):
-            info["unique"] = True
-        return info
+def _first_repeat(values: list[Any]) -> int | None:
+    """Return the index of the first value that is equal to an earlier one."""
+    seen = set()
+    for at, value in enumerate(values):
+        if value in seen:
+            return at
+        seen.add(value)
+    return None

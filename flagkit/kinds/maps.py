@@ -4,22 +4,20 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from attrs import NOTHING
 
 from flagkit.base.location import FAILED, Failed, Location
 from flagkit.formats import BLANK, Node
-from flagkit.kinds import FOR_PEOPLE, Expand, Kind, Style, any_failed, data_as_text
+from flagkit.kinds import Expand, Kind, any_failed
 from flagkit.kinds.containers import Compound, split_items, warn_of_other_separators
 
-if TYPE_CHECKING:
-    from flagkit.describe.type_info import TypeInfo
 
-
-class Map(Compound):
+class Map(Compound[dict[Any, Any]]):
     """A dict. Its patch has a patch for each key, or None to delete that key."""
 
+    form = "map"
     is_map = True
     is_table = True
     can_be_empty = True
@@ -47,7 +45,8 @@ class Map(Compound):
         # No key begins with a dash, so `opts=-Da=1 -Db=2` is plainly one entry.
         warn_of_other_separators(text, r"=[^=]*[ ;]\w[\w./-]*=", "entry", location)
         # pflag takes a single pair as it stands, with any quotes inside it.
-        if text.count("=") == 1 and "," not in text and '"' not in (text[0], text[-1]):
+        is_in_quotes = text.startswith('"') or text.endswith('"')
+        if text.count("=") == 1 and "," not in text and not is_in_quotes:
             items = [text.lstrip() if self.item.keeps_spaces else text.strip()]
         else:
             items = split_items(text, [self.item], location)
@@ -56,10 +55,10 @@ class Map(Compound):
     def of_items(self, items: list[str]) -> Node:
         pairs = [item.partition("=") for item in items]
         if not all(equals for _, equals, _ in pairs):
-            csv = 'a=1,b=2, with quotes around an item that holds a comma: "a=1,2"'
-            raise ValueError(
-                f'has an item without "="; write {csv if self.splits else "key=value"}'
-            )
+            example = "key=value"
+            if self.splits:
+                example = 'a=1,b=2, with quotes around an item that holds a comma: "a=1,2"'
+            raise ValueError(f'has an item without "="; write {example}')
         return Node({key: Node(value) for key, _, value in pairs})
 
     def _read_entries(
@@ -74,33 +73,35 @@ class Map(Compound):
                 continue
             inside = location.entry(written, item.line)
             key = self.key.read(Node(written), inside)
-            if key in entries and key is not FAILED:
-                key = inside.fail("another key of this map means the same; keep one")
-            if self.item.hides_entry(written) and not location.context.is_resource:
-                inside = location.entry(written, item.line, private=True)
-            entries[key] = FAILED if key is FAILED else read_item(item, inside)
+            if key is FAILED:
+                entries[FAILED] = FAILED
+            elif key in entries:
+                entries[FAILED] = inside.fail("another key of this map means the same; keep one")
+            else:
+                if location.context.dialect.hides_by_name and self.item.hides_entry(written):
+                    inside = location.entry(written, item.line, private=True)
+                entries[key] = read_item(item, inside)
         return FAILED if any_failed(entries.values()) else entries
 
-    def convert(self, node: Node, location: Location) -> Any | Failed:
-        # The API server drops a null that the map cannot hold.
-        if (
-            location.context.is_resource
-            and isinstance(node.value, dict)
-            and not self.item.holds_null
-        ):
+    def convert(self, node: Node, location: Location) -> dict[Any, Any] | Failed:
+        holds_null = self.item.optional or self.item.form == "any"
+        drops_nulls = location.context.dialect.null_is_missing and not holds_null
+        if drops_nulls and isinstance(node.value, dict):
             node = Node({key: item for key, item in node.value.items() if item.value is not None})
         return self._read_entries(node, location, self.item.read)
 
-    def add(self, values: list[Any]) -> Any:
+    def add(self, values: list[Any]) -> dict[Any, Any]:
         return {key: item for value in values for key, item in value.items()}
 
-    def read_patch(self, node: Node, location: Location) -> Any | Failed:
+    def read_patch(self, node: Node, location: Location) -> dict[Any, Any] | Failed:
         def read_item(item: Node, inside: Location) -> Any:
             return None if item.value is None else self.item.read_patch(item, inside)
 
         return self._read_entries(node, location, read_item)
 
-    def apply(self, base: Any, patches: Sequence[Any], location: Location) -> Any | Failed:
+    def apply(
+        self, base: Any, patches: Sequence[Any], location: Location
+    ) -> dict[Any, Any] | Failed:
         merged = dict(base) if isinstance(base, Mapping) else {}
         # Gather each key's patches first, so that an object is built once, from all of them.
         by_key: dict[Any, list[Any]] = {}
@@ -116,11 +117,14 @@ class Map(Compound):
         return FAILED if any_failed(merged.values()) else self.enforce(merged, "", location)
 
     def check_patchable(self, base: Any) -> None:
-        for item in base.values() if self.holds(base) else ():
-            self.item.check_patchable(item)
+        if self.holds(base):
+            for item in base.values():
+                self.item.check_patchable(item)
 
     def fault(self, value: Any) -> str | None:
-        for key, item in value.items() if self.holds(value) else ():
+        if not self.holds(value):
+            return None
+        for key, item in value.items():
             if fault := self.key.fault(key) or self.item.fault(item):
                 return f"has an entry that {fault}"
         return super().fault(value)
@@ -128,11 +132,13 @@ class Map(Compound):
     def fresh(self, default: Any, expand: Expand) -> Any:
         if not self.holds(default):
             return super().fresh(default, expand)
-        entries = {
-            self.key.fresh(k, expand): self.item.fresh(v, expand) for k, v in default.items()
-        }
-        if not isinstance(default, dict):  # A read-only map stays if nothing in it was copied.
-            return default if all(entries.get(k) is v for k, v in default.items()) else entries
+        entries = {}
+        for key, item in default.items():
+            entries[self.key.fresh(key, expand)] = self.item.fresh(item, expand)
+        if not isinstance(default, dict):
+            # A read-only map can be shared, unless something in it had to be copied.
+            is_unchanged = all(entries.get(key) is item for key, item in default.items())
+            return default if is_unchanged else entries
         copied = copy.copy(default)  # This keeps the class of a defaultdict or an OrderedDict.
         copied.clear()
         copied.update(entries)
@@ -143,43 +149,3 @@ class Map(Compound):
             for key, item in value.items():
                 yield from self.key.paths_in(key)
                 yield from self.item.paths_in(item)
-
-    def unconvert(self, value: Any, style: Style) -> Any:
-        return {
-            self.key.text(key, style): self.item.write_entry(
-                key, self.item.write(item, style), style
-            )
-            for key, item in value.items()
-        }
-
-    def write_patch(self, base: Any, value: Any, style: Style) -> Any:
-        if not self.holds(value):
-            return self.write(value, style)
-        below = base if self.holds(base) else {}
-        patch = {}
-        for key, item in value.items():
-            if item is not None:  # A None can only have come from the default. Null deletes it.
-                data = self.item.write_patch(below.get(key, NOTHING), item, style)
-                patch[self.key.text(key, style)] = self.item.write_entry(key, data, style)
-        for key in below if self.item.is_table else ():
-            if self.item.holds(below[key]) and patch.get(self.key.text(key, style)) == {}:
-                del patch[self.key.text(key, style)]  # The entry needs no change.
-        return patch | {self.key.text(key, style): None for key in below if key not in value}
-
-    def text(self, value: Any, style: Style = FOR_PEOPLE) -> str:
-        keys = [self.key.text(key, style) for key in value] if self.holds(value) else []
-        is_short = self.has_short_form and self.splits and not self.item.optional
-        if not (keys and is_short) or any("=" in key for key in keys):
-            return super().text(value, style)
-        from flagkit.formats import csv
-
-        items = (
-            data_as_text(self.item.write_entry(key, self.item.write(item, style), style))
-            for key, item in value.items()
-        )
-        pairs = (f"{key}={item}" for key, item in zip(keys, items, strict=True))
-        return csv.join(pairs, quote_all=self.item.has_commas)
-
-    def describe_form(self) -> TypeInfo:
-        items = [self.key.describe(), self.item.describe()]
-        return {"form": "map", "name": self.name, "items": items}

@@ -6,11 +6,12 @@ import re
 import warnings
 from typing import Any
 
-from flagkit.base.location import Failed, Location
+from flagkit.base.location import Location
 from flagkit.base.text import quote, without_line_ending
 from flagkit.formats import BLOCK, Node
 from flagkit.formats.numbers import NUMBER_PATTERN, check_length
-from flagkit.kinds import Kind, refuse_posix_class
+from flagkit.kinds import Kind
+from flagkit.kinds.constraints import first_fault, refuse_posix_class
 from flagkit.kinds.scalars import Scalar
 
 
@@ -33,8 +34,12 @@ class _CountOrPercent(Scalar):
     measure = "percent"
 
     def own_fault(self, value: Any) -> str | None:
-        alike = {n: b for n, b in self.constraints.items() if b.is_percent == value.is_percent}
-        return Kind.own_fault(self.but(constraints=alike), value)
+        limits = {
+            name: bound
+            for name, bound in self.constraints.items()
+            if bound.is_percent == value.is_percent
+        }
+        return first_fault(limits, value, self.format, "character")
 
 
 def int_or_percent(cls: Any) -> Kind:
@@ -127,7 +132,7 @@ class _PatternText(Scalar):
     keeps_spaces = True
     has_brackets = True
 
-    def convert_text(self, text: str, node: Node, location: Location) -> Any | Failed:
+    def convert_text(self, text: str, node: Node, location: Location) -> Any:
         if node.style is BLOCK and not location.verbatim:
             text = without_line_ending(text)
         # In the double quotes of YAML, TOML, JSON and .env files, \b is a backspace.
@@ -152,6 +157,7 @@ def pattern(cls: Any) -> Kind:
             raise ValueError(f"{quote(text)} is not a regular expression: {error}") from None
 
     def format(value: re.Pattern[str]) -> str:
+        # Flags that were passed to `re.compile` are written into the pattern, as in (?i).
         added = value.flags & ~re.compile(value.pattern).flags
         letters = "".join(letter for letter in "aimsx" if added & re.RegexFlag[letter.upper()])
         return f"(?{letters}){value.pattern}" if letters else value.pattern

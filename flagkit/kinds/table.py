@@ -12,24 +12,20 @@ from functools import partial
 from typing import Any
 
 from flagkit.base.redaction import MASK
-from flagkit.formats.numbers import parse_bool, parse_float, parse_int
 from flagkit.formats.times import parse_iso
 from flagkit.kinds import Kind
 from flagkit.kinds.scalars import (
+    BOOL,
+    FLOAT,
+    INT,
+    STRING,
     Duration,
-    Float,
     OneOf,
     OwnType,
     PathText,
     Scalar,
     SecretText,
-    Text,
 )
-
-BOOL = Scalar("bool", bool, parse_bool, bool, {"type": "boolean"}).but(is_switch=True)
-INT = Scalar("int", int, parse_int, int, {"type": "integer"}, ("order", "multiple"))
-FLOAT = Float("float", (float, int), parse_float, float, {"type": "number"}, ("order",))
-STRING = Text("string", str, str, str.__str__, aspects=("length", "pattern"))
 
 
 def _iso(cls: Any) -> Kind:
@@ -45,10 +41,7 @@ def _secret(cls: Any) -> Kind:
 
 
 def _rare(function: str) -> Callable[[Any], Kind]:
-    """Return a row whose code is in `rare`.
-
-    Few programs need that module, so it is imported late.
-    """
+    """Return a row whose code is in `rare.py`. Few programs need that, so it is imported late."""
 
     def row(cls: Any) -> Kind:
         from flagkit.kinds import rare
@@ -70,11 +63,12 @@ _TABLE: dict[str, Callable[[Any], Kind]] = {
     "datetime.date": _iso,
     "datetime.datetime": _iso,
     "datetime.time": _iso,
-    **{
-        f"ipaddress.IPv{version}{what}": _rare("ip_address")
-        for what in ("Address", "Network", "Interface")
-        for version in "46"
-    },
+    "ipaddress.IPv4Address": _rare("ip_address"),
+    "ipaddress.IPv6Address": _rare("ip_address"),
+    "ipaddress.IPv4Network": _rare("ip_address"),
+    "ipaddress.IPv6Network": _rare("ip_address"),
+    "ipaddress.IPv4Interface": _rare("ip_address"),
+    "ipaddress.IPv6Interface": _rare("ip_address"),
     "uuid.UUID": _rare("uuid"),
     "flagkit.HostPort": _rare("host_port"),
     "flagkit.Url": _rare("url"),
@@ -100,14 +94,15 @@ def is_in_table(cls: type) -> bool:
     return _table_name(cls) in _TABLE
 
 
-def place_in_union(cls: object, kind: Kind) -> tuple[float, str]:
+def place_in_union(cls: object, kind: Kind) -> tuple[int, str]:
     """Return the key by which a union's members are sorted. Choices come first."""
     rows = list(_TABLE)
     if isinstance(kind, OneOf):
         return -1, kind.name
     if isinstance(cls, type) and is_in_table(cls):
         return rows.index(_table_name(cls)), ""
-    return rows.index("builtins.bool") - 0.5, kind.name  # It is one of the author's own types.
+    # The author's own types come after the last row that is stricter than a bool, by name.
+    return rows.index("re.Pattern"), kind.name
 
 
 def inherits_ours(cls: type, name: str) -> bool:
@@ -127,7 +122,8 @@ def single_kind(cls: type) -> Kind | None:
     # An ordinary method that happens to be called `parse` needs an instance, so it does not count.
     if parse and (getattr(parse, "__self__", None) is cls or _is_static(cls, "parse")):
         name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", cls.__name__).lower()
-        return OwnType(name, cls, parse, aspects=("order",)).but(identity=f"own:{cls.__name__}")
+        kind = OwnType(name, cls, parse, aspects=("order",))
+        return kind.but(identity=f"own:{cls.__name__}")
     if issubclass(cls, enum.Enum) and cls.__members__:
         return OneOf.of_enum(cls.__members__)
     return None

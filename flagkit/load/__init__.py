@@ -38,8 +38,9 @@ def load_program(
 
     # This order is the precedence: a flag over a variable over a file.
     sources = [*files, variables, flags]
-    for source in sources if program.flags.commands else ():
-        _set_aside_other_commands(source, line)
+    if program.flags.commands:
+        for source in sources:
+            _set_aside_other_commands(source, line)
     layers = [parse(source) for source in sources]
     config, winners = load_layers(
         program.root, options.defaults, layers, Location(context), commands=line.commands
@@ -58,7 +59,10 @@ def _set_aside_other_commands(source: Source, line: CommandLine) -> None:
     entries, source.given = source.given, []
     for given in entries:
         field = given.binding.field
-        (source.unused if field and field.command not in running else source.given).append(given)
+        if field and field.command not in running:
+            source.unused.append(given)
+        else:
+            source.given.append(given)
 
 
 def origins_of(settings: list[Setting], winners: Winners) -> dict[str, Origin]:

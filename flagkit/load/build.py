@@ -142,7 +142,7 @@ class _Builder:
 
     def _report_required(self, setting: Setting) -> Failed:
         message = "required, but not set"
-        if not self.context.is_resource:
+        if self.context.dialect.names_sources:
             ways = [setting.usable_flag] if setting.usable_flag else []
             ways += setting.usable_variables
             ways += [f"the key {key}" for key in setting.usable_keys]

@@ -12,7 +12,7 @@ from flagkit.base.location import FAILED, Failed, Location
 from flagkit.base.text import shorten, without_line_ending
 from flagkit.formats import SECRET_FILE, Node
 from flagkit.kinds import Kind, any_failed
-from flagkit.kinds.table import STRING
+from flagkit.kinds.scalars import STRING
 from flagkit.model.fields import Section, Setting
 from flagkit.sources import Given, Source, Unknown
 
@@ -65,8 +65,7 @@ class Layer:
 
 def parse(source: Source, merging: bool = False) -> Layer:
     """`merging` is true for an object in a merged map. Every map in such an object merges too."""
-    if source.unused:
-        check_only(source.unused)
+    check_only(source.unused)
     # Sections come first, because a section's null clears what lower sources set inside it.
     candidates: dict[Setting | Section, Candidate] = {}
     by_setting: dict[Setting, list[Given]] = {}
@@ -86,18 +85,12 @@ def parse(source: Source, merging: bool = False) -> Layer:
 
     for setting, entries in by_setting.items():
         merges = setting.merges or (merging and setting.kind.is_table)
-        given = entries[0]
-        text = given.node.value
         if len(entries) > 1:
-            candidates[setting] = _reconcile_spellings(setting, entries, merges)
-        elif type(text) is str and text[-1:] not in _QUOTES and not (merges or setting.has_file):
-            # Nearly every value is plain text that is given once.
-            candidates[setting] = Candidate(
-                setting.kind.read(given.node, given.location), given.location
-            )
+            candidate = _reconcile_spellings(setting, entries, merges)
         else:
-            candidates[setting] = _read(setting, entries, merges)
-        candidates[setting].old = given.binding.old or ""
+            candidate = _read(setting, entries, merges)
+        candidate.old = entries[0].binding.old or ""
+        candidates[setting] = candidate
     return layer
 
 
@@ -110,7 +103,8 @@ def check_only(entries: list[Given]) -> None:
 def _warn_of_old_name(given: Given) -> None:
     binding, location = given.binding, given.location
     if binding.role == "removed":
-        location.warn(f"removed, and ignored{': ' if binding.note else ''}{binding.note}")
+        reason = f": {binding.note}" if binding.note else ""
+        location.warn(f"removed, and ignored{reason}")
     elif binding.old:
         location.warn(f"renamed; use {binding.note}" if binding.note else "its settings have moved")
     if binding.field and binding.field.deprecated:
@@ -120,17 +114,19 @@ def _warn_of_old_name(given: Given) -> None:
 def _reconcile_spellings(setting: Setting, entries: list[Given], merges: bool) -> Candidate:
     """One source may give a setting by its old and its new name, or by value and by file."""
     if setting.has_file:  # A chart may list both forms, and leave one of them empty.
-        entries = [g for g in entries if g.node.value or _is_unknown(g)] or entries[-1:]
+        filled = [given for given in entries if given.node.value or _is_unknown(given)]
+        entries = filled or entries[-1:]
     if entries[0].location.kind == "flag":
         # A short flag goes with the old long flag as well as with the new one.
         long_flags = [given for given in entries if len(given.location.name) > 2]
         if len({given.binding.old for given in long_flags}) <= 1:
             return _read(setting, entries, merges)
+    # A spelling is the old path that it belongs to, if any, and whether it names a file.
     by_spelling: dict[tuple[str | None, bool], list[Given]] = {}
     for given in entries:
         by_spelling.setdefault((given.binding.old, given.binding.role == "file"), []).append(given)
     old_names_first = sorted(by_spelling, key=lambda spelling: spelling[0] is None)
-    *others, newest = (_read(setting, by_spelling[s], merges) for s in old_names_first)
+    *others, newest = [_read(setting, by_spelling[key], merges) for key in old_names_first]
 
     has_value_and_file = len({is_file for _, is_file in by_spelling}) > 1
     for other in others:
@@ -163,9 +159,8 @@ def _read(setting: Setting, entries: list[Given], merges: bool) -> Candidate:
         known.append((given.node, given.location))
 
     if len(known) < len(entries):
-        for node, where in known:  # Check what can be checked, though the whole value is not known.
-            if last.binding.role != "file":
-                (kind.read_patch if merges else kind.but(constraints={}).read)(node, where)
+        if last.binding.role != "file":
+            _check_known_parts(kind, known, merges)
         return Candidate(FAILED, location)
     if len(entries) == 1 and (last.node.value is None or kind.means_none(last.node, location)):
         return Candidate(None if setting.optional else USE_DEFAULT, location)
@@ -179,6 +174,15 @@ def _read(setting: Setting, entries: list[Given], merges: bool) -> Candidate:
     return Candidate(value, location)
 
 
+def _check_known_parts(kind: Kind, known: list[tuple[Node, Location]], merges: bool) -> None:
+    """Check what can be checked of a repeated flag, though its whole value is not known."""
+    for node, location in known:
+        if merges:
+            kind.read_patch(node, location)
+        else:
+            kind.but(constraints={}).read(node, location)  # Those are on the whole value.
+
+
 def _warn_of_quotes(text: str, kind: Kind, location: Location) -> None:
     """A pod's `args` do not go through a shell, so `--namespace="dev"` keeps its quotes."""
     mark = text[-1]
@@ -188,13 +192,13 @@ def _warn_of_quotes(text: str, kind: Kind, location: Location) -> None:
         location.warn("the quotes around it are part of the value, since no shell removed them")
 
 
-def _read_secret_file(kind: Kind, node: Node, location: Location) -> Any | Failed:
+def _read_secret_file(kind: Kind, node: Node, location: Location) -> Any:
     """No message holds the path, which may be the secret itself put in the wrong place."""
     if kind.means_none(node, location):
         return None
     path = STRING.read(node, location)
     disk = location.context.disk
-    if path is FAILED:
+    if not isinstance(path, str):
         return FAILED
     if disk is None:
         return location.fail("plain data cannot name a file; give the secret itself")
@@ -211,12 +215,18 @@ def _read_secret_file(kind: Kind, node: Node, location: Location) -> Any | Faile
         text = decode(content)
     except ValueError as error:
         return location.fail(f"the secret's file {error}")
-    if not (location.verbatim or text.strip("\r\n")):
-        text = ""
-    elif not location.verbatim:
-        line = without_line_ending(text)
-        # Text of several lines, such as a key, loses only its last line ending.
-        text = line if line != text else text.removesuffix("\r\n" if text[-2:] == "\r\n" else "\n")
+    if not location.verbatim:
+        text = _without_final_line_ending(text)
     if not text and not kind.can_be_empty:
         return location.fail("the secret's file is empty")
     return kind.but(optional=False).read(Node(text, SECRET_FILE), location)
+
+
+def _without_final_line_ending(text: str) -> str:
+    """One line loses all its line endings. Text of several, such as a key, loses only the last."""
+    if not text.strip("\r\n"):
+        return ""
+    line = without_line_ending(text)
+    if line != text:
+        return line
+    return text.removesuffix("\r\n" if text.endswith("\r\n") else "\n")

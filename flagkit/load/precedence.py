@@ -16,16 +16,20 @@ class Winner:
 
     Attributes:
         rank: The position of its layer. A higher one wins.
+        old: The old path that it was given under, if any.
         patches: For a merged value, the patches of all the layers, from the lowest up.
         over_default: The patches apply to the default. This is false after a lower layer's null.
     """
 
-    __slots__ = ("location", "over_default", "patches", "rank", "value")
+    __slots__ = ("location", "old", "over_default", "patches", "rank", "value")
 
-    def __init__(self, value: Any | Marker | Failed, location: Location, rank: int) -> None:
+    def __init__(
+        self, value: Any | Marker | Failed, location: Location, rank: int, old: str = ""
+    ) -> None:
         self.value = value
         self.location = location
         self.rank = rank
+        self.old = old
         self.patches: list[Any] = []
         self.over_default = True
 
@@ -36,43 +40,55 @@ Winners = dict[Field, Winner]
 def choose(layers: Sequence[Layer]) -> Winners:
     """The layers go from the lowest to the highest."""
     winners: Winners = {}
-    old_paths: dict[Setting | Section, str] = {}  # For each winner that was given by an old name.
     for rank, layer in enumerate(layers):
-        # A null takes back what was written inside its table, even if that has moved out since.
         for table in layer.nulls:
-            for field in [f for f, path in old_paths.items() if path.startswith(table + ".")]:
-                winners.pop(field, None)
-                del old_paths[field]
-        new: Winners = {}
+            _clear_old_names(table, winners)
+        from_this_layer: Winners = {}
         for field, candidate in layer.candidates.items():
-            winner = new[field] = Winner(candidate.value, candidate.location, rank)
-            below = winners.get(field)
+            winner = Winner(candidate.value, candidate.location, rank, candidate.old)
             if isinstance(field, Section):
                 _clear(field, winners)
             elif candidate.value is PATCHED:
-                if below:
-                    winner.patches = below.patches
-                    winner.over_default = below.over_default and below.value is not None
-                    winner.value = FAILED if below.value is FAILED else PATCHED
-                winner.patches += candidate.patches
-            winners[field] = winner
-            if candidate.old or field in old_paths:
-                old_paths[field] = candidate.old
-        for members in _exclusive_members_in_use(new):
+                _stack_patches(winner, candidate.patches, winners.get(field))
+            winners[field] = from_this_layer[field] = winner
+        for members in _exclusive_members_in_use(from_this_layer):
             if len(members) > 1:
                 _refuse_rivals(members)
 
     # The innermost go first, since an outer exclusive group may switch their whole section off.
-    groups = _exclusive_members_in_use(winners)
-    for members in sorted(groups, key=lambda members: -next(iter(members)).path.count(".")):
+    for members in sorted(_exclusive_members_in_use(winners), key=_depth, reverse=True):
         _displace_rivals(members, winners)
     return winners
 
 
+def _stack_patches(winner: Winner, patches: list[Any], below: Winner | None) -> None:
+    """Put a layer's patches on top of those of the layers below it."""
+    if below:
+        winner.patches = below.patches
+        winner.over_default = below.over_default and below.value is not None
+        if below.value is FAILED:
+            winner.value = FAILED
+    winner.patches += patches
+
+
 def _clear(field: Setting | Section, winners: Winners) -> None:
     """Forget what was set for a field, and for everything inside it."""
-    for inner in (field, *field.walk()) if isinstance(field, Section) else (field,):
-        winners.pop(inner, None)
+    winners.pop(field, None)
+    if isinstance(field, Section):
+        for inner in field.walk():
+            winners.pop(inner, None)
+
+
+def _clear_old_names(table: str, winners: Winners) -> None:
+    """A null takes back what was written inside its table, even if that has moved out since."""
+    inside = [field for field, winner in winners.items() if winner.old.startswith(table + ".")]
+    for field in inside:
+        del winners[field]
+
+
+def _depth(members: Winners) -> int:
+    """Return how many sections are around the members of one exclusive group."""
+    return next(iter(members)).path.count(".")
 
 
 def _exclusive_members_in_use(winners: Winners) -> list[Winners]:
@@ -91,7 +107,7 @@ def _exclusive_members_in_use(winners: Winners) -> list[Winners]:
 
 
 def _refuse_rivals(members: Mapping[Field, Winner]) -> None:
-    *others, last = (winner.location for winner in members.values())
+    *others, last = [winner.location for winner in members.values()]
     names = listing((shorten(location.key or location.name) for location in others), "and")
     last.fail(f"cannot be set together with {names}; keep one")
     for winner in members.values():
@@ -104,6 +120,7 @@ def _displace_rivals(members: Mapping[Field, Winner], winners: Winners) -> None:
     location, rank = members[chosen].location, members[chosen].rank
     for rival in chosen.rivals():
         own = winners.get(rival)
-        if not (own and own.value is False and own.rank >= rank):
+        stays_false = own is not None and own.value is False and own.rank >= rank
+        if not stays_false:
             _clear(rival, winners)
             winners[rival] = Winner(None if rival.optional else False, location, rank)

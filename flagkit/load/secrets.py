@@ -27,8 +27,10 @@ def note_secrets(group: Group, arguments: Arguments, private: bool, secrets: Sec
 
 def holds_secret(value: Any) -> bool:
     """Say whether a value is a Secret, or a list or map with one in it."""
-    if isinstance(value, (Mapping, list, tuple, set, frozenset)):
-        return any(map(holds_secret, value.values() if isinstance(value, Mapping) else value))
+    if isinstance(value, Mapping):
+        return any(map(holds_secret, value.values()))
+    if isinstance(value, (list, tuple, set, frozenset)):
+        return any(map(holds_secret, value))
     return isinstance(value, Secret)
 
 
@@ -38,7 +40,10 @@ class SecretFinder:
     def __init__(self, group: Group | None = None) -> None:
         self._seen: set[int] = set()  # A value may contain itself.
         self._private: set[tuple[type, str]] = set()
-        for field in group.walk_with_objects() if group else []:
+        if group is None:
+            return
+        for field in group.walk_with_objects():
+            # A class that is in a private section may be used in a public one too.
             if field.private and not field.parent.private:
                 self._private.add((field.attribute.owner, field.attribute.name))
 
@@ -66,9 +71,11 @@ class SecretFinder:
         elif isinstance(value, str) and not isinstance(value, enum.Enum):
             yield from [value] if private else passwords_in(value)
         elif private:
-            yield from (str(value), repr(value))
+            yield str(value)
+            yield repr(value)
             if isinstance(value, enum.Enum):
-                yield from (value.name, str(value.value))
+                yield value.name
+                yield str(value.value)
 
     def _within_container(self, container: Any, private: bool) -> Iterator[str]:
         for part in container:

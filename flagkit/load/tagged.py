@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
 from attrs import NOTHING
 
@@ -13,16 +13,12 @@ from flagkit.base.location import FAILED, Failed, Location
 from flagkit.base.problems import DeclarationError
 from flagkit.base.text import dotted, listing
 from flagkit.formats import Node
-from flagkit.kinds import Style
 from flagkit.kinds.containers import Compound
 from flagkit.kinds.scalars import OneOf
 from flagkit.kinds.unions import Alternatives
 from flagkit.load.objects import Object
 from flagkit.model import fold_key
 from flagkit.model.fields import Setting
-
-if TYPE_CHECKING:
-    from flagkit.describe.type_info import TypeInfo
 
 
 class _Patch:
@@ -37,7 +33,9 @@ class _Patch:
         return isinstance(other, _Patch) and self.content == other.content
 
 
-class Tagged(Alternatives[Object], Compound):
+class Tagged(Alternatives, Compound[Any]):
+    form = "tagged"
+    members: list[Object]
     is_table = True
 
     def __init__(self, members: list[Object]) -> None:
@@ -51,16 +49,10 @@ class Tagged(Alternatives[Object], Compound):
 
         This is found late, because a member may hold this very union.
         """
-        by_member = [
-            {
-                fold_key(field.key): (field, field.kind)
-                for field in member.group.fields
-                if isinstance(field, Setting) and field.key and isinstance(field.kind, OneOf)
-            }
-            for member in self.members
-        ]
+        by_member = [_choice_fields(member) for member in self.members]
         shared = set(by_member[0]).intersection(*by_member)
-        for key in sorted(shared, key=lambda key: (key != "kind", key != "type", key)):
+        usual = [key for key in ("kind", "type") if key in shared]
+        for key in usual + sorted(shared):
             tags = [fields[key] for fields in by_member]
             words = [{word.lower() for word in kind.words} for _, kind in tags]
             if not any(first & second for first, second in itertools.combinations(words, 2)):
@@ -72,32 +64,37 @@ class Tagged(Alternatives[Object], Compound):
 
     def check(self) -> None:
         """Raise DeclarationError if no field tells the members apart."""
-        assert self.tags
+        self.tags  # noqa: B018 (To find the tags is the check.)
 
     @property
     def key(self) -> str:
         return self.tags[0][0].key or ""
 
-    def _member_holding(self, value: object) -> Object | None:
+    def member_holding(self, value: object) -> Object | None:
         by_class = {member.cls: member for member in self.members}
-        return next((by_class[cls] for cls in type(value).__mro__ if cls in by_class), None)
+        for cls in type(value).__mro__:  # One member's class may inherit from another's.
+            if cls in by_class:
+                return by_class[cls]
+        return None
 
     @functools.cached_property
     def _choices(self) -> OneOf:
         """Reads a tag, and gives the member that has it."""
-        members = zip(self.members, self.tags, strict=True)
-        return OneOf([(word, member) for member, (_, kind) in members for word in kind.words])
+        choices = []
+        for member, (_, kind) in zip(self.members, self.tags, strict=True):
+            choices += [(word, member) for word in kind.words]
+        return OneOf(choices)
 
     def _choose(self, node: Node, location: Location) -> tuple[Object | None, Node] | Failed:
         """Return the member that the node's tag names, or None if it has no tag, and the table."""
         table = self.unpack(node, location)
         if table is FAILED:
             return FAILED
-        is_lenient = not location.context.is_resource
+        is_lenient = not location.context.dialect.has_exact_keys
         for key, item in table.items():
             is_tag = key == self.key or (is_lenient and fold_key(key) == fold_key(self.key))
             if is_tag and item.value is not None:
-                member = self._choices.read(item, self._at_tag(location, key, item.line))
+                member: Any = self._choices.read(item, self._at_tag(location, key, item.line))
                 return FAILED if member is FAILED else (member, Node(table))
         return None, Node(table)
 
@@ -109,14 +106,14 @@ class Tagged(Alternatives[Object], Compound):
         choices = listing(self._choices.words)
         return self._at_tag(location, self.key).fail(f"required, but not set; write {choices}")
 
-    def convert(self, node: Node, location: Location) -> Any | Failed:
+    def convert(self, node: Node, location: Location) -> Any:
         chosen = self._choose(node, location)
         if chosen is FAILED:
             return FAILED
         member, table = chosen
         return member.convert(table, location) if member else self._refuse_missing_tag(location)
 
-    def read_patch(self, node: Node, location: Location) -> Any | Failed:
+    def read_patch(self, node: Node, location: Location) -> Any:
         chosen = self._choose(node, location)
         if chosen is FAILED:
             return FAILED
@@ -124,55 +121,34 @@ class Tagged(Alternatives[Object], Compound):
         content = member.read_patch(table, location) if member else table
         return FAILED if content is FAILED else _Patch(member, content, location)
 
-    def apply(self, base: Any, patches: Sequence[Any], location: Location) -> Any | Failed:
-        member = self._member_holding(base)
+    def apply(self, base: Any, patches: Sequence[Any], location: Location) -> Any:
+        member = self.member_holding(base)
         contents: list[Any] = []
         for patch in patches:
             if patch.member and patch.member is not member:  # Another class starts from nothing.
                 member, base, contents = patch.member, NOTHING, []
             if member is None:
                 return self._refuse_missing_tag(patch.location)
-            is_parsed = patch.member is not None
-            contents.append(
-                patch.content if is_parsed else member.read_patch(patch.content, patch.location)
-            )
+            if patch.member is None:
+                contents.append(member.read_patch(patch.content, patch.location))
+            else:
+                contents.append(patch.content)
         assert member
         return member.apply(base, contents, location)
 
     def check_patchable(self, base: Any) -> None:
-        if member := self._member_holding(base):
+        if member := self.member_holding(base):
             member.check_patchable(base)
 
-    def paths_in(self, value: Any) -> Iterator[Any]:
-        member = self._member_holding(value)
-        return member.paths_in(value) if member else iter(())
+    def tag_of(self, member: Object) -> tuple[Setting, OneOf]:
+        """Return a member's tag field, and its kind."""
+        return self.tags[self.members.index(member)]
 
-    def unconvert(self, value: Any, style: Style) -> Any:
-        member = self._member_holding(value)
-        assert member
-        return self._with_tag(member, value, member.write(value, style), style)
 
-    def write_patch(self, base: Any, value: Any, style: Style) -> Any:
-        member = self._member_holding(value)
-        if member is None:
-            return self.write(value, style)
-        base = base if self._member_holding(base) is member else NOTHING
-        table = member.write_patch(base, value, style)
-        return (
-            table
-            if base is not NOTHING and not table
-            else self._with_tag(member, value, table, style)
-        )
-
-    def _with_tag(self, member: Object, value: Any, table: dict[str, Any], style: Style) -> Any:
-        field, kind = self.tags[self.members.index(member)]
-        return {field.key: kind.write(getattr(value, field.attribute.name), style)} | table
-
-    def describe_form(self) -> TypeInfo:
-        return {
-            "form": "tagged",
-            "name": self.name,
-            "items": [member.describe() for member in self.members],
-            "tag": self.key,
-            "tags": [kind.schema["enum"] for _, kind in self.tags],
-        }
+def _choice_fields(member: Object) -> dict[str, tuple[Setting, OneOf]]:
+    """Return the fields that could be a member's tag, with their kinds, by their folded keys."""
+    return {
+        fold_key(field.key): (field, field.kind)
+        for field in member.group.fields
+        if isinstance(field, Setting) and field.key and isinstance(field.kind, OneOf)
+    }

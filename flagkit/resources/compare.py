@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from flagkit.base.text import dotted
-from flagkit.kinds import Kind, Style, Unwritable, defines
+from flagkit.kinds import Kind, defines
 from flagkit.kinds.containers import List
 from flagkit.kinds.freeform import Free
 from flagkit.kinds.maps import Map
 from flagkit.load.objects import Object
 from flagkit.load.tagged import Tagged
+from flagkit.load.write import Unwritable, text_of, write_value
 from flagkit.model.fields import Group, Setting
+from flagkit.resources.dialect import ServerStyle
 
 # The keys and the indexes that lead to a part of a resource.
 KeyPath = tuple[str | int, ...]
@@ -76,8 +79,8 @@ def _in_entries(
 ) -> Iterator[KeyPath]:
     key_kind, item_kind = (kind.key, kind.item) if isinstance(kind, Map) else (kind, kind)
     # Keys are paired by their text, since a type of the author's need not define equality.
-    first_keys = {key_kind.text(key): key for key in first}
-    second_keys = {key_kind.text(key): key for key in second}
+    first_keys = {text_of(key_kind, key): key for key in first}
+    second_keys = {text_of(key_kind, key): key for key in second}
     if len(first_keys) < len(first):
         yield path
     for text in first_keys | second_keys:
@@ -109,7 +112,8 @@ def _is_same_set(item: Kind, first: Any, second: Any, path: KeyPath) -> bool:
     if equals and all(one in equals for one in first):
         pairs = [(one, equals[one]) for one in first]
     else:
-        pairs = list(zip(sorted(first, key=item.text), sorted(second, key=item.text), strict=True))
+        text = functools.partial(text_of, item)
+        pairs = list(zip(sorted(first, key=text), sorted(second, key=text), strict=True))
     return not any(any(differences(item, one, other, path)) for one, other in pairs)
 
 
@@ -121,9 +125,9 @@ def _is_same_value(kind: Kind, first: Any, second: Any) -> bool:
     if type(first) is not type(second):
         return False
     # One value may have two spellings, as the selectors `a!=b` and `a notin (b)` have.
-    style = Style(built={}, for_server=True)
+    style = ServerStyle(built={})
     try:
-        return bool(kind.write(first, style) == kind.write(second, style))
+        return bool(write_value(kind, first, style) == write_value(kind, second, style))
     except Unwritable:
         # A converter made these. If their type has no equality, nothing is left to compare.
         return not defines(type(first), "__eq__")

@@ -11,6 +11,7 @@ from flagkit.formats import to_nodes
 from flagkit.kinds import Kind
 from flagkit.load.write import Style
 from flagkit.model import Program
+from flagkit.resources.dialect import ServerStyle
 from flagkit.resources.reading import resource_location
 
 
@@ -37,7 +38,7 @@ class ResourceDescriber(Describer):
         return style
 
     def data_style(self) -> Style:
-        return Style(nulls=False, built={}, for_server=True)
+        return ServerStyle(nulls=False, built={})
 
     def may_stand_for(self, kind: Kind, data: Any, value: Any) -> bool:
         """The API server may fill in a default only if reading it gives the class's own value."""

@@ -41,10 +41,6 @@ def _refuse_among(known: Collection[str], table: dict[str, Node], location: Loca
             location.fail(f'unknown key {quote(key)}; write "{missing[key.lower()]}"')
 
 
-def is_in_status(location: Location) -> bool:
-    return location.context.is_resource and location.path.partition(".")[0] == "status"
-
-
 def set_absent_to_none(group: Group, layer: Layer, location: Location) -> None:
     """Give None to each optional field that a status lacks, whatever its default is.
 

@@ -11,15 +11,15 @@ from flagkit.base.location import LoadContext, Location
 from flagkit.formats import TOO_MANY, Malformed, Node, to_nodes, too_deep
 from flagkit.load.objects import Object
 from flagkit.model.fields import Setting
+from flagkit.resources.dialect import ResourceDialect, StrictDialect
 
 _HEAD = {"apiVersion", "kind", "metadata"}
 
 
 def resource_location(strict: bool) -> Location:
     """Return the location of a whole resource. Its context has no disk and no variables."""
-    context = LoadContext()
-    context.is_resource, context.is_strict = True, strict
-    return Location(context, verbatim=True)
+    dialect = StrictDialect() if strict else ResourceDialect()
+    return Location(LoadContext(dialect=dialect), verbatim=True)
 
 
 def read_part(part: Setting, data: Any, strict: bool) -> Any:
@@ -38,7 +38,7 @@ def read_part(part: Setting, data: Any, strict: bool) -> Any:
 
 def read_nodes(part: Setting, node: Node, location: Location) -> Any:
     """Read a spec or a status. The problems are left in the location's context."""
-    is_strict_status = part.path == "status" and location.context.is_strict
+    is_strict_status = part.path == "status" and not location.context.dialect.ignores_unknown_keys
     if is_strict_status and isinstance(node.value, dict):
         node = Node(own_entries(part, node.value), line=node.line)
     return part.kind.read(node, location)

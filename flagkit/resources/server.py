@@ -8,6 +8,7 @@ from typing import Any
 
 from flagkit.base.text import listing
 from flagkit.describe.type_info import TypeInfo, choice_values, identity_of
+from flagkit.describe.types import describe_type
 from flagkit.formats import BARE, NUMBER, Node
 from flagkit.kinds import Kind, data_as_text
 from flagkit.kinds.constraints import compile_pattern
@@ -39,19 +40,23 @@ def server_schema(info: TypeInfo) -> dict[str, Any]:
         return {"type": ["object"]}
     if "choices" in info:
         values = choice_values(info)
-        return {"type": sorted({JSON_TYPES.get(type(v), "string") for v in values}), "enum": values}
+        names = {JSON_TYPES.get(type(value), "string") for value in values}
+        return {"type": sorted(names), "enum": values}
     schema = info["schema"] | _MEASURES.get(info.get("measure", ""), {})
     if identity_of(info) == "datetime":
         schema["format"] = "date-time"
     types = schema["type"] if isinstance(schema["type"], list) else [schema["type"]]
     if sorted(types) == ["number", "string"]:  # Kubernetes has only "int or string".
         types = ["integer", "string"]
-    return schema | {"type": types} | ({"minLength": 1} if info.get("is_path") else {})
+    schema["type"] = types
+    if info.get("is_path"):
+        schema["minLength"] = 1
+    return schema
 
 
 @functools.lru_cache(maxsize=1024)
 def _schema_of(kind: Kind) -> dict[str, Any]:
-    return server_schema(kind.describe())
+    return server_schema(describe_type(kind))
 
 
 def server_refusal(kind: Kind, node: Node) -> str | None:
@@ -61,13 +66,10 @@ def server_refusal(kind: Kind, node: Node) -> str | None:
     schema, text = _schema_of(kind), str(node.value)
     found = "string"
     if node.style is NUMBER:
-        is_whole = text.removesuffix(".0").lstrip("-").isdigit()
-        found = "boolean" if text in ("true", "false") else "integer" if is_whole else "number"
+        found = _json_type_of_number(text)
     types = schema["type"]
     if found not in types and not (found == "integer" and "number" in types):
-        advice = "put it in quotes" if "string" in types else "write it without quotes"
-        advice = "write it as a table" if types == ["object"] else advice
-        return f"the API server takes no {found} here; {advice}"
+        return f"the API server takes no {found} here; {_advice(types)}"
     if found != "string":
         return None
     if "enum" in schema and text not in schema["enum"]:
@@ -78,3 +80,16 @@ def server_refusal(kind: Kind, node: Node) -> str | None:
     if not is_too_long and compile_pattern(schema.get("pattern", "")).search(text):
         return None
     return f"the API server does not take this way of writing a {kind.name}"
+
+
+def _json_type_of_number(text: str) -> str:
+    """Return the JSON type of a value that was written without quotes."""
+    if text in ("true", "false"):
+        return "boolean"
+    return "integer" if text.removesuffix(".0").lstrip("-").isdigit() else "number"
+
+
+def _advice(types: list[str]) -> str:
+    if types == ["object"]:
+        return "write it as a table"
+    return "put it in quotes" if "string" in types else "write it without quotes"

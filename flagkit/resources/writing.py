@@ -13,11 +13,11 @@ from flagkit.base.problems import ConfigError, Problem
 from flagkit.base.text import dotted
 from flagkit.formats.numbers import INT64
 from flagkit.formats.writers import unwritable
-from flagkit.kinds import Style, Unwritable
 from flagkit.load.objects import Object
-from flagkit.load.write.instances import StatusStyle
+from flagkit.load.write import Style, Unwritable, write_value
 from flagkit.model.fields import Setting
 from flagkit.resources.compare import KeyPath, differences, path_as_text
+from flagkit.resources.dialect import ServerStyle, StatusStyle
 from flagkit.resources.reading import own_entries, read_part
 from flagkit.values.freeform import merge_patch
 
@@ -25,9 +25,9 @@ from flagkit.values.freeform import merge_patch
 def write_part(part: Setting, instance: Any, nulls: bool) -> dict[str, Any]:
     """Return plain data, or raise ConfigError. `nulls` makes a difference only to a status."""
     if part.path == "status":
-        style: Style = StatusStyle(nulls=nulls, built={}, for_server=True)
+        style: Style = StatusStyle(nulls=nulls, built={})
     else:
-        style = Style(nulls=False, built={}, for_server=True)
+        style = ServerStyle(nulls=False, built={})
     data = _plain_data(part, instance, style)
     _check_reads_back(part, instance, data, "it would be read back as another value")
     is_free_form = not isinstance(part.kind, Object)
@@ -48,7 +48,7 @@ def patch_status(status: Setting, instance: Any, old: Mapping[str, Any]) -> dict
 
 def _plain_data(part: Setting, instance: Any, style: Style) -> dict[str, Any]:
     try:
-        data = part.kind.write(instance, style)
+        data = write_value(part.kind, instance, style)
     except Unwritable as error:
         raise ConfigError([_problem(dotted(part.path, error.path), error.reason)]) from None
     except OverflowError:

@@ -10,7 +10,7 @@ from flagkit.base.disk import Content, Disk, PrivateBytes, Unseen, decode
 from flagkit.base.location import FAILED, LoadContext, Location
 from flagkit.base.redaction import MASK
 from flagkit.formats import Malformed, Node
-from flagkit.kinds.table import STRING
+from flagkit.kinds.scalars import STRING
 from flagkit.model import Program
 from flagkit.sources import Given, Private, Source, Unknown, part_of
 from flagkit.sources.env import VariableReader

@@ -25,7 +25,7 @@ class _KeyReader:
 
     def __init__(self, location: Location) -> None:
         self.root = location.path  # The path of the object that the table is, if it is one.
-        self.context = location.context
+        self.dialect = location.context.dialect
         self.found: list[Given] = []
         self.has_dotted_keys = False
 
@@ -41,10 +41,15 @@ class _KeyReader:
                 continue
             is_known = folded in keys
             binding = keys.get(folded, removed)
-            if self.context.is_resource and binding and binding.field and binding.field.key != key:
+            if (
+                self.dialect.has_exact_keys
+                and binding
+                and binding.field
+                and binding.field.key != key
+            ):
                 binding = None
             if binding is None:
-                self._unknown(keys, key, location.at(location.path, location.key, node.line))
+                self._refuse_unknown(keys, key, location.at(location.path, location.key, node.line))
                 continue
 
             inside = self._location_of(binding, is_known, key, node, location)
@@ -58,7 +63,7 @@ class _KeyReader:
 
     def _nest(self, keys: Bindings, key: str, node: Node) -> dict[str, Node] | None:
         """Turn `leader.lease: 30s` into `leader: {lease: 30s}`, if `leader` is a section."""
-        if self.context.is_resource:
+        if self.dialect.has_exact_keys:
             return None
         outer = ""
         for part in key.split(".", limits.DEPTH)[:-1]:  # A section's own key may hold a dot.
@@ -69,8 +74,8 @@ class _KeyReader:
                 return {outer: Node({key[len(outer) + 1 :]: node}, line=node.line)}
         return None
 
-    def _unknown(self, keys: Bindings, key: str, location: Location) -> None:
-        if not self.context.drops_unknown_keys:
+    def _refuse_unknown(self, keys: Bindings, key: str, location: Location) -> None:
+        if not self.dialect.ignores_unknown_keys:
             from flagkit.sources.unknown import refuse_key
 
             refuse_key(key, keys, location)
@@ -97,12 +102,13 @@ class _KeyReader:
         location: Location,
         removed: Binding | None,
     ) -> None:
-        field, is_resource = binding.field, self.context.is_resource
-        if node.style is BLANK or (is_resource and node.value is None and _must_choose(field)):
+        field, dialect = binding.field, self.dialect
+        is_dropped = dialect.null_is_missing and node.value is None and _must_choose(field)
+        if node.style is BLANK or is_dropped:
             return
         has_keys = binding.role == "table" or (binding.keys and is_known)
         if isinstance(node.value, dict) and has_keys:
-            if is_resource and field and field.optional:
+            if dialect.empty_table_switches_on and field and field.optional:
                 self.found.append(Given(binding, node, location))
             if binding.role == "removed":
                 removed = binding
@@ -111,7 +117,7 @@ class _KeyReader:
             self.read(binding.keys or {}, node.value, location, removed)
         elif binding.role != "table" or node.value is None:
             self.found.append(Given(binding, node, location))
-        elif node.value == "" and field and field.optional and not is_resource:
+        elif node.value == "" and field and field.optional and dialect.text_can_mean_none:
             self.found.append(Given(binding, Node(None), location))
         else:
             location.fail(f"expected a table of settings, but found {node.shape}")

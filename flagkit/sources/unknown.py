@@ -20,6 +20,8 @@ from flagkit.model import (
 )
 from flagkit.sources import Private
 
+_END = ""  # In a tree of characters, this key holds the name that ends there.
+
 
 def find_removed(name: str, table: NameTable) -> Binding | None:
     """Return the removed setting or section that an unknown flag or variable belongs to."""
@@ -40,7 +42,8 @@ def refuse_flag(word: str, flags: NameTable, context: LoadContext) -> None:
     if isinstance(word, Private) and not word.public.startswith(name):
         Location(context, "flag", MASK).fail("unknown flag; see --help")
         return
-    if fold_flag(name) in flags.bindings and word[len(name) : len(name) + 1] not in ("", "="):
+    rest = word.removeprefix(name)
+    if fold_flag(name) in flags.bindings and rest and not rest.startswith("="):
         hint = f"; the flag and its value are one argument here, so write {name}=VALUE"
     else:
         long_flags = (flag for flag in offered(flags.bindings) if flag.startswith("--"))
@@ -48,7 +51,8 @@ def refuse_flag(word: str, flags: NameTable, context: LoadContext) -> None:
             context.report.suggest("--" + fold_flag(name).lstrip("-"), long_flags) or "; see --help"
         )
     if not word.startswith("--"):  # Show one letter, because the rest may be a value.
-        name = "-" + next((c for c in name[1:] if "-" + c not in flags.bindings), name[1:2])
+        unknown = [letter for letter in name[1:] if "-" + letter not in flags.bindings]
+        name = "-" + unknown[0] if unknown else name[:2]
     Location(context, "flag", shorten(name)).fail(f"unknown flag{hint}")
 
 
@@ -82,7 +86,7 @@ class NearMisses:
             node = self._root
             for character in name:
                 node = node.setdefault(character, {})
-            node[""] = name  # A name ends here.
+            node[_END] = name
 
     def of(self, word: str) -> list[str]:
         """Return the names, with the nearest first."""
@@ -93,16 +97,19 @@ class NearMisses:
             here, following = word[at : at + 1], word[at + 1 : at + 2]
             if here and here in node:
                 waiting.append((node[here], at + 1, edits))
-            elif not here and "" in node and (edits < 2 or max(at, len(node[""])) >= 10):
-                found.append((edits, node[""]))
+            elif not here and _END in node:
+                name = node[_END]
+                if edits < 2 or max(len(word), len(name)) >= 10:
+                    found.append((edits, name))
             if edits == 2:
                 continue
-            children = [child for character, child in node.items() if character]
-            steps = [(child, at) for child in children]
+            children = [child for character, child in node.items() if character != _END]
+            steps = [(child, at) for child in children]  # The word lacks a character.
             if here:
-                steps += [(node, at + 1), *((child, at + 1) for child in children)]
+                steps.append((node, at + 1))  # It has one too many.
+                steps += [(child, at + 1) for child in children]  # It has a wrong one.
             if following and here in node.get(following, ()):
-                steps.append((node[following][here], at + 2))
+                steps.append((node[following][here], at + 2))  # It has two the wrong way round.
             waiting += [(child, position, edits + 1) for child, position in steps]
         return list(dict.fromkeys(name for _, name in sorted(found)))
 
@@ -121,7 +128,7 @@ def refuse_key(key: str, keys: Bindings, location: Location) -> None:
 def _advice_on_key(key: str, name: str, keys: Bindings, context: LoadContext) -> str:
     if "\xa0" in key:
         return f"; it has {NO_BREAK_SPACE}"
-    if context.is_resource and (known := keys.get(fold_key(key))) and known.field:
+    if context.dialect.has_exact_keys and (known := keys.get(fold_key(key))) and known.field:
         return f'; write "{known.field.key}"'
     if fold_key(name) in keys:
         return "; it runs on into other text or spaces; check the colon and the space after it"
@@ -135,14 +142,19 @@ def _advice_on_key(key: str, name: str, keys: Bindings, context: LoadContext) ->
         if inner and binding.field and binding.is_offered:
             return f'; did you mean "{inner[0]}", nested under "{binding.field.key}"?'
     here = _spellings(keys)
-    listed = f"; the keys here are {listing(here, 'and')}" if 0 < len(here) <= 12 else "; remove it"
-    return context.report.suggest(name, here, '"{}"') or listed
+    if suggestion := context.report.suggest(name, here, '"{}"'):
+        return suggestion
+    return f"; the keys here are {listing(here, 'and')}" if 0 < len(here) <= 12 else "; remove it"
 
 
 def _spellings(keys: Bindings) -> list[str]:
     """Return the offered keys as the docs write them."""
-    return [
-        (b.setting.file_key if b.setting and b.role == "file" else b.field.key) or ""
-        for b in keys.values()
-        if b.field and b.is_offered
-    ]
+    spellings = []
+    for binding in keys.values():
+        if not (binding.field and binding.is_offered):
+            continue
+        if binding.setting and binding.role == "file":
+            spellings.append(binding.setting.file_key or "")
+        else:
+            spellings.append(binding.field.key or "")
+    return spellings

@@ -1,25 +1,38 @@
-"""Loading in reverse: writes an instance as the table that would load as that instance."""
+"""Writes an instance as the table that would load as that instance."""
 
 from __future__ import annotations
 
 import copy
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from attrs import NOTHING
 
 from flagkit.base.problems import DeclarationError
 from flagkit.base.redaction import MASK
 from flagkit.base.text import dotted
-from flagkit.kinds import Kind, Style, Unwritable, copy_containers, find_unfilled_template
+from flagkit.kinds import Kind, copy_containers
 from flagkit.kinds.containers import List
+from flagkit.kinds.leftovers import find_unfilled_template
 from flagkit.load.secrets import holds_secret
+from flagkit.load.write.style import Style, Unwritable
+from flagkit.load.write.values import ValueWriter
 from flagkit.model import defaults
 from flagkit.model.attributes import Arguments, construct, may_rewrite_fields, same
 from flagkit.model.fields import Command, Group, Section, Setting
 
+if TYPE_CHECKING:
+    from flagkit.load.objects import Object
 
-class StatusStyle(Style):
-    """The style of a resource's status. There, an optional field that is left out is None."""
+
+class Writer(ValueWriter):
+    """Writes any value, objects too."""
+
+    def _write_object(self, kind: Object, value: Any) -> dict[str, Any]:
+        return write_instance(kind.group, value, NOTHING, self.style)
+
+    def _patch_object(self, kind: Object, base: Any, value: Any) -> dict[str, Any]:
+        base = base if kind.holds(base) else NOTHING
+        return write_instance(kind.group, value, base, self.style, merging=True)
 
 
 def write_instance(
@@ -40,7 +53,7 @@ def write_instance(
         if same(instance, base):
             return {}
         raise Unwritable("the arguments of its default instance cannot be recovered") from None
-    return _Writer(instance, values, default_arguments, style, merging).table(group)
+    return _TableWriter(instance, values, default_arguments, style, merging).table(group)
 
 
 def masked(field: Setting | Section, value: Any) -> str:
@@ -64,11 +77,11 @@ def _for_people(group: Group, instance: Any, style: Style) -> dict[str, Any]:
         if value is not None and field.private:
             table[field.key] = masked(field, value)
         elif isinstance(field, Setting):
-            table[field.key] = field.kind.write(value, style)
+            table[field.key] = Writer(style).write(field.kind, value)
         elif isinstance(value, field.cls):
             table[field.key] = _for_people(field, value, style)
-        else:
-            table[field.key] = value and str(value)
+        else:  # The section is off, or a converter has made something else of it.
+            table[field.key] = None if value is None else str(value)
     return table
 
 
@@ -83,10 +96,13 @@ def _values_that_went_in(
     rewrites = may_rewrite_fields(type(instance))
     if not defaults.changes_its_arguments(group, type(instance)):
         return final
-    if style.for_server and _is_made_of(group, instance, final):
+    if not style.is_for_file and _is_made_of(group, instance, final):
         return final
-    record = (style.built or {}).get(id(instance))
-    arguments: Arguments = record[1] if record else defaults.arguments_of(group, instance)
+    arguments: Arguments
+    if style.built and id(instance) in style.built:
+        _, arguments = style.built[id(instance)]
+    else:
+        arguments = defaults.arguments_of(group, instance)
 
     values = {}
     for field in group.fields:
@@ -116,8 +132,11 @@ def _is_made_of(group: Group, instance: Any, values: dict[str, Any]) -> bool:
         again = construct(arguments)
     except Exception:
         return False
-    names = ((field, field.attribute.name) for field in group.fields)
-    return all(_holds(f, values[n]) and same(getattr(again, n), values[n]) for f, n in names)
+    for field in group.fields:
+        value = values[field.attribute.name]
+        if not (_holds(field, value) and same(getattr(again, field.attribute.name), value)):
+            return False
+    return True
 
 
 def _holds(field: Setting | Section, value: Any) -> bool:
@@ -145,7 +164,7 @@ def _is_default(
     return same(value, default)
 
 
-class _Writer:
+class _TableWriter:
     """Writes one instance.
 
     `default_arguments` has the values of its default instance, if it has one.
@@ -183,39 +202,43 @@ class _Writer:
 
     def _field(self, field: Setting | Section, value: Any) -> Any:
         """Return the field's data, or NOTHING to leave it out."""
-        for_file = not self.style.for_server
-        if field.key is None or (field.private and for_file):
+        is_for_file = self.style.is_for_file
+        if field.key is None or (field.private and is_for_file):
             return self._leave_out(field, value)
-        if for_file and self._would_only_warn(field, value):
+        if is_for_file and self._would_only_warn(field, value):
             return NOTHING
         if value is None:
-            return None if self.style.nulls or not self._is_none_anyway(field) else NOTHING
+            needs_null = self.style.nulls or not self._is_none_anyway(field)
+            return None if needs_null else NOTHING
         if isinstance(field, Section):
             return self._section(field, value)
+        return self._setting(field, value)
 
-        kind, left_out = field.kind, self.style.left_out
-        before = len(left_out)
-        style = self.style
-        private_parts = style.private_parts
-        if style.for_server and _holds_list(kind):
-            # A patch replaces a list whole, so a null inside it has nothing to clear.
-            style = copy.copy(style)
-            style.nulls = False
-        if field.merges or (self.merging and kind.is_table):
-            data = kind.write_patch(self._default(field), value, style)
+    def _setting(self, setting: Setting, value: Any) -> Any:
+        kind = setting.kind
+        # A style of its own collects what is left out of this setting, and what is private in it.
+        style = copy.copy(self.style)
+        style.left_out, style.private_parts = [], 0
+        if not style.is_for_file and _holds_list(kind):
+            style.nulls = False  # A patch replaces a list whole, so no null in it clears anything.
+        if setting.merges or (self.merging and kind.is_table):
+            data = Writer(style).patch(kind, self._default(setting), value)
         else:
-            data = kind.write(value, style)
-        # Put this setting's path in front of what was left out of the objects inside it.
-        left_out[before:] = [f"{field.path}[].{path}".rstrip(".") for path in left_out[before:]]
-        if not for_file:
-            return data
-        if style.private_parts > private_parts:
-            # With this setting left out, the object around it has no private part any more.
-            style.private_parts = private_parts
-            return self._leave_out(field, value)
-        if isinstance(data, str) and not field.options.verbatim and find_unfilled_template(data):
-            return NOTHING if same(value, self._default(field)) else data
+            data = Writer(style).write(kind, value)
+
+        for inner in style.left_out:
+            self.style.left_out.append(dotted(f"{setting.path}[]", inner))
+        if style.private_parts:
+            return self._leave_out(setting, value)
+        if style.is_for_file and self._is_template_by_default(setting, value, data):
+            return NOTHING
         return data
+
+    def _is_template_by_default(self, setting: Setting, value: Any, data: Any) -> bool:
+        """A default may hold what looks like an unfilled template. A file may not."""
+        if not isinstance(data, str) or setting.options.verbatim:
+            return False
+        return bool(find_unfilled_template(data)) and same(value, self._default(setting))
 
     def _section(self, section: Section, value: Any) -> dict[str, Any]:
         if not isinstance(value, section.cls):
@@ -223,9 +246,10 @@ class _Writer:
         default = self._default(section)
         base = default if section.holds(default) else NOTHING
         table = write_instance(section, value, base, self.style, self.merging)
-        # Only a setting switches an optional section on, or makes it win its exclusive group.
-        is_off = default is None and not (self.style.for_server or _sets_something(table))
-        if is_off and not self.style.nulls:
+        # In a file, only a setting switches an optional section on, or makes it win its exclusive
+        # group. If no other setting is written, the nulls have to be.
+        would_be_off = default is None and self.style.is_for_file and not _sets_something(table)
+        if would_be_off and not self.style.nulls:
             with_nulls = copy.copy(self.style)
             with_nulls.nulls = True
             table = write_instance(section, value, base, with_nulls, self.merging)
@@ -241,20 +265,22 @@ class _Writer:
 
     def _would_only_warn(self, field: Setting | Section, value: Any) -> bool:
         """A deprecated field at its default is left out, unless it may switch its section on."""
-        if not field.deprecated or any(f.optional for f in field.lineage() if f is not field):
+        if not field.deprecated or field.options.exclusive:
             return False
-        return not field.options.exclusive and same(value, self._default(field))
+        if any(outer.optional for outer in field.lineage() if outer is not field):
+            return False
+        return same(value, self._default(field))
 
     def _is_none_anyway(self, field: Setting | Section) -> bool:
-        if isinstance(self.style, StatusStyle) and field.optional and not self.merging:
+        """Say whether the field would load as None, if the table left it out."""
+        if self.style.absent_is_none and field.optional and not self.merging:
             return True
-        shows_all = self.style.for_server
-        rivals = [
-            rival for rival in field.rivals() if rival.key and (shows_all or not rival.private)
-        ]
-        values = [self.values.get(rival.attribute.name) for rival in rivals]
-        is_displaced = any(value is not None and value is not False for value in values)
-        return is_displaced or self._default(field) is None
+        for rival in field.rivals():
+            is_written = rival.key and not (rival.private and self.style.is_for_file)
+            value = self.values.get(rival.attribute.name)
+            if is_written and value is not None and value is not False:
+                return True  # The rival switches this field off.
+        return self._default(field) is None
 
 
 def _holds_list(kind: Kind) -> bool:
@@ -263,4 +289,4 @@ def _holds_list(kind: Kind) -> bool:
 
 
 def _sets_something(table: dict[str, Any]) -> bool:
-    return any(not isinstance(v, dict) or _sets_something(v) for v in table.values())
+    return any(not isinstance(item, dict) or _sets_something(item) for item in table.values())
