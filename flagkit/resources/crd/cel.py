@@ -7,38 +7,66 @@ The figures follow k8s.io/apiserver/pkg/cel, and the tests check them against a 
 
 from __future__ import annotations
 
+import functools
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
+
+import attrs
 
 Schema = dict[str, Any]
 
+ANYTHING = "x-kubernetes-preserve-unknown-fields"
 RULES = "x-kubernetes-validations"
 UNCHECKED = "unchecked"  # Until the CRD is finished, this key has what the server cannot check.
 
 _RULE_BUDGET = 10_000_000
 _CRD_BUDGET = 100_000_000
 _REQUEST_BYTES = 3 * 1024 * 1024
-_KEYWORDS = {
-    *("true", "false", "null", "in", "as", "break", "const", "continue", "else", "for", "function"),
-    *("if", "import", "let", "loop", "package", "namespace", "return", "var", "void", "while"),
-}
+
+# A rule cannot name a key that is a word of CEL, or that has certain characters, unless escaped.
+_KEYWORDS = [
+    "true",
+    "false",
+    "null",
+    "in",
+    "as",
+    "break",
+    "const",
+    "continue",
+    "else",
+    "for",
+    "function",
+    "if",
+    "import",
+    "let",
+    "loop",
+    "package",
+    "namespace",
+    "return",
+    "var",
+    "void",
+    "while",
+]
 _ESCAPES = {"__": "__underscores__", ".": "__dot__", "-": "__dash__", "/": "__slash__"}
 
 
+@attrs.frozen
 class Test:
-    """A CEL expression that is true or false, and its cost."""
+    """A CEL expression that is true or false, and its cost. Combine them with &, | and ~."""
 
-    def __init__(self, text: str, cost: int, joint: str = "") -> None:
-        self.text = text
-        self.cost = cost
-        self.joint = joint  # The outermost operator, if it is && or ||.
+    text: str
+    cost: int
+    joint: str = ""  # This is the outermost operator, if that is && or ||.
 
     def _join(self, other: Test, joint: str) -> Test:
-        texts = (t.text if t.joint in ("", joint) else f"({t.text})" for t in (self, other))
-        return Test(f" {joint} ".join(texts), self.cost + other.cost, joint)
+        text = f"{self._as_operand(joint)} {joint} {other._as_operand(joint)}"
+        return Test(text, self.cost + other.cost, joint)
+
+    def _as_operand(self, joint: str) -> str:
+        return self.text if self.joint in ("", joint) else f"({self.text})"
 
     def __and__(self, other: Test) -> Test:
         return self._join(other, "&&")
@@ -51,7 +79,16 @@ class Test:
         return Test(f"!{self.text}" if is_call else f"!({self.text})", self.cost + 1)
 
 
+def all_of(tests: Iterable[Test]) -> Test:
+    return functools.reduce(Test.__and__, tests)
+
+
+def any_of(tests: Iterable[Test]) -> Test:
+    return functools.reduce(Test.__or__, tests)
+
+
 def literal(value: object) -> str:
+    """Write a value in CEL. Text that needs no escapes gets single quotes, which read better."""
     text = json.dumps(value, ensure_ascii=False)
     is_plain = isinstance(value, str) and text[1:-1] == value and "'" not in value
     return f"'{value}'" if is_plain else text
@@ -70,12 +107,13 @@ def has(name: str) -> Test:
 
 
 def compare(name: str, operator: str, value: object) -> Test:
-    size = len(str(value).encode()) if isinstance(value, str) else 1
+    size = len(value.encode()) if isinstance(value, str) else 1
     return Test(f"{name} {operator} {literal(value)}", 2 + max(1, math.ceil(size / 10)))
 
 
 def every_key(test: Test, schema: Schema) -> Test:
-    """`test` is of a key called k."""
+    """Apply a test to each key of a map. The test calls the key `k`."""
+    # With no limit, the server assumes a request that is full of the shortest entries.
     entries = schema.get("maxProperties", _REQUEST_BYTES // 7)
     return Test(f"self.all(k, {test.text})", 2 + entries * (3 + test.cost))
 
@@ -96,47 +134,78 @@ def is_visible(schema: Schema) -> bool:
     return has_type and (not inner or is_visible(inner))
 
 
+@attrs.frozen
+class _Place:
+    """One part of the whole schema."""
+
+    path: str
+    schema: Schema
+    limit: int | None  # A resource may hold it this many times. None means that there is no limit.
+
+    def most_occurrences(self) -> int:
+        if self.limit is not None:
+            return self.limit
+        # The server then assumes a request that is full of such values, with commas between them.
+        return _REQUEST_BYTES // (_fewest_bytes(self.schema) + 1)
+
+
 def fit_to_budget(root: Schema) -> list[str]:
     """Keep the cheapest rules that fit. Return a notice for each thing that is not checked."""
-    parts = list(_walk(root, "", 1))
-    rules = [
-        (rule.pop("cost") * (times or _REQUEST_BYTES // (_fewest_bytes(schema) + 1)), rule, schema)
-        for _, schema, times in parts
-        for rule in schema.get(RULES, ())
-    ]
+    places = list(_places_in(root, "", 1))
+    rules = []
+    for place in places:
+        for rule in place.schema.get(RULES, ()):
+            cost = rule.pop("cost") * place.most_occurrences()
+            rules.append((cost, rule, place.schema))
+
     left = _CRD_BUDGET
     for cost, rule, schema in sorted(rules, key=lambda row: row[0]):
         if cost <= min(left, _RULE_BUDGET):
             left -= cost
-            continue
-        schema[RULES] = [other for other in schema[RULES] if other is not rule]
-        leave_unchecked(
-            schema,
-            f'the rule "{rule["message"]}", which would cost too much; '
-            "a max_length on each list and map on this path would bring it back",
-        )
-        if not schema[RULES]:
-            del schema[RULES]
-    return [f"{path}: {what}" for path, schema, _ in parts for what in schema.pop(UNCHECKED, ())]
+        else:
+            _drop_rule(schema, rule)
+
+    notices = []
+    for place in places:
+        for what in place.schema.pop(UNCHECKED, ()):
+            notices.append(f"{place.path}: {what}")
+    return notices
 
 
-def _walk(schema: Schema, path: str, times: int) -> Iterator[tuple[str, Schema, int]]:
-    """Yield each part, and how often a resource may hold it. That is 0 if there is no limit."""
-    yield path.lstrip("."), schema, times
+def _drop_rule(schema: Schema, rule: dict[str, Any]) -> None:
+    schema[RULES] = [other for other in schema[RULES] if other is not rule]
+    if not schema[RULES]:
+        del schema[RULES]
+    leave_unchecked(
+        schema,
+        f'the rule "{rule["message"]}", which would cost too much; '
+        "a max_length on each list and map on this path would bring it back",
+    )
+
+
+def _places_in(schema: Schema, path: str, limit: int | None) -> Iterator[_Place]:
+    yield _Place(path.lstrip("."), schema, limit)
     for key, inner in schema.get("properties", {}).items():
-        yield from _walk(inner, f"{path}.{key}", times)
-    for key, limit in ("items", "maxItems"), ("additionalProperties", "maxProperties"):
+        yield from _places_in(inner, f"{path}.{key}", limit)
+    for key, length_key in [("items", "maxItems"), ("additionalProperties", "maxProperties")]:
         if key in schema:
-            most = max(schema[limit], 1) if limit in schema else 0
-            yield from _walk(schema[key], f"{path}[]", times * most)
+            inner_limit = None
+            if limit is not None and length_key in schema:
+                inner_limit = limit * max(schema[length_key], 1)
+            yield from _places_in(schema[key], f"{path}[]", inner_limit)
 
 
 def _fewest_bytes(schema: Schema) -> int:
+    """Return at most the size that the server assumes for the shortest JSON of a value."""
     if schema.get("type") not in ("object", "string", "array"):
         return 1
-    required = (key for key in schema.get("required", ()) if is_visible(schema["properties"][key]))
-    return 2 + sum(len(key) + 5 for key in required if member(key))
+    size = len("{}")
+    for key in schema.get("required", ()):
+        if visible_name(schema, key):
+            size += len(key) + len('"":0,')
+    return size
 
 
 def visible_name(schema: Schema, key: str) -> str | None:
+    """Return how a rule names a key of this object, or None if no rule can look at it."""
     return member(key) if is_visible(schema["properties"][key]) else None

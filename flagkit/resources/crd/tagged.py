@@ -1,21 +1,25 @@
-"""A tagged union in a CRD. That has one schema for each key, so rules tie the keys to the tags."""
+"""A tagged union in a CRD.
+
+A CRD has only one schema for each key of an object. So the union becomes one object with the keys
+of all its members, and rules tie each key to the tags that it belongs to.
+"""
 
 from __future__ import annotations
 
-import functools
 import math
-import operator
 from collections.abc import Sequence
 from typing import Any
 
+import attrs
+
 from flagkit.base.text import listing
-from flagkit.describe.info import GroupInfo
+from flagkit.describe.info import GroupInfo, SettingInfo
 from flagkit.describe.type_info import TypeInfo
 from flagkit.kinds import data_as_text
 from flagkit.resources.crd import cel
-from flagkit.resources.crd.cel import Schema, Test, visible_name
+from flagkit.resources.crd.cel import ANYTHING, Schema, Test, visible_name
 from flagkit.resources.crd.values import (
-    ANYTHING,
+    NUMBER_CHECKS,
     about,
     nullable,
     single,
@@ -24,11 +28,9 @@ from flagkit.resources.crd.values import (
     with_types,
 )
 
+# This bounds the cost of a rule on text whose length has no limit.
 _COST_WITH_ANY_TEXT = 1_000_000
-_VALUE_CHECKS = {
-    *("enum", "pattern", "minLength", "maxLength", "multipleOf"),
-    *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"),
-}
+_VALUE_CHECKS = {"enum", "pattern", "minLength", "maxLength", *NUMBER_CHECKS}
 
 
 def tagged_union(info: TypeInfo, groups: Sequence[GroupInfo], members: list[Schema]) -> Schema:
@@ -51,37 +53,49 @@ def tagged_union(info: TypeInfo, groups: Sequence[GroupInfo], members: list[Sche
 
     help = members[0]["properties"][tag].get("description", "")
     schema = {"type": "object", "required": [tag], "properties": {tag: about(help) | tag_schema}}
-    owners: dict[str, list[_Member]] = {}
-    for group, member, tags in zip(groups, members, info["tags"], strict=True):
-        own = _Member(group, member, tag, name, tags)
-        for key in (key for key in member["properties"] if key != tag):
-            owners.setdefault(key, []).append(own)
+    owners: dict[str, list[_Member]] = {}  # These are the members that have each key.
+    for group, own_schema, tags in zip(groups, members, info["tags"], strict=True):
+        settings = {setting["key"]: setting for setting in group["settings"] if "key" in setting}
+        member = _Member(settings, own_schema, tag, name, tags)
+        for key in own_schema["properties"]:
+            if key != tag:
+                owners.setdefault(key, []).append(member)
+
+    members_with_keys: list[_Member] = []
     for key, sharing in owners.items():
         schema["properties"][key] = _shared_key(schema, key, sharing)
-        if len(sharing) < len(members) and (inner := visible_name(schema, key)):
-            is_owner = functools.reduce(operator.or_, (member.is_chosen for member in sharing))
-            words = listing(member.words for member in sharing)
-            cel.add_rule(schema, ~cel.has(inner) | is_owner, f"{key} is only for the {tag} {words}")
-    for own in dict.fromkeys(member for sharing in owners.values() for member in sharing):
-        own.add_rules_to(schema)
+        key_name = visible_name(schema, key)
+        if key_name and len(sharing) < len(members):
+            is_allowed = cel.any_of(member.is_chosen for member in sharing)
+            message = f"{key} is only for the {tag} {listing(member.words for member in sharing)}"
+            cel.add_rule(schema, ~cel.has(key_name) | is_allowed, message)
+        members_with_keys += [member for member in sharing if member not in members_with_keys]
+    for member in members_with_keys:
+        member.add_rules_to(schema)
     return schema
 
 
+@attrs.frozen(eq=False)
 class _Member:
-    """One class of a tagged union. `name` is what the rules call the tag."""
+    """One class of a tagged union."""
 
-    def __init__(self, group: GroupInfo, schema: Schema, tag: str, name: str, values: list[Any]):
-        self.settings = {s["key"]: s for s in group["settings"] if "key" in s}
-        self.schema = schema
-        self.tag = tag
-        self.values = values
-        self.words = listing(map(data_as_text, values))
-        self.is_chosen = functools.reduce(
-            operator.or_, (cel.compare(name, "==", v) for v in values)
-        )
-        self.is_not_chosen = functools.reduce(
-            operator.and_, (cel.compare(name, "!=", v) for v in values)
-        )
+    settings: dict[str, SettingInfo]  # They are listed by key.
+    schema: Schema  # This is the schema that it would have alone.
+    tag: str
+    tag_in_rules: str
+    values: list[Any]  # These values of the tag choose it.
+
+    @property
+    def words(self) -> str:
+        return listing(map(data_as_text, self.values))
+
+    @property
+    def is_chosen(self) -> Test:
+        return cel.any_of(cel.compare(self.tag_in_rules, "==", value) for value in self.values)
+
+    @property
+    def is_not_chosen(self) -> Test:
+        return cel.all_of(cel.compare(self.tag_in_rules, "!=", value) for value in self.values)
 
     def add_check(self, union: Schema, check: Schema) -> None:
         """Make the server apply a part of OpenAPI only where this member is chosen."""
@@ -89,7 +103,10 @@ class _Member:
         union["allOf"] = [*union.get("allOf", ()), {"anyOf": [check, other]}]
 
     def add_rules_to(self, union: Schema) -> None:
-        for key in (key for key in self.schema.get("required", ()) if key != self.tag):
+        """Make the union require and check what this member does, where it is chosen."""
+        for key in self.schema.get("required", ()):
+            if key == self.tag:
+                continue
             name = visible_name(union, key)
             if name and "nullable" not in union["properties"][key]:
                 message = f"{key} is required for the {self.tag} {self.words}"
@@ -111,7 +128,7 @@ def _shared_key(union: Schema, key: str, members: list[_Member]) -> Schema:
     schemas = [member.schema["properties"][key] for member in members]
     is_nullable = any("nullable" in schema for schema in schemas)
     merged = about(schemas[0].get("description", ""))
-    if all(_essence(schema) == _essence(schemas[0]) for schema in schemas):
+    if all(_comparable(schema) == _comparable(schemas[0]) for schema in schemas):
         merged |= {name: part for name, part in schemas[0].items() if name != "default"}
         return nullable(merged) if is_nullable else merged
 
@@ -135,11 +152,14 @@ def _shared_key(union: Schema, key: str, members: list[_Member]) -> Schema:
 
 def _narrow(union: Schema, key: str, merged: Schema, member: _Member, info: TypeInfo) -> None:
     """Hold a shared key to one member's own type and constraints, where that member is chosen."""
-    name, types = cel.member(key) or "", types_of(info)
+    name = cel.member(key)
+    assert name is not None
+    types = types_of(info)
     own = single(info, name)
     checks = {keyword: limit for keyword, limit in own.items() if keyword in _VALUE_CHECKS}
     is_int_or_string = "type" not in merged
-    # These checks may not name a type. So each shuts the other type out by a test that none passes.
+    # The server allows no `type` in such a check. So the wrong type is refused by limits that apply
+    # only to that type, and that no value can meet.
     if is_int_or_string and types == ["integer"]:
         checks |= {"minLength": 1, "maxLength": 0}
     elif is_int_or_string and types == ["string"]:
@@ -159,14 +179,16 @@ def _narrow(union: Schema, key: str, merged: Schema, member: _Member, info: Type
         cel.leave_unchecked(merged, what)
 
 
-def _essence(schema: Schema, is_outermost: bool = True) -> Schema:
+def _comparable(schema: Schema, is_outermost: bool = True) -> Schema:
     """Return a schema without what two members may differ in, and still share it."""
     dropped = ("description", "default", "nullable") if is_outermost else ("description",)
     kept = {key: part for key, part in schema.items() if key not in dropped}
     kept = with_enum_inside(kept)
     for key in ("items", "additionalProperties"):
         if key in kept:
-            kept[key] = _essence(kept[key], False)
+            kept[key] = _comparable(kept[key], is_outermost=False)
     if "properties" in kept:
-        kept["properties"] = {k: _essence(p, False) for k, p in kept["properties"].items()}
+        kept["properties"] = {
+            k: _comparable(p, is_outermost=False) for k, p in kept["properties"].items()
+        }
     return kept
