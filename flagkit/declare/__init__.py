@@ -11,7 +11,13 @@ from attrs import NOTHING
 from flagkit.base.problems import DeclarationError
 from flagkit.declare import checks, names
 from flagkit.declare.checks import Fault
-from flagkit.declare.hints import Hooked, deferred_annotations, unwrap
+from flagkit.declare.hints import (
+    Hooked,
+    deferred_annotations,
+    is_made_of_classes,
+    split_flag,
+    unwrap,
+)
 from flagkit.declare.kinds import Kinds
 from flagkit.kinds import Kind
 from flagkit.model import Bindings, Options, Program
@@ -44,6 +50,7 @@ class Inspector:
         self._naming = Naming(key_style)
         self._naming.hides_by_name = hides_by_name
         self.kinds = Kinds(self._object_kind, hooked)
+        self._kind_by_type: dict[Any, Kind] = {}
         self._objects: dict[type, Kind] = {}
         self._shapes: dict[type, tuple[Group, Bindings]] = {}
 
@@ -98,6 +105,15 @@ class Inspector:
         self, parent: Group, attribute: Attribute, annotation: Any
     ) -> Sequence[Setting | Section]:
         """Return the one field that an attribute makes, or none, or a field for each command."""
+        # A program has many fields but few types, so each type is taken apart only once.
+        field_type, flag = split_flag(annotation)
+        try:
+            kind = self._kind_by_type.get(field_type)
+        except TypeError:  # Another package's metadata cannot be hashed.
+            kind = None
+        if kind and not flag.given:
+            return [Setting(parent, attribute, flag, kind.optional, kind)]
+
         hint = unwrap(annotation, attribute.owner, self.kinds.hooked)
         options = hint.options
         if options.skip:
@@ -118,8 +134,11 @@ class Inspector:
 
         # A Sequence takes the class of its default, so that the two can be equal.
         is_sequence = not kind.flat and getattr(hint.bare, "__origin__", None) is abc.Sequence
-        if is_sequence and _has_list_as_default(attribute):
-            kind = kind.but(make=list)
+        if is_sequence:
+            if _has_list_as_default(attribute):
+                kind = kind.but(make=list)
+        elif not (flag.given or self.kinds.hooked) and is_made_of_classes(field_type):
+            self._kind_by_type[field_type] = kind
         return [Setting(parent, attribute, options, hint.optional, kind)]
 
 

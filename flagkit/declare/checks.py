@@ -143,6 +143,12 @@ def check_defaults(group: Group, base: Any) -> None:
     for field in group.fields:
         attribute = field.attribute
         default = attribute.default if base is NOTHING else getattr(base, attribute.name)
+        if (
+            isinstance(field, Setting)
+            and type(default) is field.kind.cls
+            and not (field.options.given or field.kind.constraints)
+        ):
+            continue  # It has exactly its type, and there is no other rule to break.
         is_unset = default is NOTHING or (default is None and field.optional)
         if not is_unset and not isinstance(field, Command):
             _check_default(field, default, is_converted=base is not NOTHING)

@@ -69,7 +69,7 @@ class ExactNames:
             raise self._error(f"the prefix {old} can only be renamed; list each removed variable")
         binding = Binding("removed", old=old, note=reason)
         if not old.startswith("-"):
-            names.add_all(self.index.variables.bindings, [(old, binding)], "variable")
+            names.add(self.index.variables.bindings, old, binding, "variable")
             return
         flag = fold_flag(old)
         for table in self.tables.values():
@@ -108,9 +108,9 @@ class ExactNames:
         if not old.startswith("--"):
             spelled = [(old, names.short_binding(setting))]
         elif setting.has_file:
-            spelled = names.flags_of(setting, fold_flag(old).removesuffix("-file"))
+            spelled = long_flags(setting, fold_flag(old).removesuffix("-file"))
         else:
-            spelled = names.flags_of(setting, fold_flag(old))
+            spelled = long_flags(setting, fold_flag(old))
         table = self.tables[setting.command]
         for flag, current in spelled:
             use = _current_name(setting)
@@ -126,10 +126,12 @@ class ExactNames:
     def _add_variable(self, old: str, setting: Setting) -> None:
         stem = old.removesuffix("_FILE") if setting.has_file else old
         now = setting.usable_variables  # They are in the same order as the old ones.
-        for position, (variable, current) in enumerate(names.variables_of(setting, stem)):
+        for position, (variable, current) in enumerate(
+            with_file_form(setting, stem, names.FILE_VARIABLE_SUFFIX)
+        ):
             use = now[position] if now else _current_name(setting)
             binding = Binding(current.role, setting, old=old, note=use)
-            names.add_all(self.index.variables.bindings, [(variable, binding)], "variable")
+            names.add(self.index.variables.bindings, variable, binding, "variable")
 
     def _add_prefix(self, old: str, new: str) -> None:
         self._check_source(old)
@@ -150,7 +152,7 @@ class ExactNames:
             while current:
                 note = current.note if current.old else name
                 binding = Binding(current.role, current.field, old=old_name, note=note)
-                names.add_all(index, [(old_name, binding)], "variable")
+                names.add(index, old_name, binding, "variable")
                 current = current.rival
 
     def _add_gate(self, setting: Setting, old: str, now: str, reason: str) -> None:
@@ -162,6 +164,19 @@ class ExactNames:
             raise self._error(f"renamed leads from the gate {old} to {now}, which is no gate")
         known = getattr(setting.kind, "old_gates", {})
         setting.kind = setting.kind.but(old_gates={**known, name: (now, reason)})
+
+
+def long_flags(setting: Setting, flag: str) -> names.Spelled:
+    """Return every long flag of a setting, given its main one."""
+    return names.flags_of(setting, flag, Binding("value", setting))
+
+
+def with_file_form(setting: Setting, name: str, suffix: str) -> names.Spelled:
+    """Return an old variable or key. For a secret, add the one that named its file."""
+    spelled = [(name, Binding("value", setting))]
+    if setting.has_file:
+        spelled.append((name + suffix, Binding("file", setting)))
+    return spelled
 
 
 def _current_name(setting: Setting) -> str:

@@ -40,6 +40,22 @@ class Hint:
         self.constraints: tuple[tuple[str, Any], ...] = ()
 
 
+def split_flag(annotation: Any) -> tuple[Any, Flag]:
+    """Return the two parts of `Annotated[type, Flag(...)]`. Any other annotation stays whole."""
+    if type(annotation) is _ANNOTATED_TYPE:
+        extras = annotation.__metadata__
+        if len(extras) == 1 and type(extras[0]) is Flag:
+            return annotation.__origin__, extras[0]
+    return annotation, NO_OPTIONS
+
+
+def is_made_of_classes(annotation: Any) -> bool:
+    """Say whether it means the same wherever it is written. A name in quotes does not."""
+    if type(annotation) in (types.GenericAlias, types.UnionType):
+        return all(part is ... or is_made_of_classes(part) for part in annotation.__args__)
+    return isinstance(annotation, type)
+
+
 def unwrap(annotation: Any, owner: type, hooked: Hooked | None) -> Hint:
     """Peel off one wrapper after another. `owner` is the class in whose body it was written."""
     hint = Hint(annotation)

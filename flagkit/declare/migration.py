@@ -5,7 +5,7 @@ from __future__ import annotations
 from flagkit.base.problems import DeclarationError
 from flagkit.base.text import nearest
 from flagkit.declare import names
-from flagkit.declare.exact_names import ExactNames
+from flagkit.declare.exact_names import ExactNames, long_flags, with_file_form
 from flagkit.model import Binding, Bindings, FlagTable, Names, NameTable, Options, fold_key
 from flagkit.model.fields import Command, Group, Section, Setting
 
@@ -71,7 +71,9 @@ class OldNames:
         if not words:  # It may have been a command.
             table.removed_commands[last.replace("_", "-")] = reason
         keys, key = self._table_around(old)
-        for spelling in map(fold_key, (key, key + "file")):  # It may have been a secret.
+        for spelling in map(
+            fold_key, (key, key + names.FILE_KEY_SUFFIX)
+        ):  # It may have been a secret.
             known = keys.setdefault(spelling, binding)
             if known.old and known.role == "table":  # A longer old path leads through this key.
                 keys[spelling] = Binding("removed", keys=known.keys, old=old, note=reason)
@@ -110,11 +112,12 @@ class OldNames:
         # A command's flags do not hold its name, so they stay as they are when it is renamed.
         if setting.flag and not isinstance(target, Command):
             table, words = self._flag_words_of(old)
-            before = names.flags_of(setting, names.flag_for((*words, *own_words)))
-            now = [flag for flag, _ in names.flags_of(setting, setting.flag)]
+            before = long_flags(setting, names.flag_for((*words, *own_words)))
+            now = [flag for flag, _ in long_flags(setting, setting.flag)]
             _add_spellings(table.bindings, "flag", path, before, now)
         if setting.variable:
-            before = names.variables_of(setting, self._variable((*self._words_of(old), *own_words)))
+            variable = self._variable((*self._words_of(old), *own_words))
+            before = with_file_form(setting, variable, names.FILE_VARIABLE_SUFFIX)
             now = setting.usable_variables[: len(before)]
             _add_spellings(self.index.variables.bindings, "variable", path, before, now)
 
@@ -124,7 +127,8 @@ class OldNames:
         old_key = key if key else last
         if isinstance(field, Setting):
             now = [field.key_from_root(name) for name in (field.key, field.file_key) if name]
-            _add_spellings(table, "key", path, names.keys_of(field, old_key), now)
+            before = with_file_form(field, fold_key(old_key), names.FILE_KEY_SUFFIX)
+            _add_spellings(table, "key", path, before, now)
             return
         known = table.get(fold_key(old_key))
         if known and not known.old:
@@ -205,4 +209,4 @@ def _add_spellings(
         # A setting that has moved may still have the same spelling.
         if old not in index or index[old].field is not binding.field:
             renamed = Binding(binding.role, binding.field, old=path, note=new)
-            names.add_all(index, [(old, renamed)], what)
+            names.add(index, old, renamed, what)

@@ -19,27 +19,40 @@ from flagkit.model import (
     fold_flag,
     fold_key,
 )
-from flagkit.model.fields import Group, Section, Setting, flag_word, variable_word
+from flagkit.model.fields import Group, Setting, flag_word, variable_word
+
+# A secret has a second variable and a second key, which name its file.
+FILE_VARIABLE_SUFFIX = "_FILE"
+FILE_KEY_SUFFIX = "file"
 
 Spelled = list[tuple[str, Binding]]  # Names, each with what it means.
+_Values = dict[Setting, Binding]  # The one binding that a setting's flag, variable and key share.
 
 
 def index_program(root: Group, options: Options) -> Names:
     """Return the names that a program has today. `migration` adds the old ones."""
+    values = _value_bindings(root)
     flags = _builtin_flags(options)
-    _add_flags(flags, root)
+    _add_flags(flags, root, values)
 
     variables = NameTable(root.naming.env_delimiter)
     if options.config_variable:
         variables.bindings[options.config_variable] = Binding("config")
-    for setting in root.settings():
-        for variable in setting.variables:
-            add_all(variables.bindings, variables_of(setting, variable), "variable")
+    _add_variables(variables.bindings, values)
 
-    _add_commands(root, options.defaults, [flags])
+    _add_commands(root, options.defaults, [flags], values)
     if "--help" in flags.bindings:  # This comes last, because a setting may have -h for itself.
         flags.bindings.setdefault("-h", flags.bindings["--help"])
-    return Names(flags, variables, index_keys(root))
+    return Names(flags, variables, _index_keys(root, values))
+
+
+def index_keys(group: Group) -> Bindings:
+    """Return the keys of an object, which has no flags and no variables."""
+    return _index_keys(group, _value_bindings(group))
+
+
+def _value_bindings(group: Group) -> _Values:
+    return {setting: Binding("value", setting) for setting in group.settings()}
 
 
 def _builtin_flags(options: Options) -> FlagTable:
@@ -50,22 +63,30 @@ def _builtin_flags(options: Options) -> FlagTable:
         if options.version is not None:
             flags.bindings["--version"] = Binding("version")
     if options.config_flag:
-        add_all(flags.bindings, [(options.config_flag, Binding("config"))], "flag")
+        add(flags.bindings, options.config_flag, Binding("config"), "flag")
     return flags
 
 
-def _add_flags(table: FlagTable, group: Group) -> None:
+def _add_flags(table: FlagTable, group: Group, values: _Values) -> None:
     """Add the flags of the program's class or of a command, but not those of commands inside."""
     for setting in group.settings():
         if not setting.flag or setting.command is not table.command:
             continue
-        spelled = flags_of(setting, fold_flag(setting.flag))
+        for flag, binding in flags_of(setting, fold_flag(setting.flag), values[setting]):
+            add(table.bindings, flag, binding, "flag")
         if setting.options.short:
-            spelled.append(("-" + setting.options.short, short_binding(setting)))
-        add_all(table.bindings, spelled, "flag")
+            add(table.bindings, "-" + setting.options.short, short_binding(setting), "flag")
 
 
-def _add_commands(group: Group, base: Any, tables: list[FlagTable]) -> None:
+def _add_variables(index: Bindings, values: _Values) -> None:
+    for setting, value in values.items():
+        for variable in setting.variables:
+            add(index, variable, value, "variable")
+            if setting.has_file:
+                add(index, variable + FILE_VARIABLE_SUFFIX, Binding("file", setting), "variable")
+
+
+def _add_commands(group: Group, base: Any, tables: list[FlagTable], values: _Values) -> None:
     """Add the group's commands under the last of the tables. The others are those around it."""
     commands = group.commands()
     if not commands:
@@ -76,12 +97,12 @@ def _add_commands(group: Group, base: Any, tables: list[FlagTable]) -> None:
     for command in commands:
         own = FlagTable(command)
         table.commands[command.name] = own
-        _add_flags(own, command)
+        _add_flags(own, command, values)
         for outer in tables:
             _check_no_common_flag(outer, own)
         if default is command.cls or command.holds(default):
             table.default = own
-        _add_commands(command, defaults.base_for(command, default), [*tables, own])
+        _add_commands(command, defaults.base_for(command, default), [*tables, own], values)
 
     may_have_none = default is None and commands[0].optional
     if not (table.default or table.needs_command or may_have_none):
@@ -97,16 +118,18 @@ def _check_no_common_flag(outer: FlagTable, inner: FlagTable) -> None:
         raise clash(outer.bindings[flag], inner.bindings[flag], f"flag {flag}")
 
 
-def index_keys(group: Group) -> Bindings:
+def _index_keys(group: Group, values: _Values) -> Bindings:
     keys: Bindings = {}
     for field in group.fields:
         if not field.key:
             continue
-        if isinstance(field, Section):
-            table = Binding("table", field, index_keys(field))
-            add_all(keys, [(fold_key(field.key), table)], "key")
+        key = fold_key(field.key)
+        if isinstance(field, Setting):
+            add(keys, key, values[field], "key")
+            if field.has_file:
+                add(keys, key + FILE_KEY_SUFFIX, Binding("file", field), "key")
         else:
-            add_all(keys, keys_of(field, field.key), "key")
+            add(keys, key, Binding("table", field, _index_keys(field, values)), "key")
     return keys
 
 
@@ -118,16 +141,15 @@ def variable_for(prefix: str, words: Iterable[str], delimiter: str = "_") -> str
     return prefix + delimiter.join(map(variable_word, words))
 
 
-def flags_of(setting: Setting, flag: str) -> Spelled:
-    """Return every long flag of a setting, given the one that its name makes."""
+def flags_of(setting: Setting, flag: str, value: Binding) -> Spelled:
+    """Return every long flag of a setting, given its main flag and the binding that sets it."""
     if setting.is_switch:
-        return [
-            (flag, Binding("value", setting)),
-            ("--no-" + flag[2:], Binding("negation", setting)),
-        ]
+        return [(flag, value), ("--no-" + flag[2:], Binding("negation", setting))]
     if setting.has_file:
         return [(flag, Binding("refused", setting)), (flag + "-file", Binding("file", setting))]
-    return [(flag, Binding("refused" if setting.has_secret else "value", setting))]
+    if setting.has_secret:
+        return [(flag, Binding("refused", setting))]
+    return [(flag, value)]
 
 
 def short_binding(setting: Setting) -> Binding:
@@ -137,30 +159,16 @@ def short_binding(setting: Setting) -> Binding:
     return Binding("refused" if setting.has_secret else "value", setting)
 
 
-def variables_of(setting: Setting, variable: str) -> Spelled:
-    spelled = [(variable, Binding("value", setting))]
-    if setting.has_file:
-        spelled.append((variable + "_FILE", Binding("file", setting)))
-    return spelled
-
-
-def keys_of(setting: Setting, key: str) -> Spelled:
-    folded = fold_key(key)
-    spelled = [(folded, Binding("value", setting))]
-    if setting.has_file:
-        spelled.append((folded + "file", Binding("file", setting)))
-    return spelled
-
-
-def add_all(index: Bindings, spelled: Spelled, what: str) -> None:
+def add(index: Bindings, name: str, binding: Binding, what: str) -> None:
     """`what` is "flag", "variable" or "key". A variable alone may be shared, between commands."""
-    for name, binding in spelled:
-        if name in index:
-            other = index[name]
-            if what != "variable" or not _never_run_together(other, binding):
-                raise clash(other, binding, f"{what} {name}")
-            binding.rival = other
-        index[name] = binding
+    if name in index:
+        other = index[name]
+        if what != "variable" or not _never_run_together(other, binding):
+            raise clash(other, binding, f"{what} {name}")
+        # The rival belongs to this variable alone, and the binding may serve other names too.
+        binding = Binding(binding.role, binding.field, old=binding.old, note=binding.note)
+        binding.rival = other
+    index[name] = binding
 
 
 def _never_run_together(first: Binding, second: Binding) -> bool:

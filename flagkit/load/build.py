@@ -91,6 +91,10 @@ class _Builder:
         self._keep_skipped_fields(group, arguments)
         for field in group.fields:
             winner = self.winners.get(field)
+            if winner is None and field.has_plain_default and field not in self.may_be_set:
+                if field.attribute.name not in arguments.kept:
+                    arguments.given[field.attribute.name] = field.attribute.default
+                continue
             if self.merging and winner and winner.value is USE_DEFAULT:
                 arguments.kept.pop(field.attribute.name, None)
             if isinstance(field, Setting):
@@ -119,10 +123,6 @@ class _Builder:
         attribute, kind = setting.attribute, setting.kind
         if setting in self.may_be_set:
             arguments.give(attribute.name, FAILED)
-            return
-        if setting.has_plain_default:
-            if attribute.name not in arguments.kept:
-                arguments.given[attribute.name] = attribute.default
             return
         if attribute.takes_self and kind.flat and not (kind.constraints or kind.is_path):
             return  # There is nothing to check or to expand, so leave it to attrs.
@@ -273,14 +273,16 @@ class _Builder:
 
     def _keep_skipped_fields(self, group: Group, arguments: Arguments) -> None:
         """A skipped field is not a setting, but its factory's result is kept at a reload too."""
-        if has_own_init(arguments.cls):
+        # Each attribute is one field, unless it is skipped or it is a command field.
+        may_skip = self.commands or len(attributes_of(arguments.cls)) > len(group.fields)
+        if not may_skip or has_own_init(arguments.cls):
             return
         declared = {field.attribute.name for field in group.fields}
         for attribute in attributes_of(arguments.cls):
-            name = attribute.name
-            if name in declared or name in arguments.kept:
+            if not attribute.factory or attribute.takes_self or not attribute.init:
                 continue
-            if attribute.init and attribute.factory and not attribute.takes_self:
+            name = attribute.name
+            if name not in arguments.kept and name not in declared:
                 try:
                     result = self._factory_result(attribute, dotted(group.path, name))
                 except Exception as error:

@@ -6,7 +6,7 @@ A `Program` has the settings, the author's options, and what each flag, variable
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal
 
 from flagkit.model.fields import Command, Group, Section, Setting
 
@@ -151,8 +151,11 @@ class Names:
         self.keys = keys
 
 
-class Options(NamedTuple):
-    """What the author passed to `FlagSet`, checked and in one spelling."""
+class Options:
+    """What the author passed to `FlagSet`, checked and in one spelling.
+
+    It is made with one keyword for each attribute below.
+    """
 
     prog: str
     env_prefix: str  # This includes the final underscore.
@@ -167,6 +170,9 @@ class Options(NamedTuple):
     renamed: Mapping[str, str]
     removed: Mapping[str, str]
     resource: ResourceNames | None = None  # This is set if the program is a custom resource.
+
+    def __init__(self, **options: Any) -> None:
+        vars(self).update(options)
 
     @property
     def prefixes(self) -> tuple[str, ...]:

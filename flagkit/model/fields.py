@@ -58,9 +58,11 @@ class Naming:
 
     def words_for(self, name: str) -> tuple[str, str, str]:
         """Return a field's word in a flag, in a variable and as a key."""
-        if name not in self._words:
-            self._words[name] = flag_word(name), variable_word(name), key_word(name, self.key_style)
-        return self._words[name]
+        words = self._words.get(name)
+        if words is None:
+            words = flag_word(name), variable_word(name), key_word(name, self.key_style)
+            self._words[name] = words
+        return words
 
 
 class Group:
