@@ -5,6 +5,8 @@ from __future__ import annotations
 import functools
 from typing import Any
 
+import attrs
+
 from flagkit.base.location import LoadContext
 from flagkit.base.problems import ConfigError, Origin, Problem
 from flagkit.base.redaction import Secrets, hide_passwords
@@ -18,16 +20,17 @@ from flagkit.model.fields import Setting
 
 _WRITERS = {"toml": writers.to_toml, "yaml": writers.to_yaml, "json": writers.to_json}
 _WIDEST = 40  # One long value must not push every origin off the screen.
+_SHORTEST_SECRET = 4  # A shorter one would be found in any text.
 
 
+@attrs.define(slots=False, repr=False)
 class Dump:
-    def __init__(
-        self, program: Program, config: Any, origins: dict[str, Origin], context: LoadContext
-    ) -> None:
-        self.program = program
-        self.config = config
-        self.origins = origins
-        self.context = context
+    """Writes out one loaded configuration."""
+
+    program: Program
+    config: Any
+    origins: dict[str, Origin]
+    context: LoadContext
 
     def render(self, format: str) -> tuple[str, list[str]]:
         """Return the text, and a warning if it leaves out settings that were set."""
@@ -36,29 +39,38 @@ class Dump:
         return (self._table(), []) if format == "table" else self._loadable(format)
 
     def explain(self) -> dict[str, dict[str, str]]:
-        settings = (setting for setting in self.program.settings if setting.path in self.origins)
-        return {
-            s.path: {"value": self._cell(s), "origin": str(self.origins[s.path])} for s in settings
-        }
+        """Return the value and the origin of each setting, as text, by its path."""
+        rows = {}
+        for setting in self.program.settings:
+            if setting.path in self.origins:
+                origin = str(self.origins[setting.path])
+                rows[setting.path] = {"value": self._cell(setting), "origin": origin}
+        return rows
 
     def _table(self) -> str:
         rows = [(path, row["value"], row["origin"]) for path, row in self.explain().items()]
-        paths = max((len(path) for path, _, _ in rows), default=0)
-        values = max((len(value) for _, value, _ in rows if len(value) <= _WIDEST), default=0)
-        lines = [f"{path:{paths}}  {value:{values}}  {origin}" for path, value, origin in rows]
-        notes = [
+        path_width = max((len(path) for path, _, _ in rows), default=0)
+        value_width = max((len(value) for _, value, _ in rows if len(value) <= _WIDEST), default=0)
+        lines = []
+        for path, value, origin in rows:
+            lines.append(f"{path:{path_width}}  {value:{value_width}}  {origin}")
+        if "file" in self.program.options.sources:
+            lines += ["", *self._notes_on_files()]
+        return "".join(line + "\n" for line in lines)
+
+    def _notes_on_files(self) -> list[str]:
+        if not self.context.files.read:
+            return ["no config file was read"]
+        return [
             f"read {shorten(path, 1000)}" if was_read else f"skipped {escape(path)} (not found)"
             for path, was_read in self.context.files.read.items()
         ]
-        if "file" in self.program.options.sources:
-            lines += ["", *(notes or ["no config file was read"])]
-        return "\n".join([*lines, ""])
 
     @functools.cached_property
     def _secrets(self) -> Secrets:
         secrets = Secrets()
         for secret in SecretFinder(self.program.root).within(self.config):
-            if len(secret) >= 4:  # A shorter one would be found in any text.
+            if len(secret) >= _SHORTEST_SECRET:
                 secrets.add(secret)
         return secrets
 
@@ -69,10 +81,12 @@ class Dump:
         redact = self._secrets.redact if _may_be_derived(setting) and self._secrets else None
         if setting.private:
             text = hide_passwords(masked(setting, value))
-            text = redact(text) if redact else text
+            if redact:
+                text = redact(text)
         else:
             text = text_of(setting.kind, value, Style(nulls=False, masks=True, redact=redact))
         text = escape(text)
+        # Quotes make an empty value visible, and spaces at the ends too.
         return text if text and text == text.strip() else f'"{text}"'
 
     def _loadable(self, format: str) -> tuple[str, list[str]]:
@@ -92,7 +106,9 @@ class Dump:
         if not left_out:
             return text, []
         note = f"left out, as private or with no key, though set: {', '.join(left_out)}"
-        return text if format == "json" else f"# {note[0].upper()}{note[1:]}\n{text}", [note]
+        if format != "json":  # JSON has no comments.
+            text = f"# {note[0].upper()}{note[1:]}\n{text}"
+        return text, [note]
 
     def _was_set(self, path: str) -> bool:
         """The path is that of a setting or a section, or leads into the objects of a setting."""

@@ -12,49 +12,88 @@ from flagkit.base.text import escape, listing
 from flagkit.describe.info import GroupInfo, ProgramInfo, SettingInfo
 from flagkit.kinds import data_as_text
 from flagkit.render import phrases
-from flagkit.render.outline import all_commands, shown_objects, shown_settings
-from flagkit.render.phrases import flatten
-from flagkit.render.prose import blocks_of, spans_of
+from flagkit.render.outline import all_commands, shown_fields, shown_objects, shown_settings
+from flagkit.render.plain_text import flatten
+from flagkit.render.prose import Block, blocks_of, spans_of
+
+_MANY_SECTIONS = 5  # A page with this many sections begins with links to them.
+
+# Markdown could take each of these for markup inside a line.
+_MARKUP = (
+    r"[][\\`*<>|~$]"
+    r"|&(?=#?\w+;)"  # This begins an HTML entity.
+    r"|(?<!\S)#"  # This begins a word.
+    r"|(?<![^\W_])_|_(?![^\W_])"  # This underscore is not between two letters or digits.
+)
 
 
 def render(program: ProgramInfo) -> str:
+    # A part that has nothing to say gives an empty block, which is dropped here.
     return "\n\n".join(filter(None, _blocks(program))) + "\n"
 
 
 def _blocks(program: ProgramInfo) -> Iterator[str]:
-    yield from (f"## {_text(program['prog'])}", _prose(program["help"]))
-    titles = {}
-    if names := program.get("resource"):
-        yield f"A custom resource of {code(names['group'] + '/' + names['version'])}."
-        # A free-form status has no class, and so no fields to list.
-        parts = [part for part in program["settings"] if "object" in part["type"]]
-        titles = {part["type"]["object"]: part["path"] for part in parts}
+    yield f"## {_text(program['prog'])}"
+    yield _prose(program["help"])
+    if resource := program.get("resource"):
+        yield f"A custom resource of {code(resource['group'] + '/' + resource['version'])}."
     else:
-        yield from (phrases.precedence(program), _contents(program))
+        yield phrases.precedence(program)
+        yield _contents(program)
         yield from _settings(program)
+    yield from _commands(program)
+    yield from _objects(program)
+    yield from _general(program)
+    yield from _history(program)
+
+
+def _commands(program: ProgramInfo) -> Iterator[str]:
     for command in all_commands(program):
-        yield f"### {_text(program['prog'] + ' ' + command['path'].replace('.', ' '))}"
-        yield from (_prose(command["help"]), _sentences(phrases.command_notes(command)))
+        words = command["path"].replace(".", " ")
+        yield f"### {_text(program['prog'] + ' ' + words)}"
+        yield _prose(command["help"])
+        yield _sentences(phrases.command_notes(command))
         yield from _settings(command)
 
-    labels = (label for label, shape in program["objects"].items() if not shape["hidden"])
-    for label, (shape, settings) in zip(labels, shown_objects(program), strict=True):
-        yield f"### {_text(titles.get(label) or 'Fields of ' + shape['name'])}"
-        yield _prose(shape["help"])
-        if titles.get(label) == "status":
-            settings = [_as_status_field(setting) for setting in settings]
-        yield from (block for setting in settings for block in _setting(setting))
 
-    yield from _general(program)
-    for title, rows in ("Renamed", program["renamed"]), ("Removed", program["removed"]):
-        items = []
-        for row in rows:
-            names_then = f" ({_codes(row['names'])})" if row["names"] else ""
-            note = (
-                f" is now {code(row['note'])}." if title == "Renamed" else f": {_line(row['note'])}"
-            )
-            items.append(f"- {code(row['path'])}{names_then}{note}".rstrip(": "))
-        yield from (f"### {title}", "\n".join(items)) if items else ()
+def _objects(program: ProgramInfo) -> Iterator[str]:
+    titles = _titles_of_resource_parts(program)
+    for label, shape in shown_objects(program).items():
+        title = titles.get(label, f"Fields of {shape['name']}")
+        yield f"### {_text(title)}"
+        yield _prose(shape["help"])
+        for setting in shown_fields(shape):
+            yield from _setting(_as_status_field(setting) if title == "status" else setting)
+
+
+def _titles_of_resource_parts(program: ProgramInfo) -> dict[str, str]:
+    """Return "spec" and "status" by the labels of their objects. A free-form status has none."""
+    if not program.get("resource"):
+        return {}
+    parts = [part for part in program["settings"] if "object" in part["type"]]
+    return {part["type"]["object"]: part["path"] for part in parts}
+
+
+def _history(program: ProgramInfo) -> Iterator[str]:
+    renamed = [
+        _old_name(old["path"], old["names"], f" is now {code(old['note'])}.")
+        for old in program["renamed"]
+    ]
+    if renamed:
+        yield "### Renamed"
+        yield "\n".join(renamed)
+    removed = [
+        _old_name(old["path"], old["names"], f": {_line(old['note'])}")
+        for old in program["removed"]
+    ]
+    if removed:
+        yield "### Removed"
+        yield "\n".join(removed)
+
+
+def _old_name(path: str, spellings: list[str], note: str) -> str:
+    in_brackets = f" ({_codes(spellings)})" if spellings else ""
+    return f"- {code(path)}{in_brackets}{note}".rstrip(": ")
 
 
 def _as_status_field(setting: SettingInfo) -> SettingInfo:
@@ -70,65 +109,80 @@ def _contents(program: ProgramInfo) -> str:
     """A long page begins with a link to each section. The anchors are spelled as GitHub's are."""
     paths = [section["path"] for section, _ in shown_settings(program) if section]
     links = (f"[{_text(path)}](#{path.lower().replace('.', '')})" for path in paths)
-    return "Sections: " + " · ".join(links) if len(paths) >= 5 else ""
+    return "Sections: " + " · ".join(links) if len(paths) >= _MANY_SECTIONS else ""
 
 
 def _general(program: ProgramInfo) -> Iterator[str]:
     items = []
     variable = program["config_variable"]
     for flag in program["builtin_flags"]:
-        text = phrases.BUILTIN_FLAGS[flag["role"]][1]
+        text = phrases.BUILTIN_HELP[flag["role"]]
         items.append(f"- {code(phrases.builtin_synopsis(flag))}: {text}")
     if variable:
         items.append(f"- {code(variable)}: Config files or directories, with commas between them.")
     files = _codes(program["optional_files"])
-    yield from ("### General", "\n".join(items)) if items or files else ()
-    yield files and f"If no config file is named, these are read where they exist: {files}."
+    if items or files:
+        yield "### General"
+        yield "\n".join(items)
+    if files:
+        yield f"If no config file is named, these are read where they exist: {files}."
 
 
 def _settings(group: GroupInfo) -> Iterator[str]:
     for section, settings in shown_settings(group):
         if section:
             yield f"### {_text(section['path'])}"
-            yield from (_prose(phrases.about_section(section)), _sentences(phrases.rules(section)))
-        yield from (block for setting in settings for block in _setting(setting))
+            yield _prose(phrases.about_section(section))
+            yield _sentences(phrases.rules(section))
+        for setting in settings:
+            yield from _setting(setting)
 
 
 def _setting(setting: SettingInfo) -> Iterator[str]:
-    """The heading has the names of the first source that can set it. The others are facts."""
-    flags = setting["flags"][::-1]
+    """The heading has the names in the first source that can set it. The others are facts."""
+    sources = _names_by_source(setting)
+    heading = sources[0][1] if sources else [setting["path"]]
+    yield f"#### {_codes(heading)}"
+    yield _prose(setting["help"])
+    yield _sentences(phrases.setting_rules(setting))
+
+    facts = list(_value_facts(setting))
+    for source, names in sources[1:]:
+        facts.append(f"{source} {listing(map(code, names))}")
+    yield "> " + " · ".join(filter(None, facts))
+    yield _table_of_gates(setting)
+
+
+def _names_by_source(setting: SettingInfo) -> list[tuple[str, list[str]]]:
+    flags = list(reversed(setting["flags"]))  # The long flag comes first here.
     if "negation" in setting and setting["default"].get("text") != "false":
         flags.append(setting["negation"])
     sources = [("flag", flags), ("variable", setting["variables"]), ("key", setting["keys"])]
-    (_, names), *others = [pair for pair in sources if pair[1]] or [("", [setting["path"]])]
-    yield f"#### {_codes(names)}"
-    yield from (_prose(setting["help"]), _sentences(phrases.setting_rules(setting)))
+    return [(source, names) for source, names in sources if names]
 
-    facts = [*_value_facts(setting), *(f"{what} {listing(map(code, n))}" for what, n in others)]
-    yield "> " + " · ".join(filter(None, facts))
-    gates = setting["type"].get("gates", ())
-    rows = [
-        [
-            code(gate["name"]),
-            gate["stage"],
-            code(data_as_text(gate["default"])) + " (locked)" * gate["locked"],
-            _line(gate["help"]),
-        ]
-        for gate in gates
-    ]
-    yield _table(["Gate", "Stage", "Default", "Help"], rows) if rows else ""
+
+def _table_of_gates(setting: SettingInfo) -> str:
+    rows = []
+    for gate in setting["type"].get("gates", ()):
+        default = code(data_as_text(gate["default"]))
+        if gate["locked"]:
+            default += " (locked)"
+        rows.append([code(gate["name"]), gate["stage"], default, _line(gate["help"])])
+    return _table(["Gate", "Stage", "Default", "Help"], rows) if rows else ""
 
 
 def _value_facts(setting: SettingInfo) -> Iterator[str]:
     info, default = setting["type"], phrases.default_text(setting)
     choices = phrases.choices(info)
-    words = [choice or '""' for choice in choices]
-    name = info["name"].replace("|".join(choices), "choice") if choices else info["name"]
-    if choices and "choices" in info:
+    words = ['""' if choice == "" else choice for choice in choices]
+    if not choices:
+        yield _text(info["name"])
+    elif "choices" in info:
         yield listing(map(code, words))
     else:
-        yield _text(name)
-        yield f"the choices are {_codes(words)}" if choices else ""
+        # The choices are those of a part, such as the items of a list.
+        yield _text(info["name"].replace("|".join(choices), "choice"))
+        yield f"the choices are {_codes(words)}"
     if setting["default"]["state"] == "required":
         yield f"**{_text(phrases.default_words(setting))}**"
     elif not phrases.has_empty_default(setting) or "negation" in setting:
@@ -141,39 +195,52 @@ def _table(header: Sequence[str], rows: list[list[str]]) -> str:
     columns = [at for at in range(len(header)) if any(row[at] for row in rows)]
     lines = []
     for row in (header, ["---"] * len(header), *rows):
-        # In a table, a bar needs a backslash even inside code. Plain text has one already.
-        cells = (re.sub(r"(`+)(.+?)\1|\\.", _escape_bars_in_code, row[at]) for at in columns)
+        cells = [_escape_bars_in_code(row[at]) for at in columns]
         lines.append(f"| {' | '.join(cells)} |")
     return "\n".join(lines)
 
 
-def _escape_bars_in_code(found: re.Match[str]) -> str:
-    return found[0].replace("|", r"\|") if found[1] else found[0]
+def _escape_bars_in_code(cell: str) -> str:
+    """In a table, a bar needs a backslash even inside code. Plain text has one already."""
+
+    def replace(found: re.Match[str]) -> str:
+        return found[0].replace("|", r"\|") if found["fence"] else found[0]
+
+    # Escaped characters are matched too, so that an escaped backtick does not begin code.
+    return re.sub(r"(?P<fence>`+).+?(?P=fence)|\\.", replace, cell)
 
 
 def _prose(help: str) -> str:
-    text = ""
-    for before, block in zip([None, *(blocks := blocks_of(help))], blocks, strict=False):
+    lines: list[str] = []
+    follows_item = False
+    for block in blocks_of(help):
+        is_item = block.marker != ""
+        if lines and not (is_item and follows_item):
+            lines.append("")
         margin = " " * block.indent
-        if block.is_code:
-            fence = "`" * max(3, 1 + _longest_run_of_backticks(block.text))
-            lines = [fence, *map(escape, block.text.split("\n")), fence]
-        else:
-            # At the start of a line, these would begin a list or underline a heading.
-            line = re.sub(r"^([0-9]*)([-+=.)])", r"\1\\\2", _line(block.text))
-            lines = [f"{block.marker} {line}".lstrip()]
-        gap = "\n" if before and before.marker and block.marker else "\n\n"
-        text += gap + "\n".join((margin + line).rstrip() for line in lines)
-    return text.lstrip("\n")
+        lines += [(margin + line).rstrip() for line in _lines_of(block)]
+        follows_item = is_item
+    return "\n".join(lines).lstrip("\n")
 
 
-def _sentences(phrases: list[str]) -> str:
-    return " ".join(_line(f"{phrase[0].upper()}{phrase[1:].rstrip('.')}.") for phrase in phrases)
+def _lines_of(block: Block) -> list[str]:
+    if block.is_code:
+        fence = "`" * max(3, 1 + _longest_run_of_backticks(block.text))
+        return [fence, *map(escape, block.text.split("\n")), fence]
+    # At the start of a line, these would begin a list or underline a heading.
+    line = re.sub(r"^([0-9]*)([-+=.)])", r"\1\\\2", _line(block.text))
+    return [f"{block.marker} {line}".lstrip()]
+
+
+def _sentences(notes: list[str]) -> str:
+    sentences = [note[0].upper() + note[1:].rstrip(".") + "." for note in notes]
+    return " ".join(_line(sentence) for sentence in sentences)
 
 
 def _line(text: str) -> str:
     """Return one line of the author's text, in which only code spans are markup."""
-    return "".join(code(p) if is_code else literal(p) for p, is_code in spans_of(flatten(text)))
+    spans = spans_of(flatten(text))
+    return "".join(code(piece) if is_code else literal(piece) for piece, is_code in spans)
 
 
 def _text(text: str) -> str:
@@ -182,13 +249,14 @@ def _text(text: str) -> str:
 
 def literal(text: str) -> str:
     """Escape all that Markdown could take for markup inside a line. A URL needs none of that."""
-    marks = r"[][\\`*<>|~$]|&(?=#?\w+;)|(?<!\S)#|(?<![^\W_])_|_(?![^\W_])"
-    return re.sub(marks, r"\\\g<0>", escape(text))
+    return re.sub(_MARKUP, r"\\\g<0>", escape(text))
 
 
 def code(text: str) -> str:
+    """Return a code span that shows exactly this text."""
     text = escape(text)
     fence = "`" * (1 + _longest_run_of_backticks(text))
+    # Markdown drops one space at each end, which protects backticks and spaces that stand there.
     pad = " " if text.strip() and (len(fence) > 1 or text != text.strip()) else ""
     return f"{fence}{pad}{text}{pad}{fence}"
 

@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from flagkit.describe.info import GroupInfo, ObjectInfo, ProgramInfo, SectionInfo, SettingInfo
 
 
-def all_sections(
-    group: GroupInfo, enters: Callable[[SectionInfo], bool] = lambda section: True
-) -> Iterator[SectionInfo]:
-    """Yield the sections and commands at any depth. Each comes before its own."""
-    for section in filter(enters, group["sections"]):
+def all_sections(group: GroupInfo) -> Iterator[SectionInfo]:
+    """Yield the sections and commands at any depth. Each comes before those inside it."""
+    for section in group["sections"]:
         yield section
-        yield from all_sections(section, enters)
+        yield from all_sections(section)
 
 
-def is_plain_section(section: SectionInfo) -> bool:
-    return "command" not in section
+def _sections_outside_commands(group: GroupInfo) -> Iterator[SectionInfo]:
+    for section in group["sections"]:
+        if "command" not in section:
+            yield section
+            yield from _sections_outside_commands(section)
+
+
+def is_default_command(command: SectionInfo) -> bool:
+    return command["default"]["state"] == "value"
 
 
 def shown_commands(group: GroupInfo) -> list[SectionInfo]:
@@ -32,9 +37,13 @@ def shown_settings(group: GroupInfo) -> list[tuple[SectionInfo | None, list[Sett
     The group's own settings come first, with no section.
     """
     groups: list[tuple[SectionInfo | None, GroupInfo]] = [(None, group)]
-    groups += [(section, section) for section in all_sections(group, is_plain_section)]
-    shown = ((s, [x for x in g["settings"] if not x.get("hidden")]) for s, g in groups)
-    return [(section, settings) for section, settings in shown if settings]
+    groups += [(section, section) for section in _sections_outside_commands(group)]
+    shown = []
+    for section, owner in groups:
+        settings = [setting for setting in owner["settings"] if not setting.get("hidden")]
+        if settings:
+            shown.append((section, settings))
+    return shown
 
 
 def all_commands(group: GroupInfo) -> Iterator[SectionInfo]:
@@ -44,10 +53,14 @@ def all_commands(group: GroupInfo) -> Iterator[SectionInfo]:
         yield from all_commands(command)
 
 
-def shown_objects(program: ProgramInfo) -> list[tuple[ObjectInfo, list[SettingInfo]]]:
-    """Return each object to show, with the settings that its keys can set."""
-    return [
-        (shape, [s for _, settings in shown_settings(shape) for s in settings if s["keys"]])
-        for shape in program["objects"].values()
-        if not shape["hidden"]
-    ]
+def shown_objects(program: ProgramInfo) -> dict[str, ObjectInfo]:
+    """Return the objects to show, by their labels."""
+    return {label: shape for label, shape in program["objects"].items() if not shape["hidden"]}
+
+
+def shown_fields(shape: ObjectInfo) -> list[SettingInfo]:
+    """Return the settings of an object that its keys can set."""
+    fields = []
+    for _, settings in shown_settings(shape):
+        fields += [setting for setting in settings if setting["keys"]]
+    return fields

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Iterable
 
@@ -14,46 +13,68 @@ _INTEGER = r"[+-]?([0-9_]+(\.0*)?|\.0+|[0-9.]+[eE][+-]?[0-9]+|0[xX][0-9a-fA-F_]+
 _INFINITY = r"\.?[Ii][Nn][Ff]([Ii][Nn][Ii][Tt][Yy])?"
 _FLOAT = rf"[+-]?([0-9_.]+([eE][+-]?[0-9_]+)?|0[xX][0-9a-fA-F_.]+[pP][+-]?[0-9_]+|{_INFINITY})"
 
-# What Go's regexp package reads as Python does. Lookarounds and backreferences are not among it.
 _ESCAPE = r"\\(?:[dDwWsStnrfva]|x[0-9a-fA-F]{2}|[ -/:-@\[-`{-~])"
-_SHARED = re.compile(
-    rf"(?:{_ESCAPE}|\\[AbB]|[^\\\[({{*+?]"
-    rf"|\[\^?\]?(?:{_ESCAPE}|[^\]\\\[]|\[(?!:))*\]"
-    r"|\((?!\?)|\(\?(?::|P<[A-Za-z0-9_]+>|[ims]+[:)])"
-    r"|(?:[*+?]|\{(?:0|[1-9][0-9]*)(?:,(?:0|[1-9][0-9]*)?)?\})\??(?![*+?{])"
-    r"|\{(?![0-9,]))"
+_COUNT = r"(?:0|[1-9][0-9]*)"
+# Go's regexp package reads these tokens as Python does. It has no lookarounds or backreferences.
+_SHARED_TOKENS = (
+    _ESCAPE,
+    r"\\[AbB]",  # This is an anchor.
+    r"[^\\\[({*+?]",  # This is any character that begins none of the other tokens.
+    rf"\[\^?\]?(?:{_ESCAPE}|[^\]\\\[]|\[(?!:))*\]",  # This is a set of characters.
+    r"\((?!\?)",  # This opens a plain group.
+    r"\(\?(?::|P<[A-Za-z0-9_]+>|[ims]+[:)])",  # This opens another kind of group, or sets flags.
+    rf"(?:[*+?]|\{{{_COUNT}(?:,{_COUNT}?)?\}})\??(?![*+?{{])",  # This is a repeat.
+    r"\{(?![0-9,])",  # This brace stands for itself.
 )
 _MOST_REPEATS = 1000
 
 
 def go_can_read(pattern: str) -> bool:
     """Say whether Go certainly takes the pattern, and gives it the same meaning."""
-    tokens = _SHARED.findall(pattern)
-    if "".join(tokens) != pattern or (re.search(r"\(\?[ms]*i", pattern) and not pattern.isascii()):
+    tokens = re.findall("|".join(_SHARED_TOKENS), pattern)
+    if "".join(tokens) != pattern:
         return False
-    # Go limits the product of nested counts. Assume that every repeated group holds all others.
-    of_groups, of_others = [1], [1]
-    for before, token in zip(["", *tokens], tokens, strict=False):
-        if token.startswith("{") and (numbers := re.findall("[0-9]+", token)):
-            (of_groups if before == ")" else of_others).append(max(1, *map(int, numbers)))
-    return math.prod(of_groups) * max(of_others) <= _MOST_REPEATS
+    ignores_case = re.search(r"\(\?[ms]*i", pattern)
+    if ignores_case and not pattern.isascii():
+        return False
+    return _nested_repeats(tokens) <= _MOST_REPEATS
+
+
+def _nested_repeats(tokens: list[str]) -> int:
+    """Go limits the product of nested counts. Assume that every repeated group holds all others."""
+    product_for_groups = 1
+    largest_other = 1
+    previous = ""
+    for token in tokens:
+        if token.startswith("{"):
+            count = max([1, *map(int, re.findall("[0-9]+", token))])
+            if previous == ")":
+                product_for_groups *= count
+            else:
+                largest_other = max(largest_other, count)
+        previous = token
+    return product_for_groups * largest_other
 
 
 def escaped(text: str) -> str:
-    """Return a pattern for this very text. `re.escape` also escapes what JavaScript must not."""
+    """Return a pattern for exactly this text. `re.escape` also escapes what JavaScript must not."""
     return re.sub(r"[][\\^$.|?*+(){}]", r"\\\g<0>", text)
 
 
 def in_any_case(words: Iterable[str]) -> str:
     """Return a pattern for these words. JSON Schema has no flag that ignores case."""
+    patterns = []
+    for word in dict.fromkeys(word.lower() for word in words):
+        patterns.append("".join(_in_either_case(character) for character in word))
+    return "|".join(patterns)
 
-    def either(character: str) -> str:
-        cases = sorted({character, character.lower(), character.upper()})
-        if len(cases) > 1 and all(len(case) == 1 for case in cases):
-            return f"[{''.join(cases)}]"
-        return escaped(character)
 
-    return "|".join("".join(map(either, word)) for word in dict.fromkeys(map(str.lower, words)))
+def _in_either_case(character: str) -> str:
+    cases = sorted({character, character.lower(), character.upper()})
+    # A set cannot hold a case of two letters, such as the upper case of "ß".
+    if len(cases) > 1 and all(len(case) == 1 for case in cases):
+        return f"[{''.join(cases)}]"
+    return escaped(character)
 
 
 def text_pattern(info: TypeInfo) -> str | None:

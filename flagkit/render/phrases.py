@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from flagkit.base.text import count, escape, listing
+from flagkit.base.text import count, listing
 from flagkit.kinds import data_as_text
-from flagkit.render.prose import blocks_of, spans_of
+from flagkit.kinds.constraints import CONSTRAINTS
+from flagkit.render.outline import is_default_command
 
 if TYPE_CHECKING:
     from flagkit.describe.info import (
@@ -30,18 +31,21 @@ _UNITS = {
     "h": "hours",
 }
 
-# For each of flagkit's own flags: what it takes, and its help.
-BUILTIN_FLAGS = {
-    "config": (" PATH", "Read a TOML, YAML or JSON file, or a directory of them. Later ones win."),
-    "print-config": ("[=FORMAT]", "Print the settings, as a table, toml, yaml or json, and exit."),
-    "completion": (" SHELL", "Print the completion script for bash, zsh or fish, and exit."),
-    "version": ("", "Print the version, and exit."),
-    "help": ("", "Print this help, and exit."),
+# These tables have the value and the help of each of flagkit's own flags, by its role.
+_BUILTIN_VALUES = {"config": " PATH", "print-config": "[=FORMAT]", "completion": " SHELL"}
+BUILTIN_HELP = {
+    "config": "Read a TOML, YAML or JSON file, or a directory of them. Later ones win.",
+    "print-config": "Print the settings, as a table, toml, yaml or json, and exit.",
+    "completion": "Print the completion script for bash, zsh or fish, and exit.",
+    "version": "Print the version, and exit.",
+    "help": "Print this help, and exit.",
 }
 
 
 def precedence(program: ProgramInfo) -> str:
-    first, *others = (*(_SOURCE_NAMES[source] for source in program["sources"]), "the default")
+    """Return the sentence that says which source wins."""
+    names = [_SOURCE_NAMES[source] for source in program["sources"]]
+    first, *others = [*names, "the default"]
     return f"{first.capitalize()} outranks {', which outranks '.join(others)}."
 
 
@@ -54,36 +58,53 @@ def about_section(section: SectionInfo) -> str:
 
 
 def command_notes(command: SectionInfo) -> list[str]:
-    return ["the default"] * (command["default"]["state"] == "value") + rules(command)
+    notes = ["the default"] if is_default_command(command) else []
+    return notes + rules(command)
 
 
 def metavar(info: TypeInfo) -> str:
     """Return a word for a flag's value, in the manner of argparse."""
-    if info["form"] == "single":
+    form = info["form"]
+    if form == "single":
         return "CHOICE" if "choices" in info else re.sub(r"\W+", "_", info["name"]).upper()
-    if info["form"] in ("list", "map") and info["items"][-1]["form"] in ("single", "union", "any"):
-        item = "KEY=VALUE" if info["form"] == "map" else metavar(info["items"][0])
+    if form in ("union", "any"):
+        return "VALUE"
+    if form == "gates":
+        return "GATE=BOOL,..."
+    if form in ("list", "map") and info["items"][-1]["form"] in ("single", "union", "any"):
+        item = "KEY=VALUE" if form == "map" else metavar(info["items"][0])
         return item if info.get("unsplit") else f"{item},..."
-    return {"gates": "GATE=BOOL,...", "union": "VALUE", "any": "VALUE"}.get(info["form"], "JSON")
+    return "JSON"
 
 
 def builtin_synopsis(flag: BuiltinFlagInfo) -> str:
-    return ", ".join(flag["flags"]) + BUILTIN_FLAGS[flag["role"]][0]
+    return ", ".join(flag["flags"]) + _BUILTIN_VALUES.get(flag["role"], "")
 
 
 def default_text(setting: SettingInfo) -> str | None:
     """Return the default as it would be typed, if there is one to show."""
     text = setting["default"].get("text")
-    return None if text is None or "gates" in setting["type"] else text or '""'
+    if text is None or "gates" in setting["type"]:
+        return None
+    return '""' if text == "" else text
+
+
+def default_text_or_words(setting: SettingInfo) -> str:
+    text = default_text(setting)
+    return default_words(setting) if text is None else text
 
 
 def has_empty_default(setting: SettingInfo) -> bool:
-    """Say whether the default goes without saying: None, empty, a false switch, or by gate."""
+    """Say whether the default is not worth showing: None, an empty value, or a false switch."""
     default, info = setting["default"], setting["type"]
     if default["state"] != "value":
         return default["state"] == "none"
-    is_empty = default.get("text") in (("", "[]", "{}") if "items" in info else ("",))
-    return is_empty or "gates" in info or ("negation" in setting and default["text"] == "false")
+    if "gates" in info:
+        return True  # Each gate shows its own default.
+    text = default.get("text")
+    if "items" in info and text in ("[]", "{}"):
+        return True
+    return text == "" or ("negation" in setting and text == "false")
 
 
 def default_words(setting: SettingInfo) -> str:
@@ -96,7 +117,7 @@ def default_words(setting: SettingInfo) -> str:
     return {"computed": "computed at start", "private": "not shown"}.get(state, state)
 
 
-def rules(field: FieldInfo, merges: bool = False) -> list[str]:
+def rules(field: FieldInfo, *, merges: bool = False) -> list[str]:
     """Return what else an operator must know of a setting or a section, in short phrases."""
     phrases = []
     if field.get("rivals"):
@@ -109,7 +130,7 @@ def rules(field: FieldInfo, merges: bool = False) -> list[str]:
 
 
 def setting_rules(setting: SettingInfo) -> list[str]:
-    return rules(setting, setting.get("merges", False))
+    return rules(setting, merges=setting.get("merges", False))
 
 
 def constraints(info: TypeInfo) -> str:
@@ -119,14 +140,21 @@ def constraints(info: TypeInfo) -> str:
     own = ", ".join([*_own_constraints(info), *_how_it_is_read(info)])
     if "items" not in info:
         return own
-    parts = [constraints(item) for item in info.get("items", ())]
-    labels = ["each key ", "each "] if info["form"] == "map" else ["each "] * len(parts)
-    if info["form"] == "union":
-        labels = [""] * len(parts)
-    elif info["form"] == "tuple":
-        labels = [f"item {number} " for number in range(1, len(parts) + 1)]
-    labelled = (label + part for label, part in zip(labels, parts, strict=True) if part)
-    return "; ".join(filter(None, [own, *labelled]))
+    phrases = [own] if own else []
+    for index, item in enumerate(info["items"]):
+        if phrase := constraints(item):
+            phrases.append(_label_of_part(info["form"], index) + phrase)
+    return "; ".join(phrases)
+
+
+def _label_of_part(form: str, index: int) -> str:
+    if form == "union":
+        return ""
+    if form == "tuple":
+        return f"item {index + 1} "
+    if form == "map" and index == 0:
+        return "each key "
+    return "each "
 
 
 def _how_it_is_read(info: TypeInfo) -> Iterator[str]:
@@ -143,23 +171,28 @@ def _how_it_is_read(info: TypeInfo) -> Iterator[str]:
 def _own_constraints(info: TypeInfo) -> Iterator[str]:
     if "constraints" not in info:
         return
-    from flagkit.kinds.constraints import CONSTRAINTS
-
     unit = "character" if info["form"] == "single" else "item"
     limits = {
         name: count(limit, unit) if name.endswith("length") else data_as_text(limit)
         for name, limit in info["constraints"].items()
     }
-    for low, high in ("min", "max"), ("min_length", "max_length"):
+    # A lower and an upper limit are told together, as a range.
+    for low, high in [("min", "max"), ("min_length", "max_length")]:
         if low in limits and high in limits:
             del limits[low]
             yield f"{data_as_text(info['constraints'][low])} to {limits.pop(high)}"
-    yield from (CONSTRAINTS[name].phrase.format(limit) for name, limit in limits.items())
+    for name, limit in limits.items():
+        yield CONSTRAINTS[name].phrase.format(limit)
 
 
 def choices(info: TypeInfo) -> list[str]:
     """Return the choices of a value, or of its items."""
-    return info.get("choices") or next(filter(None, map(choices, info.get("items", ()))), [])
+    if info.get("choices"):
+        return info["choices"]
+    for item in info.get("items", ()):
+        if found := choices(item):
+            return found
+    return []
 
 
 def gate_notes(gate: GateInfo) -> str:
@@ -168,55 +201,14 @@ def gate_notes(gate: GateInfo) -> str:
 
 
 def gate_lines(setting: SettingInfo) -> list[str]:
-    """Return a line for each gate that has help. The others share a line with their like."""
+    """Return a line for each gate that has help. The others are grouped by stage and default."""
     lines = []
-    alike: dict[str, list[str]] = {}
+    names_by_notes: dict[str, list[str]] = {}
     for gate in setting["type"].get("gates", ()):
         if gate["help"]:
             lines.append(f"{gate['name']} ({gate_notes(gate)}) {gate['help']}")
         else:
-            alike.setdefault(gate_notes(gate), []).append(gate["name"])
-    return lines + [f"({notes}) {', '.join(names)}" for notes, names in sorted(alike.items())]
-
-
-def flatten(text: str) -> str:
-    """Return prose on one line, with nothing that could drive a terminal."""
-    return escape(" ".join(text.split()))
-
-
-def wrap(text: str, width: int, indent: int = 0, marker: str = "") -> list[str]:
-    """Break lines only at spaces, so that a flag or a variable can be found and copied."""
-    text, first = flatten(text), " " * indent + marker
-    margin = " " * len(first)
-    if len(first) + len(text) <= width:
-        return [first + text] if text else []
-    import textwrap
-
-    return textwrap.wrap(
-        text,
-        width,
-        initial_indent=first,
-        subsequent_indent=margin,
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
-
-
-def as_plain_text(help: str, width: int, indent: int = 0, ending: str = "") -> list[str]:
-    """Return the lines of help text for a terminal or a comment. `ending` is put after it."""
-    blocks, lines = blocks_of(help), []
-    for at, block in enumerate(blocks):
-        if at and not block.marker:
-            lines.append("")
-        if block.is_code:
-            margin = " " * (indent + block.indent + 2)
-            lines += [(margin + escape(line)).rstrip() for line in block.text.split("\n")]
-            continue
-        text = block.text
-        if "`" in text:
-            text = "".join(f"`{piece}`" if is_code else piece for piece, is_code in spans_of(text))
-        lines += wrap(text, width, indent + block.indent, block.marker and block.marker + " ")
-    ends_in_paragraph = lines and not (blocks[-1].marker or blocks[-1].indent or blocks[-1].is_code)
-    if ending and ends_in_paragraph and len(lines[-1]) + len(ending) < width:
-        return [*lines[:-1], f"{lines[-1]} {escape(ending)}"]
-    return lines + wrap(ending, width, indent)
+            names_by_notes.setdefault(gate_notes(gate), []).append(gate["name"])
+    for notes, names in sorted(names_by_notes.items()):
+        lines.append(f"({notes}) {', '.join(names)}")
+    return lines

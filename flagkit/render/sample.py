@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
 from flagkit.describe.checksum import UNSIGNED
 from flagkit.describe.info import FieldInfo, GroupInfo, ProgramInfo, SettingInfo
 from flagkit.formats.writers import to_inline_toml, to_yaml, toml_key, unwritable
 from flagkit.render import phrases
+from flagkit.render.plain_text import as_plain_text
+
+_WIDTH = 85
 
 
 def render_toml(program: ProgramInfo) -> str:
@@ -37,14 +39,13 @@ def _group(group: GroupInfo, format: str, keys: list[str], is_off: bool) -> Iter
     indent = "  " * len(keys) if format == "yaml" else ""
     # Settings come before sections, because a TOML table takes every key that follows it.
     for setting in filter(_is_offered, group["settings"]):
-        yield from (
-            "",
-            *_prose(setting["help"], indent),
-            *_setting(setting, format, indent, is_off),
-        )
+        yield ""
+        yield from _prose(setting["help"], indent)
+        yield from _setting(setting, format, indent, is_off)
     for section in filter(_is_offered, group["sections"]):
         inner = [*keys, section["key"]]
-        yield from ("", *_prose(section["help"], indent))
+        yield ""
+        yield from _prose(section["help"], indent)
         if format == "toml":
             yield f"# [{'.'.join(map(toml_key, inner))}]"
         else:
@@ -54,25 +55,32 @@ def _group(group: GroupInfo, format: str, keys: list[str], is_off: bool) -> Iter
 
 
 def _setting(setting: SettingInfo, format: str, indent: str, is_off: bool) -> Iterator[str]:
-    key, default = setting["key"], setting["default"]
+    default = setting["default"]
     facts = [setting["type"]["name"], phrases.constraints(setting["type"])]
     notes = "; ".join(filter(None, facts + phrases.setting_rules(setting)))
-    data: Any = default.get("data")
+    can_be_written = "data" in default and not any(unwritable(default["data"], format))
     # To write any setting of a section that is off would switch that section on.
-    if is_off or "data" not in default or any(unwritable(data, format)):
-        keys = " or ".join(filter(None, [key, setting.get("file_key")]))
-        label = "" if default["state"] == "required" else "default "
-        words = phrases.default_text(setting) or phrases.default_words(setting)
-        line, assignment = f"The key {keys} ({notes}; {label}{words})", []
-    elif format == "toml":
-        line, assignment = f"({notes})", [f"# {toml_key(key)} = {to_inline_toml(data)}"]
-    else:
-        pair = f"{to_yaml(key, inline=True)}: {to_yaml(data, inline=True)}"
-        line, assignment = f"({notes})", [f"{indent}# {pair}"]
-    for text in [line, *phrases.gate_lines(setting)]:
-        yield from _prose(text, indent)
-    yield from assignment
+    has_line = can_be_written and not is_off
+
+    yield from _prose(f"({notes})" if has_line else _key_in_words(setting, notes), indent)
+    for line in phrases.gate_lines(setting):
+        yield from _prose(line, indent)
+    if has_line:
+        yield f"{indent}# {_assignment(setting['key'], default['data'], format)}"
+
+
+def _key_in_words(setting: SettingInfo, notes: str) -> str:
+    """Describe a key for which the sample has no line to uncomment."""
+    keys = " or ".join(filter(None, [setting["key"], setting.get("file_key")]))
+    label = "" if setting["default"]["state"] == "required" else "default "
+    return f"The key {keys} ({notes}; {label}{phrases.default_text_or_words(setting)})"
+
+
+def _assignment(key: str, data: object, format: str) -> str:
+    if format == "toml":
+        return f"{toml_key(key)} = {to_inline_toml(data)}"
+    return f"{to_yaml(key, inline=True)}: {to_yaml(data, inline=True)}"
 
 
 def _prose(text: str, indent: str) -> list[str]:
-    return [f"{indent}## {line}".rstrip() for line in phrases.as_plain_text(text, 85 - len(indent))]
+    return [f"{indent}## {line}".rstrip() for line in as_plain_text(text, _WIDTH - len(indent))]

@@ -5,7 +5,11 @@ Helm checks a chart's values against it, so it accepts every way of writing that
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import quote
+
+import attrs
 
 from flagkit.describe.checksum import UNSIGNED
 from flagkit.describe.info import GroupInfo, ProgramInfo, SectionInfo, SettingInfo
@@ -29,6 +33,7 @@ from flagkit.render.schema_values import (
 from flagkit.values.gates import GROUPS
 
 DIALECT = "http://json-schema.org/draft-07/schema#"
+_JSON_OBJECT = r"^\s*\{"  # An object may also be given as JSON text.
 
 
 def render(program: ProgramInfo) -> str:
@@ -38,8 +43,7 @@ def render(program: ProgramInfo) -> str:
 
 def settings_schema(program: ProgramInfo, under: Sequence[str] = ()) -> Schema:
     """`under` has the keys of a chart's values under which this schema will stand."""
-    from urllib.parse import quote
-
+    # A JSON pointer writes "~" as "~0" and "/" as "~1".
     steps = (quote(key.replace("~", "~0").replace("/", "~1")) for key in under)
     writer = _Writer(program, "#" + "".join(f"/properties/{step}" for step in steps))
     schema = _about(program["help"], []) | writer.group(program, is_object=False, patch=False)
@@ -47,59 +51,65 @@ def settings_schema(program: ProgramInfo, under: Sequence[str] = ()) -> Schema:
     anything = {"description": "flagkit ignores this key."}
     ignored = {r"^\$schema$": anything, "^x-": anything}
     schema["patternProperties"] = schema.get("patternProperties", {}) | ignored
-    return schema | ({"definitions": writer.definitions} if writer.definitions else {})
+    if writer.definitions:
+        schema["definitions"] = writer.definitions
+    return schema
 
 
+@attrs.define
 class _Writer:
-    """In each method, `patch` is true inside a merged map. There, null deletes an entry."""
+    """Writes the schema of each part of a program.
 
-    def __init__(self, program: ProgramInfo, pointer: str) -> None:
-        self.program = program
-        self.pointer = pointer
-        self.definitions: dict[str, Schema] = {}  # The objects that contain themselves.
-        self._open: set[str] = set()
-        self._forms: dict[str, Callable[[TypeInfo, bool], Schema]] = {
-            "single": lambda info, patch: single(info),
-            "union": lambda info, patch: {"anyOf": [self.type(item) for item in info["items"]]},
-            "tagged": self._tagged,
-            "list": self._list,
-            "tuple": self._tuple,
-            "map": self._map,
-            "object": self._object,
-            "gates": self._gates,
-            "any": lambda info, patch: {"description": "Any data."},
-        }
+    In each method, `patch` is true inside a merged map. There, null deletes an entry.
+
+    Attributes:
+        pointer: Where the program's schema will stand in its file.
+        definitions: The schemas of the objects that contain themselves, by name.
+    """
+
+    program: ProgramInfo
+    pointer: str
+    definitions: dict[str, Schema] = attrs.Factory(dict)
+    _being_written: set[str] = attrs.Factory(set)
 
     def group(self, group: GroupInfo, is_object: bool, patch: bool) -> Schema:
-        properties, required = {}, []
-        for setting in (setting for setting in group["settings"] if "key" in setting):
+        properties = {}
+        required = []
+        for setting in group["settings"]:
+            if "key" not in setting:
+                continue
             properties[setting["key"]] = self._setting(setting, patch)
             if "file_key" in setting:
                 properties[setting["file_key"]] = _file_of(setting["key"])
-            # Dumps leave a private setting out, so it cannot be required.
-            is_required = setting["default"]["state"] == "required" and not setting.get("private")
-            if is_required and not {"exclusive", "required_with"} & setting.keys():
+            if _is_always_required(setting):
                 required.append(setting["key"])
-        for section in (section for section in group["sections"] if "key" in section):
-            schema = or_null(self.group(section, is_object, patch))
-            if "required" in schema and "exclusive" not in section:
+        for section in group["sections"]:
+            if "key" not in section:
+                continue
+            inner = or_null(self.group(section, is_object, patch))
+            if "required" in inner and "exclusive" not in section:
                 required.append(section["key"])
-            about = {} if section.get("hidden") else _about(section["help"], phrases.rules(section))
-            properties[section["key"]] = about | (
-                or_blank(schema) if "optional" in section else schema
-            )
+            if "optional" in section:
+                inner = or_blank(inner)
+            if not section.get("hidden"):
+                inner = _about(section["help"], phrases.rules(section)) | inner
+            properties[section["key"]] = inner
 
-        schema = {"type": "object", "properties": properties, "additionalProperties": False}
+        schema: Schema = {"type": "object", "properties": properties, "additionalProperties": False}
         if with_dots := _dotted_keys(group):
             schema["patternProperties"] = with_dots
         # A setting outside an object may come from another source.
-        return schema | ({"required": required} if required and is_object and not patch else {})
+        if required and is_object and not patch:
+            schema["required"] = required
+        return schema
 
     def add_old_keys(self, root: Schema) -> None:
-        """Last release's values must pass too."""
+        """Add the renamed and removed keys, because last release's values must pass too."""
         groups: list[GroupInfo] = [self.program, *all_sections(self.program)]
         settings = {setting["path"]: setting for group in groups for setting in group["settings"]}
-        for old in (old for old in self.program["old_spellings"] if old["source"] == "file"):
+        for old in self.program["old_spellings"]:
+            if old["source"] != "file":
+                continue
             table = root
             for key in old["under"]:
                 table = table.get("properties", {}).get(key, {})
@@ -115,19 +125,18 @@ class _Writer:
             else:
                 schema = self._value(settings[old["path"]], patch=False)
             if "properties" in table:  # A removed table has none, and takes anything.
-                table["properties"][old["name"]] = schema | {
-                    "description": about,
-                    "deprecated": True,
-                }
+                table["properties"][old["name"]] = _deprecated(schema, about)
 
     def _setting(self, setting: SettingInfo, patch: bool) -> Schema:
-        info, schema = setting["type"], self._value(setting, patch)
-        if not setting.get("hidden"):
-            limits = "" if _is_number(info) else phrases.constraints(info)
-            schema = _about(setting["help"], [limits, *phrases.setting_rules(setting)]) | schema
-            default = setting["default"]
-            if "data" in default and not any(unwritable(default["data"], "json")):
-                schema["default"] = default["data"]
+        schema = self._value(setting, patch)
+        if setting.get("hidden"):
+            return schema
+        info, default = setting["type"], setting["default"]
+        # The limits of a number need no words, since the schema has keywords for them.
+        limits = "" if _is_number(info) else phrases.constraints(info)
+        schema = _about(setting["help"], [limits, *phrases.setting_rules(setting)]) | schema
+        if "data" in default and _fits_json(default["data"]):
+            schema["default"] = default["data"]
         return schema
 
     def _value(self, setting: SettingInfo, patch: bool) -> Schema:
@@ -136,57 +145,69 @@ class _Writer:
         return or_null(or_blank(schema) if "file_key" in setting else schema)
 
     def type(self, info: TypeInfo, patch: bool = False) -> Schema:
-        schema = self._forms[info["form"]](info, patch)
+        schema = self._without_constraints(info, patch)
         for name, limit in info.get("constraints", {}).items():
-            constraint = CONSTRAINTS[name]
-            if constraint.aspect == "length" and info["form"] != "single":
-                # The length of a merged map or of a set is known only after it is read.
-                if not (
-                    (patch and info["form"] == "map") or (info.get("unique") and "max" in name)
-                ):
-                    schema[name[:3] + ("Properties" if info["form"] == "map" else "Items")] = limit
-            elif constraint.aspect == "order":
-                is_finite = not any(unwritable(limit, "json"))
-                schema |= {constraint.keyword: limit} if _is_number(info) and is_finite else {}
-            elif constraint.aspect != "pattern" or go_can_read(limit):
-                schema[constraint.keyword] = limit
+            if keyword := _keyword_of_constraint(name, limit, info, patch):
+                schema[keyword] = limit
         if info.get("optional"):
             return or_null(schema if info.get("can_be_empty") else or_blank(schema))
         return schema
 
+    def _without_constraints(self, info: TypeInfo, patch: bool) -> Schema:
+        match info["form"]:
+            case "single":
+                return single(info)
+            case "union":
+                return {"anyOf": [self.type(item) for item in info["items"]]}
+            case "tagged":
+                return self._tagged(info, patch)
+            case "list":
+                return self._list(info)
+            case "tuple":
+                return self._tuple(info)
+            case "map":
+                return self._map(info, patch)
+            case "object":
+                return self._object(info, patch)
+            case "gates":
+                return _gates(info)
+            case "any":
+                return {"description": "Any data."}
+
     def _tagged(self, info: TypeInfo, patch: bool) -> Schema:
         """With `if`, a validator names the mistake inside a member, and not every other member."""
-        tag, members = info["tag"], zip(info["items"], info["tags"], strict=True)
+        tag = info["tag"]
         any_tag = choice([value for tags in info["tags"] for value in tags])
-        return {
-            **or_text({"type": "object"}, r"^\s*\{"),
-            "properties": {tag: or_null(any_tag) if patch else any_tag},
+        schema = or_text({"type": "object"}, _JSON_OBJECT)
+        if patch:
             # A patch need not say which member it is for, but its keys must be some member's.
-            **({"propertyNames": {"enum": self._keys_of(info)}} if patch else {"required": [tag]}),
-            "allOf": [
-                {
-                    "if": {"type": "object", "properties": {tag: choice(tags)}, "required": [tag]},
-                    "then": self.type(member, patch),
-                }
-                for member, tags in members
-            ],
-        }
+            schema["properties"] = {tag: or_null(any_tag)}
+            schema["propertyNames"] = {"enum": self._keys_of_members(info)}
+        else:
+            schema["properties"] = {tag: any_tag}
+            schema["required"] = [tag]
+        schema["allOf"] = []
+        for member, tags in zip(info["items"], info["tags"], strict=True):
+            has_tag = {"type": "object", "properties": {tag: choice(tags)}, "required": [tag]}
+            schema["allOf"].append({"if": has_tag, "then": self.type(member, patch)})
+        return schema
 
-    def _keys_of(self, tagged: TypeInfo) -> list[str]:
+    def _keys_of_members(self, tagged: TypeInfo) -> list[str]:
         shapes = [self.program["objects"][member["object"]] for member in tagged["items"]]
-        keys = [
-            s.get(k) for shape in shapes for s in shape["settings"] for k in ("key", "file_key")
-        ]
-        keys += [section.get("key") for shape in shapes for section in shape["sections"]]
-        return [str(key) for key in dict.fromkeys(keys) if key]
+        keys = []
+        for shape in shapes:
+            keys += _keys_of_settings(shape)
+        for shape in shapes:
+            keys += [section["key"] for section in shape["sections"] if "key" in section]
+        return list(dict.fromkeys(keys))
 
-    def _list(self, info: TypeInfo, patch: bool) -> Schema:
+    def _list(self, info: TypeInfo) -> Schema:
         item = self.type(info["items"][0])
         # A single number is a list of one, as it is after a flag.
         singles = single_types(item) if _is_flat(info["items"][0]) else []
         return _with_text_form({"type": ["array", *singles], "items": item}, info)
 
-    def _tuple(self, info: TypeInfo, patch: bool) -> Schema:
+    def _tuple(self, info: TypeInfo) -> Schema:
         items = [self.type(item) for item in info["items"]]
         schema = {"type": "array", "items": items, "minItems": len(items), "maxItems": len(items)}
         return _with_text_form(schema, info)
@@ -200,37 +221,77 @@ class _Writer:
 
     def _object(self, info: TypeInfo, patch: bool) -> Schema:
         name = info["object"] + ("Patch" if patch else "")
-        if name in self._open:
+        if name in self._being_written:
+            # The object contains itself. Its definition is filled in below, once it is whole.
             self.definitions.setdefault(name, {})
             return {"allOf": [{"$ref": f"{self.pointer}/definitions/{name}"}]}
         shape = self.program["objects"][info["object"]]
-        self._open.add(name)
+        self._being_written.add(name)
         schema = _about(shape["help"], []) | self.group(shape, is_object=True, patch=patch)
-        schema = or_text(schema, r"^\s*\{")
-        self._open.remove(name)
+        schema = or_text(schema, _JSON_OBJECT)
+        self._being_written.remove(name)
         if name in self.definitions:
             self.definitions[name] = dict(schema)
         return schema
 
-    def _gates(self, info: TypeInfo, patch: bool) -> Schema:
-        properties: dict[str, Schema] = {
-            gate["name"]: {
-                **or_null(boolean([gate["default"]] if gate["locked"] else [False, True])),
-                "description": f"{gate['help']} ({phrases.gate_notes(gate)})".strip(),
-                "default": gate["default"],
-            }
-            for gate in info["gates"]
-        }
-        for old in info.get("old_gates", ()):
-            about = f"Renamed; use {old['now']}." if old["now"] else f"Removed: {old['note']}"
-            schema = or_null(boolean([False, True]))
-            properties[old["name"]] = schema | {"description": about, "deprecated": True}
-        properties |= {group: or_null(boolean([False, True])) for group in GROUPS}
-        return {
-            "type": ["object", "string"],
-            "properties": properties,
-            "additionalProperties": False,
-        }
+
+def _gates(info: TypeInfo) -> Schema:
+    properties = {}
+    for gate in info["gates"]:
+        values = [gate["default"]] if gate["locked"] else [False, True]
+        about = f"{gate['help']} ({phrases.gate_notes(gate)})".strip()
+        schema = or_null(boolean(values))
+        properties[gate["name"]] = schema | {"description": about, "default": gate["default"]}
+    on_or_off = or_null(boolean([False, True]))
+    for old in info.get("old_gates", ()):
+        about = f"Renamed; use {old['now']}." if old["now"] else f"Removed: {old['note']}"
+        properties[old["name"]] = _deprecated(on_or_off, about)
+    for group in GROUPS:
+        properties[group] = dict(on_or_off)
+    return {"type": ["object", "string"], "properties": properties, "additionalProperties": False}
+
+
+def _keyword_of_constraint(name: str, limit: Any, info: TypeInfo, patch: bool) -> str | None:
+    """Return the schema's keyword for a constraint, or None if a schema cannot check it."""
+    constraint = CONSTRAINTS[name]
+    if constraint.aspect == "length" and info["form"] != "single":
+        bound = name.removesuffix("_length")  # It is "min" or "max".
+        # The length of a merged map or of a set is known only after it is read.
+        if patch and info["form"] == "map":
+            return None
+        if info.get("unique") and bound == "max":
+            return None
+        return f"{bound}Properties" if info["form"] == "map" else f"{bound}Items"
+    if constraint.aspect == "order" and not (_is_number(info) and _fits_json(limit)):
+        return None
+    if constraint.aspect == "pattern" and not go_can_read(limit):
+        return None
+    return constraint.keyword
+
+
+def _is_always_required(setting: SettingInfo) -> bool:
+    # Dumps leave a private setting out, so it cannot be required.
+    if setting.get("private") or "exclusive" in setting or "required_with" in setting:
+        return False
+    return setting["default"]["state"] == "required"
+
+
+def _fits_json(data: object) -> bool:
+    return not any(unwritable(data, "json"))
+
+
+def _deprecated(schema: Schema, about: str) -> Schema:
+    return schema | {"description": about, "deprecated": True}
+
+
+def _keys_of_settings(group: GroupInfo) -> list[str]:
+    keys = []
+    for setting in group["settings"]:
+        if "key" in setting:
+            keys.append(setting["key"])
+        if "file_key" in setting:
+            keys.append(setting["file_key"])
+    return keys
 
 
 def _dotted_keys(group: GroupInfo) -> Schema:
@@ -244,8 +305,7 @@ def _dotted_keys(group: GroupInfo) -> Schema:
 
 def _pattern_of_keys(section: SectionInfo) -> str:
     """Return a pattern for each key inside a section, with the section's key before it."""
-    keys = [s.get(name) for s in section["settings"] for name in ("key", "file_key")]
-    inner = [escaped(str(key)) for key in keys if key]
+    inner = [escaped(key) for key in _keys_of_settings(section)]
     for part in section["sections"]:
         if "key" in part:
             inner += [escaped(part["key"]), _pattern_of_keys(part)]
@@ -270,7 +330,9 @@ def _is_number(info: TypeInfo) -> bool:
     return info.get("schema", {}).get("type") in ("integer", "number")
 
 
-def _about(help: str, phrases: list[str]) -> Schema:
-    notes = "; ".join(filter(None, phrases))
-    text = " ".join(filter(None, [help, notes and f"({notes})"]))
-    return {"description": text} if text else {}
+def _about(help: str, notes: list[str]) -> Schema:
+    """Return a description that has the help, and then the notes in brackets."""
+    parts = [help] if help else []
+    if any(notes):
+        parts.append(f"({'; '.join(filter(None, notes))})")
+    return {"description": " ".join(parts)} if parts else {}

@@ -28,7 +28,9 @@ def single(info: TypeInfo) -> Schema:
         schema = with_type(schema, "string") | {"pattern": pattern}
     if info.get("measure") == "duration" and "unit" not in info:  # Only 0 needs no unit.
         return {"anyOf": [schema, {"enum": [0]}]}
-    return {"anyOf": [schema, _lenient_table(info["table"])]} if "table" in info else schema
+    if "table" in info:
+        return {"anyOf": [schema, _lenient_table(info["table"])]}
+    return schema
 
 
 def _lenient_table(schema: Schema) -> Schema:
@@ -37,7 +39,8 @@ def _lenient_table(schema: Schema) -> Schema:
         return choice(schema["enum"])
     schema = dict(schema)
     for key in ("items", "additionalProperties"):
-        schema |= {key: _lenient_table(schema[key])} if schema.get(key) else {}
+        if schema.get(key):
+            schema[key] = _lenient_table(schema[key])
     if "properties" in schema:
         inner = schema["properties"].items()
         schema["properties"] = {key: or_null(_lenient_table(part)) for key, part in inner}
@@ -47,18 +50,20 @@ def _lenient_table(schema: Schema) -> Schema:
 def choice(values: list[Any]) -> Schema:
     """The enum is for an editor to offer. The pattern is for a choice in another case."""
     words = [data_as_text(value) for value in values]
-    as_data = [
-        json.loads(w.lower())
-        for w in words
-        if re.fullmatch("(?i)0|-?[1-9][0-9]{0,14}|true|false", w)
-    ]
-    enum = list({data_as_text([value]): value for value in values + as_data}.values())
-    return {"anyOf": [{"enum": enum}, _text_of(words)]}
+    accepted = list(values)
+    for word in words:
+        # Without quotes, a choice such as "1" or "true" arrives as a number or a boolean.
+        if re.fullmatch("(?i)0|-?[1-9][0-9]{0,14}|true|false", word):
+            accepted.append(json.loads(word.lower()))
+    # Duplicates are found by their JSON, because to Python 1 and True are equal.
+    by_json = {data_as_text([value]): value for value in accepted}
+    return {"anyOf": [{"enum": list(by_json.values())}, _text_of(words)]}
 
 
 def boolean(values: list[bool]) -> Schema:
     words = [word for word, value in BOOL_WORDS.items() if value in values]
-    return {"anyOf": [{"enum": [*values, *map(int, values)]}, _text_of(words)]}
+    numbers = [1 if value else 0 for value in values]
+    return {"anyOf": [{"enum": [*values, *numbers]}, _text_of(words)]}
 
 
 def _text_of(words: list[str]) -> Schema:
@@ -67,10 +72,15 @@ def _text_of(words: list[str]) -> Schema:
 
 def single_types(schema: Schema) -> list[str]:
     """Return the types of the numbers and booleans that a schema accepts."""
-    found = [_JSON_TYPES.get(type(value), "") for value in schema.get("enum", ())] + _types(schema)
-    found += [name for member in schema.get("anyOf", ()) for name in single_types(member)]
-    takes_anything = not {"type", "enum", "anyOf"} & schema.keys()
-    return [name for name in _JSON_TYPES.values() if name in found or takes_anything]
+    if not {"type", "enum", "anyOf"} & schema.keys():
+        return list(_JSON_TYPES.values())  # The schema accepts anything.
+    found = set(_types(schema))
+    for value in schema.get("enum", ()):
+        if type(value) in _JSON_TYPES:
+            found.add(_JSON_TYPES[type(value)])
+    for member in schema.get("anyOf", ()):
+        found.update(single_types(member))
+    return [name for name in _JSON_TYPES.values() if name in found]
 
 
 def _types(schema: Schema) -> list[str]:
@@ -83,6 +93,7 @@ def with_type(schema: Schema, name: str) -> Schema:
 
 
 def or_text(schema: Schema, pattern: str) -> Schema:
+    """Also accept text that matches the pattern."""
     return with_type(schema, "string") | {"pattern": pattern}
 
 
@@ -93,6 +104,7 @@ def _either(schema: Schema, other: Schema) -> Schema:
 
 
 def or_blank(schema: Schema) -> Schema:
+    """Also accept text that is empty or only white space."""
     # One flat schema gives a clearer message than `anyOf` does.
     if "type" in schema and "string" not in _types(schema):
         return or_text(schema, _BLANK)
@@ -103,6 +115,7 @@ def or_blank(schema: Schema) -> Schema:
 
 
 def or_null(schema: Schema) -> Schema:
+    """Also accept null. A schema that names no type and no members does so already."""
     if "type" in schema:
         return with_type(schema, "null")
     return _either(schema, {"type": "null"}) if {"anyOf", "allOf"} & schema.keys() else schema
