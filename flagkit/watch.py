@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import inspect
 import logging
 import os
@@ -21,7 +22,7 @@ from flagkit.model.fields import Field, Setting
 
 log = logging.getLogger("flagkit")
 
-# A change counts once the files have stayed the same for one interval, within these seconds.
+# A change counts once the files have stayed the same for one interval, but at most this long.
 _LONGEST_WAIT = 1.0
 _SHORTEST_WAIT_IF_BROKEN = 0.25  # A writer gets this long to finish a file that does not load.
 
@@ -77,12 +78,12 @@ class Watcher(Generic[L]):
         if inspect.iscoroutinefunction(on_change) or inspect.iscoroutinefunction(on_error):
             raise TypeError("callbacks run on a thread; use loop.call_soon_threadsafe in one")
         self.current: L = current
-        self._good = context  # The context of the last good load.
-        self._last_seen = _disk_of(context)  # What the last load saw, good or bad.
+        self._good_context = context
+        self._last_seen = _disk_of(context)  # The last load saw this, good or bad.
         self._program = program
         self._load = load
         self._on_change = on_change
-        self._on_error = on_error or _log_error
+        self._on_error = _log_error if on_error is None else on_error
         self._interval = interval
         self._is_in_child = False
         self._start()
@@ -113,16 +114,20 @@ class Watcher(Generic[L]):
                 if _has_changed(self._last_seen):
                     self._reload()
             except BaseException as error:
-                try:
-                    if not self._is_in_child:
-                        self._on_error(error)
-                except BaseException:
-                    log.exception("on_error failed")
+                self._report_error(error)
+
+    def _report_error(self, error: BaseException) -> None:
+        if self._is_in_child:
+            return
+        try:
+            self._on_error(error)
+        except BaseException:
+            log.exception("on_error failed")
 
     def _reload(self) -> None:
         """Load first, and then check that no file has changed. So all are from one moment."""
         disk = self._last_seen.for_reload()
-        context = LoadContext(disk, self._good.env, earlier=self._good)
+        context = LoadContext(disk, self._good_context.env, earlier=self._good_context)
         result: L | Exception
         try:
             result = self._load(context)
@@ -138,20 +143,32 @@ class Watcher(Generic[L]):
             self._last_seen = disk
             raise result
 
-        old, self.current, self._good, self._last_seen = self.current, result, context, disk
+        old = self.current
+        self.current = result
+        self._good_context = context
+        self._last_seen = disk
         self._keep_unused_factory_results(context)
-        if self._is_in_child:
-            return
-        for warning in result.warnings:
+        if not self._is_in_child:
+            self._report_change(old, result)
+
+    def _report_change(self, old: L, new: L) -> None:
+        for warning in new.warnings:
             if warning not in old.warnings:
                 log.warning("%s: %s", self._program.options.prog, warning)
-        settings = (s for s in self._program.settings if s.path in result.origins)
-        changed = [s.path for s in settings if _differs(s, old.config, result.config)]
+        changed = [
+            setting.path
+            for setting in self._program.settings
+            if setting.path in new.origins and _differs(setting, old.config, new.config)
+        ]
         if changed and not self._stopping.is_set():
-            self._on_change(Change(old, result, changed))
+            self._on_change(Change(old, new, changed))
 
     def _keep_unused_factory_results(self, context: LoadContext) -> None:
-        """A setting that is set for a while gets its old default back. A list's item does not."""
+        """Remember the defaults that factories made for earlier loads.
+
+        So a setting that is set, and later unset, gets the same default as before. Paths with an
+        index are dropped, because another item may have that index by then.
+        """
         for path, result in context.made.earlier_factory_results.items():
             if "[" not in path:
                 context.made.factory_results.setdefault(path, result)
@@ -159,7 +176,7 @@ class Watcher(Generic[L]):
     def _refuse_emptied_files(self, context: LoadContext) -> None:
         """An empty file is valid, but one that has just become empty is a write in progress."""
         for path, content in _disk_of(context).seen.items():
-            before = _disk_of(self._good).seen.get(path)
+            before = _disk_of(self._good_context).seen.get(path)
             was_cut = _is_empty(content) and isinstance(before, bytes) and not _is_empty(before)
             # In a folder of keys, a blank file is how a chart leaves a setting unset.
             is_key_file = (
@@ -177,7 +194,7 @@ class Watcher(Generic[L]):
 _running: weakref.WeakSet[Watcher[Any]] = weakref.WeakSet()
 
 
-def _go_on_in_child() -> None:
+def _restart_in_child() -> None:
     """A forked process has none of its parent's threads. Callbacks stay with the parent."""
     for watcher in list(_running):
         watcher._is_in_child = True
@@ -185,7 +202,7 @@ def _go_on_in_child() -> None:
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_go_on_in_child)
+    os.register_at_fork(after_in_child=_restart_in_child)
 
 
 def _log_error(error: BaseException) -> None:
@@ -201,7 +218,7 @@ def _disk_of(context: LoadContext) -> Disk:
 
 
 def _is_empty(content: Content) -> bool:
-    return isinstance(content, bytes) and not content.removeprefix(b"\xef\xbb\xbf").strip()
+    return isinstance(content, bytes) and not content.removeprefix(codecs.BOM_UTF8).strip()
 
 
 def _has_changed(disk: Disk) -> bool:
@@ -212,15 +229,17 @@ def _has_changed(disk: Disk) -> bool:
 
 
 def _comparable(content: Content) -> object:
+    """Two exceptions are never equal, so a failed read is compared by its error number."""
     return content.errno if isinstance(content, OSError) else content
 
 
 def _differs(setting: Setting, old: Any, new: Any) -> bool:
     section = setting.parent
-    if isinstance(section, Field) and (section.value_in(old) is None) != (
-        section.value_in(new) is None
-    ):
-        return True  # Its section has come or gone.
+    if isinstance(section, Field):
+        was_off = section.value_in(old) is None
+        is_off = section.value_in(new) is None
+        if was_off != is_off:
+            return True
     before, after = setting.value_in(old), setting.value_in(new)
     if {type(before), type(after)} == {int, float}:  # A float's default may be written as an int.
         return bool(before != after)

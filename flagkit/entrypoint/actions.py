@@ -7,50 +7,44 @@ import functools
 import os
 from typing import TYPE_CHECKING, Any
 
-from flagkit.base.text import escape, summary
 from flagkit.kinds import kinds_within
 from flagkit.model import Binding, FlagTable, Program
 
 if TYPE_CHECKING:
-    from flagkit.describe.describer import Describer
-    from flagkit.describe.docstrings import Helps
+    from flagkit.entrypoint.hints import Hints
+    from flagkit.render.argparse_help import ArgparseHelp
 
-# One use of a flag: the path of its command, its name as typed, its value, and whether that value
-# might have been meant as one of the host's positional arguments.
+# A record is one use of a flag: the path of its command, its name as typed, its value, and whether
+# that value might have been meant as one of the host's positional arguments.
 _Record = tuple[str, str, str | None, bool]
 
 
 class Descriptions:
-    """The help of a program's flags. It is worked out only if somebody asks for it."""
+    """The texts about a program's flags. A plain start reads none, so each is imported on demand.
 
-    as_markup = False  # The help is for a tool that reads reStructuredText.
+    `as_markup` says that the help is for a tool that reads reStructuredText.
+    """
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, as_markup: bool = False) -> None:
         self.program = program
+        self._as_markup = as_markup
 
     @functools.cached_property
-    def describer(self) -> Describer:
-        from flagkit.describe.describer import Describer
+    def hints(self) -> Hints:
+        from flagkit.entrypoint.hints import Hints
 
-        return Describer(self.program)
+        return Hints()
 
     @functools.cached_property
-    def helps(self) -> Helps:
-        from flagkit.describe.docstrings import Helps
+    def _full_help(self) -> ArgparseHelp:
+        from flagkit.render.argparse_help import ArgparseHelp
 
-        return Helps()
+        return ArgparseHelp(self.program, self._as_markup)
 
     def help(self, binding: Binding) -> str:
-        """Beside a completion, there is room only for the first paragraph."""
-        if "_ARGCOMPLETE" not in os.environ:
-            from flagkit.render.help import flag_help
-
-            return flag_help(self.describer, binding, self.as_markup)
-        if binding.setting:
-            return escape(summary(self.helps.of_field(binding.setting)))
-        from flagkit.render.phrases import BUILTIN_FLAGS
-
-        return BUILTIN_FLAGS[binding.role][1]
+        if "_ARGCOMPLETE" in os.environ:
+            return self.hints.short_help(binding)
+        return self._full_help.of_flag(binding)
 
 
 class FlagAction(argparse.Action):
@@ -60,6 +54,12 @@ class FlagAction(argparse.Action):
     table: FlagTable
     binding: Binding
     is_shown = False
+
+    def bind(self, descriptions: Descriptions, table: FlagTable, binding: Binding) -> None:
+        """Say which flag this is. argparse makes the action, and knows nothing of these."""
+        self.descriptions = descriptions
+        self.table = table
+        self.binding = binding
 
     @property
     def help(self) -> str | None:
@@ -82,9 +82,7 @@ class FlagAction(argparse.Action):
 
     def completer(self, prefix: str, **others: object) -> dict[str, str]:
         """argcomplete calls this."""
-        from flagkit.entrypoint.values import candidates
-
-        return candidates(self.binding, prefix)
+        return self.descriptions.hints.values(self.binding, prefix)
 
     def __call__(
         self,
@@ -93,17 +91,20 @@ class FlagAction(argparse.Action):
         values: Any,
         option_string: str | None = None,
     ) -> None:
+        # A switch with a value, such as `--x=false`, is a flag of its own to argparse.
         typed, equals, spelled = (option_string or "").partition("=")
         value = spelled if equals else None
         if self.nargs != 0:
             value = "--" if values == [] else values  # Before 3.13, argparse drops the `--`.
-        record: _Record = path_of(self.table), typed, value, False
+        may_be_positional = False
         if self.binding.role in ("removed", "refused"):
             # The value may be a secret, so it is kept only if it is the name of a command.
             tables = self.descriptions.program.flags.walk()
             is_command = any(value in table.commands for table in tables)
             may_be_positional = value is not None and _could_be_positional(value, parser)
-            record = record[0], typed, value if is_command else None, may_be_positional
+            if not is_command:
+                value = None
+        record: _Record = (path_of(self.table), typed, value, may_be_positional)
         # A subparser's namespace overwrites its parent's, so each parser has a list of its own.
         key = f"{key_prefix(self.descriptions.program)}{id(parser)}"
         vars(namespace).setdefault(key, []).append(record)

@@ -32,9 +32,9 @@ def answer_builtin_flags(program: Program, line: CommandLine, context: LoadConte
     for use in uses:
         location = Location(context, "flag", use.typed)
         choices = ROLE_CHOICES[use.binding.role]
-        word = OneOf.of_literal(choices).read(
-            Node("table" if use.value is None else use.value), location
-        )
+        # Only `--print-config` may come without a value.
+        typed = "table" if use.value is None else use.value
+        word = OneOf.of_literal(choices).read(Node(typed), location)
         if not isinstance(word, str):
             continue
         if use.binding.role == "print-config":
@@ -42,7 +42,8 @@ def answer_builtin_flags(program: Program, line: CommandLine, context: LoadConte
         else:
             from flagkit.entrypoint.completion import script
 
-            if (text := script(program.options.prog, word, location)) is not FAILED:
+            text = script(program.options.prog, word, location)
+            if text is not FAILED:
                 print_and_exit(program, text)
     return dump_format
 

@@ -12,9 +12,9 @@ from collections.abc import Sequence
 
 from flagkit.base.location import LoadContext, Location
 from flagkit.base.text import listing, shorten
+from flagkit.entrypoint.filler import HelpFiller, refuse_clashes
 from flagkit.entrypoint.host_parser import FlagIndex, HostParser
 from flagkit.entrypoint.host_words import HostWords
-from flagkit.entrypoint.parsers import HelpFiller, refuse_clashes
 from flagkit.model import Binding, FlagTable, NameTable, Program, offered
 from flagkit.sources.argv import CommandLine, Scanner, is_flag
 from flagkit.sources.unknown import refuse_flag
@@ -34,7 +34,7 @@ def read_with_host(
 
     # The host's own errors would hide ours, and they echo words that may be secrets.
     we_will_print = any(
-        u.binding.role in ("help", "version", "completion") for u in scanner.line.uses
+        use.binding.role in ("help", "version", "completion") for use in scanner.line.uses
     )
     if (context.report.problems or we_will_print) and not scanner.host_will_print:
         namespace, left_over = argparse.Namespace(), scanner.host_words.left_over()
@@ -54,8 +54,10 @@ def _add_to_help(
     filler = HelpFiller(program, _is_not_help)
     for table in tables:
         filler.add_flags(parser, table, is_shown=True)
-        commands = [c.name for c in (table.command or program.root).commands() if not c.hidden]
-        title = f"commands of {table.command.name if table.command else program.options.prog}"
+        owner = table.command if table.command else program.root
+        name = table.command.name if table.command else program.options.prog
+        commands = [command.name for command in owner.commands() if not command.hidden]
+        title = f"commands of {name}"
         if commands and all(group.title != title for group in parser._action_groups):
             parser.add_argument_group(title, ", ".join(commands))
 
@@ -86,7 +88,7 @@ class _SharedScanner(Scanner):
     def scan(self) -> None:
         while self.at < len(self.argv):
             word = self.argv[self.at]
-            if word and word[0] in (self.root.fromfile_prefix_chars or ""):
+            if self._names_file_of_arguments(word):
                 self._read_file_of_arguments(word)
             elif not is_flag(word) and self._is_our_command(word):
                 self.at += 1
@@ -103,6 +105,7 @@ class _SharedScanner(Scanner):
 
     def take_left_over(self, words: list[str]) -> None:
         """Take the words that the host had no use for. They are never flags of ours."""
+        # If argparse has used up no `--`, the first one is still the separator, and no argument.
         if "--" in words and words.count("--") == self.host_words.all.count("--"):
             words.remove("--")
         for word in words:
@@ -129,6 +132,10 @@ class _SharedScanner(Scanner):
             return False
         return self.host_words.could_take_a_flag() and not self.host_words.wants_value
 
+    def _names_file_of_arguments(self, word: str) -> bool:
+        prefixes = self.root.fromfile_prefix_chars
+        return prefixes is not None and word.startswith(tuple(prefixes))
+
     def _read_file_of_arguments(self, word: str) -> None:
         """The file that `@name` stands for may hold our flags too."""
         try:
@@ -142,44 +149,55 @@ class _SharedScanner(Scanner):
         self.at += 1
 
     def _read_dashed_word(self, word: str) -> None:
+        """Find out whose word this is. The host's exact flags come first, and then ours."""
         name = word.partition("=")[0]
         # A subcommand's own flag comes before ours. The root parser has none in common with us.
-        if action := self.host.flags.get(word) or self.host.flags.get(name):
-            self.host_will_print |= isinstance(
-                action, (argparse._HelpAction, argparse._VersionAction)
-            )
-            return self._give_to_host()
-        if self.host_words.wants_value and self.host.reading_of(word) == "value":
-            return self._give_to_host()
+        action = self.host.flags.get(word, self.host.flags.get(name))
+        if action:
+            if isinstance(action, (argparse._HelpAction, argparse._VersionAction)):
+                self.host_will_print = True
+            self._give_to_host()
+        elif self.host_words.wants_value and self.host.reading_of(word) == "value":
+            self._give_to_host()
+        elif not self._take_if_ours(word, name):
+            self._read_foreign_word(word, name)
+
+    def _take_if_ours(self, word: str, name: str) -> bool:
+        """Take a flag of ours, or split a word that has letters of ours. False if it is neither."""
         if len(name) > 2 and self.long_flag_with_one_dash(word) and self.take_flag():
-            return None
+            return True
         if not word.startswith("--") and (parts := self._split_letters(word)):
             self.argv[self.at : self.at + 1] = parts
-            return None
+            return True
         is_hosts_letter = word[:2] in self.host.flags
-        if not is_hosts_letter and self.take_flag():
-            return None
+        return not is_hosts_letter and self.take_flag()
 
+    def _read_foreign_word(self, word: str, name: str) -> None:
+        """The word is nobody's exact flag. The host may take it as an abbreviation or a value."""
         reading = self.host.reading_of(word)
         if reading == "unknown":
-            return None if self.take_removed_flag() else self.refuse_flag()
+            if not self.take_removed_flag():
+                self.refuse_flag()
+            return
         if reading == "value":
             self.dashed_values.add(word)
         elif word.startswith("--"):
             self._refuse_shared_abbreviation(name)
-        return self._give_to_host()
+        self._give_to_host()
 
     def _refuse_shared_abbreviation(self, name: str) -> None:
         """The name is short for one of the host's flags, but one of ours may have been meant."""
         if self.flags not in self.our_indexes:
             self.our_indexes[self.flags] = FlagIndex(offered(self.flags.bindings))
-        for ours in self.our_indexes[self.flags].starting_with(name):
-            hosts = self.host.index.starting_with(name)[0]
-            if ours != hosts:
-                Location(self.context, "flag", shorten(name)).fail(
-                    f"is short for both {hosts} and {ours}; write it in full"
-                )
-                return
+        our_flags = self.our_indexes[self.flags].starting_with(name)
+        if not our_flags:
+            return
+        hosts = self.host.index.starting_with(name)[0]
+        rivals = [flag for flag in our_flags if flag != hosts]
+        if rivals:
+            Location(self.context, "flag", shorten(name)).fail(
+                f"is short for both {hosts} and {rivals[0]}; write it in full"
+            )
 
     def _split_letters(self, word: str) -> list[str] | None:
         """Split `-vd` into `-v` and `-d`, if one letter is the host's and another is ours."""
@@ -193,7 +211,7 @@ class _SharedScanner(Scanner):
                 takes_rest = not binding.stands_alone or rest.startswith("=")
             else:
                 return None
-            owners.add(action is None)
+            owners.add("host" if action else "flagkit")
             parts.append(flag + rest if takes_rest else flag)
             if takes_rest:
                 break
@@ -204,5 +222,7 @@ class _SharedScanner(Scanner):
         word = self.host_words.unknown_command()
         if word is not None:
             commands = self.host.commands
-            hint = self.context.report.suggest(word, commands) or f"; write {listing(commands)}"
+            hint = self.context.report.suggest(word, commands)
+            if not hint:
+                hint = f"; write {listing(commands)}"
             Location(self.context).fail(f"the command is not known{hint}")

@@ -78,7 +78,9 @@ class HostParser:
         actions = [action for action in parser._actions if not is_ours(action, program)]
         self.flags = {flag: action for action in actions for flag in action.option_strings}
         self.index = FlagIndex(self.flags)
-        self.positionals = [_stand_in([], a.nargs) for a in actions if not a.option_strings]
+        self.positionals = [
+            _stand_in([], action.nargs) for action in actions if not action.option_strings
+        ]
         self.commands: dict[str, argparse.ArgumentParser] = {}
         for action in actions:
             if isinstance(action, argparse._SubParsersAction):

@@ -14,6 +14,14 @@ from flagkit.model import Program
 
 
 class HostWords:
+    """The host's words so far.
+
+    Attributes:
+        all: Every word, for the host to parse in the end.
+        parser: The parser or subparser that the next word would go to.
+        wants_value: Whether the host's last flag lacks a value. `could_take_a_flag` updates it.
+    """
+
     def __init__(self, program: Program, parser: argparse.ArgumentParser) -> None:
         self.all: list[str] = []
         self._program = program
@@ -21,24 +29,25 @@ class HostWords:
         self._begin(parser, [])
 
     def _begin(self, parser: argparse.ArgumentParser, words: list[str]) -> None:
-        """Go on with a parser, which has these last words of the line so far."""
-        self.parser = HostParser(self._program, parser)  # The next word would go to this one.
-        self.wants_value = False  # As of the last call of `could_take_a_flag`.
-        # The parser's earlier words, in pieces, each with the positionals that were then unfilled.
+        """Continue with this parser. `words` are the last words so far, which belong to it."""
+        self.parser = HostParser(self._program, parser)
+        self.wants_value = False
+        # The earlier words are kept in pieces, each with the positionals that were then unfilled.
         self._earlier: list[tuple[list[str], list[argparse.Action]]] = []
-        self._start = len(self.all) - len(words)  # Where the recent words begin.
-        self._recent = words  # Those that cannot matter to a later word may be left out.
+        self._start = len(self.all) - len(words)  # The recent words begin at this index.
+        # A recent word is dropped from this list once it cannot matter to a later word.
+        self._recent = words
         self._unfilled = self.parser.positionals
-        self._values_in_a_row = 0  # At the end of the recent words.
+        self._values_in_a_row = 0  # This many values stand at the end of the recent words.
         for word in words:
             self._count_values(self.parser.reading_of(word) == "value")
-        self._is_followed = not words  # The parser has been asked since the last word came.
-        self._answer: Split | None = None  # What it made of them then, with the marker.
+        self._has_asked = not words  # The parser has been asked since the last word came.
+        self._answer: Split | None = None  # This is its answer, for the words and the marker.
         self._is_refused = False  # The words have a mistake that no later word can mend.
 
     def add(self, word: str) -> None:
         is_value = self.parser.reading_of(word) == "value"
-        if self._is_followed and self._answer:
+        if self._has_asked and self._answer:
             if is_value:
                 self._forget_middle_values()
             else:
@@ -46,7 +55,7 @@ class HostWords:
         self._count_values(is_value)
         self.all.append(word)
         self._recent.append(word)
-        self._is_followed = False
+        self._has_asked = False
 
     def add_the_rest(self, words: list[str]) -> None:
         """Add the end of the line, in which no flag of ours can stand."""
@@ -55,8 +64,8 @@ class HostWords:
 
     def could_take_a_flag(self) -> bool:
         """Follow the host into its subcommands. False if a REMAINDER takes all that follows."""
-        while not (self._is_followed or self._is_refused or self._takes_the_rest):
-            self._follow()
+        while not (self._has_asked or self._is_refused or self._takes_the_rest):
+            self._ask_parser()
         return not self._takes_the_rest
 
     def unknown_command(self) -> str | None:
@@ -88,19 +97,21 @@ class HostWords:
     def _split_recent(self, *more: str) -> Split | None:
         return self.parser.split([*self._recent, *more], self._unfilled)
 
-    def _follow(self) -> None:
+    def _ask_parser(self) -> None:
         """Ask the parser what it would do with a flag after the recent words."""
         marker = self.parser.marker
-        answer = self._answer = self._split_recent(marker)
-        self._is_followed = True
+        answer = self._split_recent(marker)
+        self._answer = answer
+        self._has_asked = True
         self.wants_value = answer is None
         if answer is None:
+            # Either a flag still lacks its values, or the words are wrong whatever follows.
             values = ["value"] * self.parser.enough_values
             self._is_refused = self._split_recent(*values) is None
             return
 
         words = _words_of_command(answer)
-        if any(a.nargs == argparse.REMAINDER and marker in taken for a, taken in answer.taken):
+        if _is_in_remainder(marker, answer):
             self._takes_the_rest = True
         elif words and not self.parser.commands:
             self._takes_the_rest = True  # This is nargs=PARSER without subparsers.
@@ -133,6 +144,13 @@ class HostWords:
             self._values_in_a_row = 2 * enough
 
 
+def _is_in_remainder(word: str, result: Split) -> bool:
+    return any(
+        action.nargs == argparse.REMAINDER and word in words for action, words in result.taken
+    )
+
+
 def _words_of_command(result: Split) -> list[str] | None:
     """Return the word that stands where a command belongs, and all the words after it."""
-    return next((words for action, words in result.taken if action.nargs == argparse.PARSER), None)
+    found = [words for action, words in result.taken if action.nargs == argparse.PARSER]
+    return found[0] if found else None

@@ -11,7 +11,8 @@ from flagkit.entrypoint.actions import command_key, key_prefix, path_of
 from flagkit.model import Program, fold_flag
 from flagkit.sources.argv import CommandLine, FlagUse, Scanner, with_next_argument
 
-# What was taken out of each living namespace, so that it can be resolved again.
+# This keeps what was taken out of each living namespace, by the namespace's id, so that the
+# namespace can be resolved again.
 _taken: dict[int, dict[str, Any]] = {}
 
 
@@ -27,7 +28,9 @@ def take_recorded(
         depth += 1
 
     tables = {path_of(table): table for table in program.flags.walk()}
-    for records in (value for value in found.values() if isinstance(value, list)):
+    for records in found.values():
+        if not isinstance(records, list):
+            continue  # This is the word of a command, or the positional arguments.
         for path, typed, value, may_be_positional in records:
             binding = tables[path].bindings[fold_flag(typed)]
             if may_be_positional and value and binding.role == "removed":
@@ -42,14 +45,18 @@ def take_recorded(
 
 
 def _take_keys(namespace: argparse.Namespace, prefix: str) -> dict[str, Any]:
+    """Move our keys out of the namespace. Return them, with those that were moved before."""
     found = {key: value for key, value in vars(namespace).items() if key.startswith(prefix)}
     if not hasattr(namespace, "__weakref__"):
-        return found
+        return found  # We could not learn when this namespace dies, so the keys stay in it.
     if id(namespace) not in _taken:
         _taken[id(namespace)] = {}
         weakref.finalize(namespace, _taken.pop, id(namespace))
     taken = _taken[id(namespace)]
     for key, value in found.items():
-        taken[key] = taken.get(key, []) + value if isinstance(value, list) else value
+        if isinstance(value, list):
+            taken[key] = taken.get(key, []) + value
+        else:
+            taken[key] = value
         delattr(namespace, key)
     return {key: value for key, value in taken.items() if key.startswith(prefix)}

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 from flagkit.base.text import escape
 from flagkit.describe.types import describe_type
 from flagkit.model import ROLE_CHOICES, Binding
+from flagkit.render.phrases import gate_notes
+from flagkit.values.gates import GROUPS
 
 if TYPE_CHECKING:
-    from flagkit.describe.type_info import GateInfo
+    from flagkit.describe.type_info import GateInfo, TypeInfo
 
 _BOOLS = ("true", "false")
 
@@ -30,32 +32,45 @@ def candidates(binding: Binding, typed: str) -> dict[str, str]:
     if info["form"] == "gates":
         return _gates(info["gates"], before + comma, last)
     if info["form"] in ("list", "tuple"):
-        done, typed = ("", typed) if info.get("unsplit") else (before + comma, last)
-        info = info["items"][min(done.count(","), len(info["items"]) - 1)]
+        if not info.get("unsplit"):
+            done, typed = before + comma, last
+        # A tuple has a type for each position, and a list has one type for all.
+        position = min(done.count(","), len(info["items"]) - 1)
+        info = info["items"][position]
+    members = info["items"] if info["form"] == "union" else [info]
     found: dict[str, str] = {}
-    for member in info["items"] if info["form"] == "union" else [info]:
-        choices = _BOOLS if member.get("identity") == "bool" else member.get("choices", ())
-        found |= _paths(done, typed) if member.get("is_path") else {done + c: "" for c in choices}
+    for member in members:
+        found |= _single_values(member, done, typed)
     return found
 
 
-def _gates(gates: list[GateInfo], done: str, typed: str) -> dict[str, str]:
-    from flagkit.render.phrases import gate_notes
-    from flagkit.values.gates import GROUPS
+def _single_values(info: TypeInfo, done: str, typed: str) -> dict[str, str]:
+    if info.get("is_path"):
+        return _paths(done, typed)
+    choices = _BOOLS if info.get("identity") == "bool" else info.get("choices", ())
+    return {done + choice: "" for choice in choices}
 
-    descriptions = {
-        gate["name"]: escape(" ".join(f"({gate_notes(gate)}) {gate['help']}".split()))
-        for gate in gates
-        if not gate["locked"]
-    } | {group: f"Every {stage} gate" for group, stage in GROUPS.items()}
+
+def _gates(gates: list[GateInfo], done: str, typed: str) -> dict[str, str]:
+    """Offer the gates that are not given yet: first `Name=`, and after the `=` true or false."""
+    descriptions = {}
+    for gate in gates:
+        if not gate["locked"]:
+            words = f"({gate_notes(gate)}) {gate['help']}".split()
+            descriptions[gate["name"]] = escape(" ".join(words))
+    for group, stage in GROUPS.items():
+        descriptions[group] = f"Every {stage} gate"
+
     given = {item.partition("=")[0] for item in done.split(",")}
-    endings = _BOOLS if "=" in typed else ("",)
-    return {
-        f"{done}{name}={ending}": "" if ending else description
-        for name, description in descriptions.items()
-        for ending in endings
-        if name not in given
-    }
+    found: dict[str, str] = {}
+    for name, description in descriptions.items():
+        if name in given:
+            continue
+        if "=" in typed:
+            found |= {f"{done}{name}={value}": "" for value in _BOOLS}
+        else:
+            found[f"{done}{name}="] = description
+    return found
 
 
 def _paths(done: str, typed: str) -> dict[str, str]:
@@ -65,8 +80,11 @@ def _paths(done: str, typed: str) -> dict[str, str]:
         entries = list(os.scandir(os.path.expanduser(folder) or "."))
     except OSError:
         return {}
-    return {
-        done + os.path.join(folder, entry.name) + ("/" if entry.is_dir() else ""): ""
-        for entry in entries
-        if entry.name.startswith(start) and (start or not entry.name.startswith("."))
-    }
+    found = {}
+    for entry in entries:
+        # As in a shell, a hidden file is offered only once its dot is typed.
+        is_hidden = entry.name.startswith(".") and not start
+        if entry.name.startswith(start) and not is_hidden:
+            ending = "/" if entry.is_dir() else ""
+            found[done + os.path.join(folder, entry.name) + ending] = ""
+    return found
