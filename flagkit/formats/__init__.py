@@ -87,28 +87,19 @@ def to_nodes(
 
     `respelled` has the integers that were not written in plain decimal, such as 0o644.
     """
-    room = limits.VALUES
+    values_left = limits.VALUES
 
     def convert(value: Any, depth: int) -> Node:
-        nonlocal room
-        room -= 1
-        if room < 0:
+        nonlocal values_left
+        values_left -= 1
+        if values_left < 0:
             raise Malformed(TOO_MANY)
         if value is None or isinstance(value, str):
             return Node(value, QUOTED)
         if isinstance(value, Node):
             return value
-        if isinstance(value, bool):
-            return Node("true" if value else "false", NUMBER)
-        if isinstance(value, int) and value.bit_length() > 4 * limits.NUMBER_CHARACTERS:
-            raise Malformed(TOO_LONG)
-        if isinstance(value, (int, float)):
-            # A number that went through a cattrs hook still has the text that it was written as.
-            text = getattr(value, "written", None) or str(value)
-            return Node(text, RESPELLED if value in respelled else NUMBER)
         if not isinstance(value, (list, tuple, Mapping)):
-            text = value.isoformat() if hasattr(value, "isoformat") else str(value)
-            return Node(text, RESPELLED if hasattr(value, "hour") else QUOTED)
+            return _scalar_node(value, respelled)
         if depth > max_depth:
             raise too_deep(max_depth)
         if isinstance(value, Mapping):
@@ -116,3 +107,19 @@ def to_nodes(
         return Node([convert(item, depth + 1) for item in value])
 
     return convert(data, 1)
+
+
+def _scalar_node(value: Any, respelled: frozenset[int]) -> Node:
+    """Return the node for a single value that is not text."""
+    if isinstance(value, bool):
+        return Node("true" if value else "false", NUMBER)
+    # Python refuses to write a huge integer as text. A digit holds fewer than four bits.
+    if isinstance(value, int) and value.bit_length() > 4 * limits.NUMBER_CHARACTERS:
+        raise Malformed(TOO_LONG)
+    if isinstance(value, (int, float)):
+        # A number that went through a cattrs hook still has the text that it was written as.
+        text = getattr(value, "written", None) or str(value)
+        return Node(text, RESPELLED if value in respelled else NUMBER)
+    # A date has only one spelling, but a time has several.
+    text = value.isoformat() if hasattr(value, "isoformat") else str(value)
+    return Node(text, RESPELLED if hasattr(value, "hour") else QUOTED)

@@ -51,21 +51,31 @@ def _closing_quote(record: str, opening: int) -> int:
 
 
 def _comma_outside_brackets(record: str, start: int) -> int:
+    """Return the index of the next comma that splits, or -1 if there is none."""
     depth = 0
     for mark in re.compile(_MARKS).finditer(record, start):
         if mark[0] == "," and depth <= 0:
             return mark.start()
-        depth += (mark[0] == "(") - (mark[0] == ")")
+        if mark[0] == "(":
+            depth += 1
+        elif mark[0] == ")":
+            depth -= 1
     return -1
 
 
 def join(items: Iterable[str], quote_all: bool = False) -> str:
     """Return the record that `split` reads as these items."""
+    written = []
+    for item in items:
+        if quote_all or _needs_quotes(item):
+            written.append('"' + item.replace('"', '""') + '"')
+        else:
+            written.append(item)
+    return ",".join(written)
 
-    def needs_quotes(item: str) -> bool:
-        return not item or item != item.strip() or item[0] in "[{" or bool(set(item) & set(',"\n'))
 
-    return ",".join(
-        '"' + item.replace('"', '""') + '"' if quote_all or needs_quotes(item) else item
-        for item in items
-    )
+def _needs_quotes(item: str) -> bool:
+    if not item or item != item.strip():
+        return True
+    looks_like_json = item.startswith(("[", "{"))
+    return looks_like_json or any(mark in item for mark in ',"\n')

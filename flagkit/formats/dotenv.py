@@ -5,15 +5,18 @@ from __future__ import annotations
 import io
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
+import attrs
 from dotenv.parser import parse_stream
 
 from flagkit.base import limits
 from flagkit.formats import Malformed
 
 
-class Entry(NamedTuple):
+@attrs.frozen
+class Entry:
+    """One variable of a .env file."""
+
     name: str
     text: str
     line: int
@@ -30,7 +33,8 @@ def parse_dotenv(text: str, faults: list[Malformed]) -> Iterator[Entry]:
     for entry in parse_stream(io.StringIO(text)):
         written = entry.original.string
         # The parser counts the blank lines before an entry as a part of it.
-        line = entry.original.line + written[: len(written) - len(written.lstrip())].count("\n")
+        leading_space = written.removesuffix(written.lstrip())
+        line = entry.original.line + leading_space.count("\n")
         if entry.key is not None and entry.value is not None:
             first = written.partition("=")[2].lstrip(" \t")[:1]
             quote = first if first in ("'", '"') else ""
@@ -41,8 +45,11 @@ def parse_dotenv(text: str, faults: list[Malformed]) -> Iterator[Entry]:
 
 
 def _cause(line: str) -> str:
+    """Return the end of the message for a bad line, if it has one of the usual mistakes."""
     if line.startswith("```"):
         return "; remove the Markdown fence (```)"
     if re.match(r"""[^=]+=\s*["']""", line):
         return "; a quote is not closed, or has text after it"
-    return "; it has a colon in place of =" if re.match(r"\w+\s*:", line) else ""
+    if re.match(r"\w+\s*:", line):
+        return "; it has a colon in place of ="
+    return ""

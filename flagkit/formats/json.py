@@ -18,12 +18,13 @@ from flagkit.formats import (
     too_deep,
 )
 from flagkit.formats.repeats import RepeatingTable, repeated
+from flagkit.formats.syntax_errors import syntax_error
 
 
 def parse_json(text: str, repeats: list[Malformed], private: bool = False) -> Node:
-    """A repeated key is added to `repeats`, and parsing goes on.
+    """Return the one JSON value in the text.
 
-    With `private`, it is not named.
+    A repeated key is added to `repeats`, and parsing goes on. With `private`, it is not named.
     """
 
     def table(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -34,7 +35,7 @@ def parse_json(text: str, repeats: list[Malformed], private: bool = False) -> No
             entries[key] = value
         return entries
 
-    def constant(name: str) -> None:
+    def refuse_constant(name: str) -> None:
         raise Malformed("is not valid JSON: NaN and Infinity are not JSON numbers")
 
     # Count commas and brackets before parsing. If there are too many, count again without the ones
@@ -50,11 +51,9 @@ def parse_json(text: str, repeats: list[Malformed], private: bool = False) -> No
             object_pairs_hook=table,
             parse_int=number_node,
             parse_float=number_node,
-            parse_constant=constant,
+            parse_constant=refuse_constant,
         )
     except json.JSONDecodeError as error:
-        from flagkit.formats.syntax_errors import syntax_error
-
         raise syntax_error("JSON", text, error.msg, error.lineno, error.colno) from None
     except RecursionError:
         raise too_deep() from None
@@ -79,7 +78,8 @@ def parse_json_stream(text: str, depth: int) -> Iterator[Node]:
     decoder = json.JSONDecoder(
         object_pairs_hook=table, parse_int=number_node, parse_float=number_node
     )
-    next_value, at = re.compile(r"\S"), 0
+    next_value = re.compile(r"\S")
+    at = 0
     while found := next_value.search(text, at):
         try:
             data, at = decoder.raw_decode(text, found.start())
@@ -104,8 +104,11 @@ def _keep_repeats(data: Any, node: Node) -> None:
 
 
 def _fewest_values(text: str) -> int:
+    """Estimate from below how many values the text holds, without parsing it."""
     return max(text.count(","), text.count("[") + text.count("{"))
 
 
 def _without_strings(text: str) -> str:
-    return "".join(text.replace("\\\\", "").replace('\\"', "").split('"')[::2])
+    without_escapes = text.replace("\\\\", "").replace('\\"', "")
+    # Each quote that is left opens or closes a string, so every second piece is outside them.
+    return "".join(without_escapes.split('"')[::2])

@@ -40,15 +40,18 @@ def format_bool(value: bool) -> str:
 
 def parse_int(text: str) -> int:
     check_length(text)
-    sign, digits = (text[0], text[1:]) if text.startswith(("+", "-")) else ("", text)
+    sign = text[0] if text.startswith(("+", "-")) else ""
+    digits = text.removeprefix(sign)
     if digits.startswith("0") and digits[1:].lstrip("_")[:1].isdigit():
         # Go reads 010 as 8 in a flag and as 10 in a variable.
         bare = shorten(re.sub(r"^[0_]+(?=[0-9])", "", digits))
-        octal = f", or {sign}0o{bare} for octal" if not bare.strip("01234567_") else ""
+        may_be_octal = set(bare) <= set("01234567_")
+        octal = f", or {sign}0o{bare} for octal" if may_be_octal else ""
         raise ValueError(
             f"{quote(text)} is ambiguous with its leading zero; write {sign}{bare}{octal}"
         )
     try:
+        # From a str, Python would also read the digits of other scripts.
         value = int(text.encode("ascii"), 0)
     except ValueError:
         value = _whole_float(text)
@@ -67,14 +70,16 @@ def _whole_float(text: str) -> int:
             return 0
         zeros = int(power) + len(whole) - len(digits)
         if zeros >= 0:
-            return int(sign + digits + "0" * min(zeros, 20))  # 20 zeros are already too many.
+            # No 64-bit integer has 20 zeros, so the caller refuses it without our adding more.
+            return int(sign + digits + "0" * min(zeros, 20))
     raise ValueError(f"{quote(text)} is not an integer; write a whole number, such as 10")
 
 
 def parse_float(text: str) -> float:
     check_length(text)
     # Go reads the first two words, and YAML writes the third.
-    if text.lower().lstrip("+-") in ("inf", "infinity", ".inf") and text[1] not in "+-":
+    unsigned = text[1:] if text.startswith(("+", "-")) else text
+    if unsigned.lower() in ("inf", "infinity", ".inf"):
         return -math.inf if text.startswith("-") else math.inf
     try:
         if "x" in text.lower() and re.fullmatch(_HEX_FLOAT, text):

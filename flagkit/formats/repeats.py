@@ -18,6 +18,7 @@ class RepeatingTable(dict[str, Any]):
 
 
 def repeated(names: Iterable[str]) -> list[str]:
+    """Return the names that occur more than once."""
     return [name for name, times in Counter(names).items() if times > 1]
 
 
@@ -29,6 +30,7 @@ def repeats_in(root: Node) -> Iterator[tuple[str, int | None]]:
         if isinstance(value, dict):
             waiting += value.values()
             if isinstance(value, RepeatingTable):
-                yield from ((key, value[key].line) for key in value.repeated)
+                for key in value.repeated:
+                    yield key, value[key].line
         elif isinstance(value, list):
             waiting += value

@@ -1,4 +1,4 @@
-"""Words a file's syntax error. It names the usual causes, which the parsers' messages do not."""
+"""Makes the message for a syntax error. It names the usual causes, which parsers do not."""
 
 from __future__ import annotations
 
@@ -23,16 +23,30 @@ _USUAL_MISTAKES = [
 
 
 def syntax_error(language: str, text: str, reason: str, line: int, column: int) -> Malformed:
-    # Parsers quote the text that they stop at, which may be a secret. Cut the message there,
-    # unless what is quoted is only punctuation.
-    kept = re.match(r"""(?:'[]},:=-]{1,2}'|[^'"(])*""", reason)
-    reason = re.sub(r"(, but \w+| at)? *$", "", kept[0] if kept else "")
-    near = "\n".join(text.split("\n", line)[max(line - 2, 0) : line])[-2000:] + "\n"
-    causes = (
-        say for breaks, sign, say in _USUAL_MISTAKES if language in breaks and re.search(sign, near)
-    )
-    if cause := next(causes, None):
-        reason = f"it has {cause}"
+    """`reason` is the parser's message, and `text` is the whole file."""
+    mistake = _usual_mistake(language, text, line)
+    reason = f"it has {mistake}" if mistake else _without_quoted_text(reason)
     if language == "YAML":
         return Malformed(f"is not valid YAML: {reason}", line)
     return Malformed(f"is not valid {language} at line {line}, column {column}: {reason}")
+
+
+def _usual_mistake(language: str, text: str, line: int) -> str | None:
+    """Look for one on this line and the line before it, since a parser may stop late."""
+    lines = text.split("\n", line)[max(line - 2, 0) : line]
+    nearby = "\n".join(lines)[-2000:] + "\n"
+    for languages, pattern, description in _USUAL_MISTAKES:
+        if language in languages and re.search(pattern, nearby):
+            return description
+    return None
+
+
+def _without_quoted_text(reason: str) -> str:
+    """Parsers quote the text that they stop at, which may be a secret.
+
+    So the message is cut at its first quote, unless what is quoted is only punctuation.
+    """
+    kept = re.match(r"""(?:'[]},:=-]{1,2}'|[^'"(])*""", reason)
+    assert kept  # The pattern matches empty text too.
+    # The words that led up to the quote go with it.
+    return re.sub(r"(, but \w+| at)? *$", "", kept[0])

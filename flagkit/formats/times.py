@@ -33,11 +33,7 @@ def parse_duration(cls: type[timedelta], text: str, unit: str | None = None) -> 
     check_length(text)
     nanoseconds = _add_up(text, _NANOSECONDS)
     if nanoseconds is None and unit and re.fullmatch(NUMBER_PATTERN, text):
-        from fractions import Fraction
-
-        if re.fullmatch("[+-]?0[0-9]+", text):
-            parse_int(text)  # This raises, since a leading zero may mean octal.
-        nanoseconds = int(Fraction(text) * _NANOSECONDS[unit])
+        nanoseconds = _plain_number(text, _NANOSECONDS[unit])
     if nanoseconds is None:
         raise ValueError(f"{quote(text)} {_advice(text)}")
     if nanoseconds not in INT64:
@@ -48,13 +44,31 @@ def parse_duration(cls: type[timedelta], text: str, unit: str | None = None) -> 
     return cls(microseconds=microseconds if nanoseconds > 0 else -microseconds)
 
 
+def _plain_number(text: str, unit: int) -> int:
+    """Return the nanoseconds in a number such as `1.5e3`. A `float` would lose digits."""
+    if re.fullmatch("[+-]?0[0-9]+", text):
+        parse_int(text)  # This raises, since a leading zero may mean octal.
+    number, _, exponent = text.lower().lstrip("+-").partition("e")
+    whole, _, fraction = number.partition(".")
+    power = int(exponent) if exponent else 0
+    shift = power - len(fraction)
+    total: int = int(whole + fraction) * unit
+    if shift >= 0:
+        total *= 10**shift
+    else:
+        total //= 10**-shift
+    return -total if text.startswith("-") else total
+
+
 def _add_up(text: str, units: dict[str, int]) -> int | None:
     """Return the nanoseconds in text such as `1h30m`, or None if it is not of that form."""
     body = text[1:] if text.startswith(("+", "-")) else text
     if body == "0":
         return 0
-    parts = ["".join(run) for _, run in itertools.groupby(body, "0123456789.".__contains__)]
-    if not parts or len(parts) % 2:
+    # This splits `1h30m` into 1, h, 30 and m.
+    runs = itertools.groupby(body, key=lambda character: character in "0123456789.")
+    parts = ["".join(run) for _, run in runs]
+    if not parts or len(parts) % 2 == 1:
         return None
     total = 0
     for number, unit in zip(parts[::2], parts[1::2], strict=True):
@@ -79,7 +93,8 @@ def _advice_on_unit(number: str) -> str:
     size = min(abs(float(number)), 2**63)
     if size < 10**6:
         return f"write {shorten(number)}s" if "e" not in number.lower() else "write one such as 30s"
-    as_nanoseconds = _format(int(size) // 1000 * (-1 if number.startswith("-") else 1))
+    microseconds = int(size) // 1000
+    as_nanoseconds = _format(-microseconds if number.startswith("-") else microseconds)
     advice = f"Go reads it as nanoseconds, so write {as_nanoseconds}"
     return advice if size >= 10**8 else f"{advice}, or {float(number):.0f}s for seconds"
 
@@ -96,11 +111,19 @@ def _format(microseconds: int) -> str:
     if 0 < microseconds < 10**6:
         return f"{_decimal(microseconds, 3)}ms"
     minutes, rest = divmod(microseconds, 60 * 10**6)
-    parts = (str(minutes // 60), "h"), (str(minutes % 60), "m"), (_decimal(rest, 6), "s")
-    return "".join(number + unit for number, unit in parts if number != "0") or "0s"
+    hours, minutes = divmod(minutes, 60)
+    text = ""
+    if hours:
+        text += f"{hours}h"
+    if minutes:
+        text += f"{minutes}m"
+    if rest or not text:
+        text += f"{_decimal(rest, 6)}s"
+    return text
 
 
 def _decimal(number: int, places: int) -> str:
+    """Move the decimal point to the left, so that 1500 with three places is `1.5`."""
     whole, fraction = divmod(number, 10**places)
     return f"{whole}.{fraction:0{places}}".rstrip("0").rstrip(".")
 

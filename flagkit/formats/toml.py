@@ -15,6 +15,7 @@ from flagkit.formats import (
     to_nodes,
     too_deep,
 )
+from flagkit.formats.syntax_errors import syntax_error
 
 # These match one part of a key, a key of nine parts or more, and an integer such as 0o644 or 1_000.
 _KEY = r"""(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')"""
@@ -27,8 +28,6 @@ def parse_toml(text: str) -> Node:
     try:
         data = tomli.loads(text, parse_float=number_node)
     except tomli.TOMLDecodeError as error:
-        from flagkit.formats.syntax_errors import syntax_error
-
         reason = error.msg
         if reason.startswith(("Cannot", "Duplicate")):
             reason = "a key or table is given twice"
@@ -45,8 +44,8 @@ def parse_toml(text: str) -> Node:
 def _check_dotted_keys(text: str) -> None:
     """Refuse long dotted keys before parsing. The parser's time grows with their square."""
     # Skip the scan when there are few dots.
-    most = max(line.count(".") for line in text.split("\n"))
-    if most < limits.DEPTH and text.count(".") <= limits.TOML_KEY_PARTS:
+    most_on_a_line = max(line.count(".") for line in text.split("\n"))
+    if most_on_a_line < limits.DEPTH and text.count(".") <= limits.TOML_KEY_PARTS:
         return
     parts = [len(re.findall(_KEY, key)) for key in re.findall(_LONG_KEY, text)]
     if limits.DEPTH in parts:

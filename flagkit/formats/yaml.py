@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -22,7 +23,9 @@ from flagkit.formats import (
     too_deep,
 )
 from flagkit.formats.repeats import RepeatingTable, repeated
+from flagkit.formats.syntax_errors import syntax_error
 
+# The parser in C is much faster, but PyYAML may be installed without it.
 _Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 _CORE = "tag:yaml.org,2002:"
@@ -60,7 +63,7 @@ def parse_as_kubectl(text: str, depth: int, bare_key: Callable[[str], str]) -> I
 
     `bare_key` gives the text that kubectl makes of a key without quotes, such as `true` of `on`.
     """
-    reader = _KubectlReader([], True, depth)
+    reader = _KubectlReader(repeats=[], private=True, depth=depth)
     reader.bare_key = bare_key
     return _documents(text, reader)
 
@@ -71,15 +74,13 @@ def _documents(text: str, reader: _Reader) -> Iterator[Node]:
     The limits apply to each document. The values that aliases make are counted over the whole file.
     """
     try:
-        next_event = reader.next_event = _Parser(text).get_event
-        while event := next_event():
+        reader.next_event = _Parser(text).get_event
+        while event := reader.next_event():
             if type(event) is yaml.DocumentStartEvent:
                 root = reader.document()
                 if root.value is not None:
                     yield root
     except yaml.MarkedYAMLError as error:
-        from flagkit.formats.syntax_errors import syntax_error
-
         mark: Any = error.problem_mark or error.context_mark
         reason = error.problem or ""
         if "nesting depth" in reason:  # libyaml reads ahead, and may reach its own limit first.
@@ -96,6 +97,7 @@ class _Reader:
     """
 
     allows_blank_anchors = False
+    allows_other_tags = False
     bare_key: Callable[[str], str] | None = None
 
     def __init__(self, repeats: list[Malformed], private: bool, depth: int) -> None:
@@ -106,9 +108,9 @@ class _Reader:
         # Each anchor's node, with its count of values, its count of characters and its height.
         self.anchors: dict[str, tuple[Node, int, int, int]] = {}
         self.values = 0
-        self.aliased = 0
+        self.aliased = 0  # The values that aliases have made, in all documents so far.
         self.characters = 0
-        self.deepest = 0
+        self.deepest = 0  # The greatest depth so far. It gives an anchor's height.
 
     def document(self) -> Node:
         self.anchors.clear()
@@ -122,33 +124,42 @@ class _Reader:
         """
         line = line or event.start_mark.line + 1
         if event.anchor is not None:
-            read = self._alias if type(event) is yaml.AliasEvent else self._anchored
-            return read(event, depth, line)
+            if type(event) is yaml.AliasEvent:
+                return self._alias(event, depth, line)
+            return self._anchored(event, depth, line)
         self.values += 1
         if self.values > limits.VALUES:
             raise Malformed(TOO_MANY, line)
         if type(event) is not ScalarEvent:
             return self._collection(event, depth, line)
+        return self._scalar(event, line)
+
+    def _scalar(self, event: Any, line: int) -> Node:
         text = event.value
         self.characters += len(text)
         style = _STYLES[event.style]
         if event.tag:
-            style = _SCALAR_TAGS.get(event.tag) or self._other_tag(line)
-            text = self._decoded(text) if event.tag == _CORE + "binary" else text
+            style = self._style_of_tag(event.tag, line)
+            if event.tag == _CORE + "binary":
+                text = base64.b64decode(text).decode(errors="replace")
         if style is BARE and text in _NULLS:
             return Node(None, BARE if text else BLANK, line)
         return Node(text, style, line)
 
-    def _other_tag(self, line: int) -> NodeStyle:
-        raise Malformed(f"a YAML tag (!) is not supported; {_QUOTE_IT}", line)
+    def _style_of_tag(self, tag: str, line: int) -> NodeStyle:
+        if tag in _SCALAR_TAGS:
+            return _SCALAR_TAGS[tag]
+        self._check_other_tag(line)
+        return QUOTED
 
-    def _decoded(self, text: str) -> str:
-        import base64
-
-        return base64.b64decode(text).decode(errors="replace")
+    def _check_other_tag(self, line: int) -> None:
+        if not self.allows_other_tags:
+            raise Malformed(f"a YAML tag (!) is not supported; {_QUOTE_IT}", line)
 
     def _anchored(self, event: Any, depth: int, line: int) -> Node:
-        anchor, event.anchor = event.anchor, None
+        """Read a value that has an anchor, and note its size for the aliases that follow."""
+        anchor = event.anchor
+        event.anchor = None  # Now `node` reads it as any other value.
         self.anchors.pop(anchor, None)  # An anchor must not contain an alias of itself.
         values, characters, deepest = self.values, self.characters, self.deepest
         self.deepest = depth - 1
@@ -156,8 +167,8 @@ class _Reader:
         # `password: &x7` was meant as text, and not as a blank.
         if node.style is BLANK and not self.allows_blank_anchors:
             raise Malformed(f"an anchor (&) has no value after it; {_QUOTE_IT}", line)
-        size = self.values - values, self.characters - characters, self.deepest - (depth - 1)
-        self.anchors[anchor] = node, *size
+        height = self.deepest - (depth - 1)
+        self.anchors[anchor] = (node, self.values - values, self.characters - characters, height)
         self.deepest = max(deepest, self.deepest)
         return node
 
@@ -184,7 +195,7 @@ class _Reader:
 
     def _collection(self, event: Any, depth: int, line: int) -> Node:
         if event.tag and event.tag not in (_CORE + "map", _CORE + "seq"):
-            self._other_tag(line)
+            self._check_other_tag(line)
         if depth > self.deepest:
             self._reach(depth, line)
         if type(event) is yaml.MappingStartEvent:
@@ -199,19 +210,10 @@ class _Reader:
         keys: list[str] = []
         nodes: list[Node] = []
         merges: list[_Merge] = []
-        next_event = self.next_event
-        while type(event := next_event()) is not MappingEndEvent:
+        while type(event := self.next_event()) is not MappingEndEvent:
             line = event.start_mark.line + 1
-            if type(event) is ScalarEvent and not (event.anchor or event.tag):
-                key = event.value
-                self.characters += len(key)
-                if self.bare_key and not event.style:
-                    key = self.bare_key(key)
-            elif isinstance(text := self.node(event, depth).value, str):
-                key = text
-            else:
-                raise Malformed("a key is not text; is this an unrendered {{ template }}?", line)
-            node = self.node(next_event(), depth, line)
+            key = self._key(event, depth, line)
+            node = self.node(self.next_event(), depth, line)
             if key == "<<" and type(event) is ScalarEvent and not event.style:
                 merges.append((len(keys), line, _merged_tables(node, line)))
             else:
@@ -219,13 +221,26 @@ class _Reader:
                 nodes.append(node)
         return self._join(keys, nodes, merges)
 
+    def _key(self, event: Any, depth: int, line: int) -> str:
+        if type(event) is ScalarEvent and not (event.anchor or event.tag):
+            text: str = event.value
+            self.characters += len(text)
+            if self.bare_key and not event.style:
+                return self.bare_key(text)
+            return text
+        value = self.node(event, depth).value
+        if not isinstance(value, str):
+            raise Malformed("a key is not text; is this an unrendered {{ template }}?", line)
+        return value
+
     def _join(self, keys: list[str], nodes: list[Node], merges: list[_Merge]) -> dict[str, Node]:
         """Make a table of its own entries and its `<<` entries. Its own win."""
         if len(merges) > 1:  # YAML readers disagree on which of the two would win.
+            lines = [line for _, line, _ in merges]
             raise Malformed(
-                f"<< is given twice, on lines {merges[0][1]} and {merges[1][1]}; "
+                f"<< is given twice, on lines {lines[0]} and {lines[1]}; "
                 "write <<: [*a, *b], in which the first wins",
-                merges[1][1],
+                lines[1],
             )
         table: dict[str, Node] = {}
         for key, node in zip(keys, nodes, strict=True):
@@ -235,15 +250,19 @@ class _Reader:
             table[key] = node
         if not merges:
             return table
-        merged = merges[0][2]
-        return merged | {k: n for k, n in table.items() if n.style is not BLANK or k not in merged}
+        _, _, merged = merges[0]
+        for key, node in table.items():
+            # A key with nothing after it does not hide what the `<<` gives.
+            if node.style is not BLANK or key not in merged:
+                merged[key] = node
+        return merged
 
 
 class _KubectlReader(_Reader):
-    allows_blank_anchors = True
+    """Reads a manifest, in which kubectl accepts more than a config file may hold."""
 
-    def _other_tag(self, line: int) -> NodeStyle:
-        return QUOTED
+    allows_blank_anchors = True
+    allows_other_tags = True
 
     def _join(self, keys: list[str], nodes: list[Node], merges: list[_Merge]) -> dict[str, Node]:
         """Whatever is written last wins, be it a repeated key or a `<<`."""
@@ -254,16 +273,16 @@ class _KubectlReader(_Reader):
             table.update(merged)
             start = end
         table.update(zip(keys[start:], nodes[start:], strict=True))
-        may_repeat = merges or len(table) < len(keys)
-        if may_repeat and (twice := repeated(keys)):
-            return RepeatingTable(table, twice)
+        if len(set(keys)) < len(keys):
+            return RepeatingTable(table, repeated(keys))
         return table
 
 
 def _merged_tables(node: Node, line: int) -> dict[str, Node]:
     """Return the entries that one `<<` gives. Of a list of tables, the first wins."""
     merged: dict[str, Node] = {}
-    for table in node.value if isinstance(node.value, list) else [node]:
+    tables = node.value if isinstance(node.value, list) else [node]
+    for table in tables:
         if not isinstance(table.value, dict):
             raise Malformed("<< takes a table, or a list of tables", line)
         for key, item in table.value.items():

@@ -31,11 +31,14 @@ class HostPort:
     def parse(cls, text: str) -> HostPort:
         """Read `host:port`, or raise ValueError."""
         match = re.fullmatch(r"(?:\[([^\]]+)\]|([A-Za-z0-9_.-]{0,253})):([0-9]{1,20})", text)
-        if not match or (match[1] and not _is_ipv6(match[1])):
+        if not match:
             raise ValueError(f"{quote(text)} {_advice(text)}")
-        if int(match[3]) > 65535:
+        in_brackets, name, port = match.groups()
+        if in_brackets and not _is_ipv6(in_brackets):
+            raise ValueError(f"{quote(text)} {_advice(text)}")
+        if int(port) > 65535:
             raise ValueError(f"{quote(text)} has a port above 65535")
-        return cls(match[1] or match[2], int(match[3]))
+        return cls(in_brackets or name, int(port))
 
     def __str__(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
@@ -70,17 +73,12 @@ class Url:
         text = self._text
         if not re.fullmatch(r"[A-Za-z][A-Za-z0-9+.-]*://\S*", text) or not text.isprintable():
             raise ValueError(f"{quote(text)} is not a URL; write one such as https://example.com/a")
-        try:
-            host, _ = self.host, self.port
-            # In `app:12/x@db`, Python takes the user for the host and the password for a path.
-            if urlsplit(text).password is None and f":{MASK}@" in hide_passwords(text):
-                raise ValueError
-        except ValueError:  # Python's message may hold a part of the password.
+        if not _has_valid_address(text):
             raise ValueError(
                 f"{quote(text)} has a host or a port that is not valid; a port is from 0 to 65535, "
                 "and any / ? # or @ in a password must be percent-encoded"
-            ) from None
-        if not host and self.scheme in _NEED_A_HOST:
+            )
+        if not self.host and self.scheme in _NEED_A_HOST:
             raise ValueError(f"{quote(text)} has no host")
 
     @classmethod
@@ -113,3 +111,14 @@ class Url:
 
     def __repr__(self) -> str:
         return f"Url.parse({hide_passwords(self._text)!r})"
+
+
+def _has_valid_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        _ = parts.port  # Python checks the port only when it is read.
+    except ValueError:  # Its message is not passed on, as it may hold a part of the password.
+        return False
+    # In `app:12/x@db`, Python takes the user for the host and the password for a path.
+    is_misread = parts.password is None and f":{MASK}@" in hide_passwords(url)
+    return not is_misread

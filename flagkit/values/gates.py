@@ -55,17 +55,23 @@ class FeatureGates(Record):
     _gates: ClassVar[Mapping[str, Gate]] = MappingProxyType({})
 
     def __init_subclass__(cls) -> None:
-        members = {name: v for base in reversed(cls.__mro__) for name, v in vars(base).items()}
+        members: dict[str, object] = {}
+        for base in reversed(cls.__mro__):
+            members.update(vars(base))
         cls._gates = {name: gate for name, gate in members.items() if isinstance(gate, Gate)}
-        for name in cls._gates.keys() & {*GROUPS, "parse"}:
-            raise DeclarationError(f"{cls.__name__}.{name}: this name is taken; rename the gate")
+        taken = [name for name in cls._gates if name in GROUPS or name == "parse"]
+        if taken:
+            raise DeclarationError(
+                f"{cls.__name__}.{taken[0]}: this name is taken; rename the gate"
+            )
 
     def __init__(self, **enabled: bool) -> None:
         for name, value in enabled.items():
             if name not in self._gates or not isinstance(value, bool):
                 raise TypeError(f"{type(self).__name__} takes its gates as bools, not {name}")
             check_lock(name, self._gates[name], value)
-        vars(self).update({name: gate.default for name, gate in self._gates.items()}, **enabled)
+        for name, gate in self._gates.items():
+            vars(self)[name] = enabled.get(name, gate.default)
 
     @classmethod
     def parse(cls: type[G], text: str) -> G:
@@ -93,8 +99,11 @@ def check_lock(name: str, gate: Gate, value: bool) -> None:
 def split_gates(text: str) -> dict[str, str]:
     """Return the text of each gate's value in `A=true,B=false`."""
     values: dict[str, str] = {}
-    for item in filter(None, text.split(",")):
-        name, equals, value = (part.strip() for part in item.partition("="))
+    for item in text.split(","):
+        if not item:
+            continue
+        name, equals, value = item.partition("=")
+        name, value = name.strip(), value.strip()
         if not equals:
             raise ValueError('has an item without "="; write Name=true,Other=false')
         # A later value wins, but it must not hide an earlier one that is wrong.
@@ -108,6 +117,10 @@ def with_gates(base: G, given: Mapping[str, bool]) -> G:
     stages = {stage: given[group] for group, stage in GROUPS.items() if group in given}
     enabled = dict(vars(base))
     for name, gate in base._gates.items():
-        if not gate.locked:
-            enabled[name] = given.get(name, stages.get(gate.stage, enabled[name]))
+        if gate.locked:
+            continue
+        if name in given:
+            enabled[name] = given[name]
+        elif gate.stage in stages:
+            enabled[name] = stages[gate.stage]
     return type(base)(**enabled)

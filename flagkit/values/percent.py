@@ -42,7 +42,8 @@ class IntOrPercent:
         """Return the count itself, or the percentage of `total`, rounded up or down."""
         if not self.is_percent:
             return self.value
-        return -(-self.value * total // 100) if round_up else self.value * total // 100
+        whole, remainder = divmod(self.value * total, 100)
+        return whole + 1 if round_up and remainder else whole
 
     def __str__(self) -> str:
         return f"{self.value}%" if self.is_percent else str(self.value)

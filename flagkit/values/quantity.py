@@ -16,8 +16,10 @@ QUANTITY_PATTERN = (
 )
 
 _NANO = 10**9
+# Each binary suffix stands for 1024 times the one before it.
 _BINARY = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"]
-_POWERS = dict(zip(["n", "u", "m", "", *"kMGTPE"], range(-9, 19, 3), strict=True))
+# The power of ten that each decimal suffix stands for.
+_POWERS = {"n": -9, "u": -6, "m": -3, "": 0, "k": 3, "M": 6, "G": 9, "T": 12, "P": 15, "E": 18}
 _SUFFIXES = {power: suffix for suffix, power in _POWERS.items()}
 
 Notation = Literal["binary", "decimal", "exponent"]
@@ -94,10 +96,14 @@ class Quantity:
     def __add__(self, other: Quantity) -> Quantity:
         if not isinstance(other, Quantity):
             return NotImplemented
-        return attrs.evolve(self or other, nanos=self._nanos + other._nanos)
+        # As in Kubernetes, zero takes the notation of what is added to it.
+        model = self if self._nanos else other
+        return attrs.evolve(model, nanos=self._nanos + other._nanos)
 
     def __sub__(self, other: Quantity) -> Quantity:
-        return self + -other if isinstance(other, Quantity) else NotImplemented
+        if not isinstance(other, Quantity):
+            return NotImplemented
+        return self + -other
 
     def __mul__(self, times: int) -> Quantity:
         if not isinstance(times, int):
@@ -111,4 +117,6 @@ class Quantity:
 
 
 def _round_away(number: int, divisor: int) -> int:
-    return number // divisor if number < 0 else -(-number // divisor)
+    """Divide, and round away from zero."""
+    rounded_down, remainder = divmod(number, divisor)
+    return rounded_down + 1 if number > 0 and remainder else rounded_down

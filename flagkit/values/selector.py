@@ -19,20 +19,27 @@ _FORMS = "write terms such as app=web, tier in (a,b) or !canary, with commas bet
 
 
 class _Term(NamedTuple):
+    """One condition on a label. Stored pickles hold it as a tuple, so it must stay one."""
+
     key: str
     operator: str  # This is empty if the label only has to exist.
     values: tuple[str, ...] = ()
 
     def matches(self, labels: Mapping[str, str]) -> bool:
         label = labels.get(self.key)
-        if self.operator in ("", "!"):
-            return (label is None) == (self.operator == "!")
+        if self.operator == "":
+            return label is not None
+        if self.operator == "!":
+            return label is None
         if self.operator in ("<", ">"):
-            number, bound = _integer(label or ""), int(self.values[0])
-            return number is not None and (
-                number < bound if self.operator == "<" else number > bound
-            )
-        return (label in self.values) != (self.operator in ("!=", "notin"))
+            number = None if label is None else _integer(label)
+            if number is None:
+                return False
+            bound = int(self.values[0])
+            return number < bound if self.operator == "<" else number > bound
+        if self.operator in ("!=", "notin"):
+            return label not in self.values
+        return label in self.values
 
     def __str__(self) -> str:
         if self.operator in ("in", "notin"):
@@ -51,16 +58,8 @@ class Selector:
     @classmethod
     def parse(cls, text: str) -> Selector:
         """Read a selector as kubectl does, or raise ValueError."""
-        groups: list[list[str]] = [[]]
-        in_parentheses = False
-        for token in re.findall(_TOKEN, text):
-            if token == "," and not in_parentheses:
-                groups.append([])
-            else:
-                groups[-1].append(token)
-                in_parentheses = token == "(" or (in_parentheses and token != ")")
         try:
-            terms = [_term(tokens) for tokens in groups] if groups != [[]] else []
+            terms = [_term(tokens) for tokens in _tokens_by_term(text)]
         except ValueError as error:
             raise ValueError(f"{quote(text)} is not a label selector; {error}") from None
         return cls(terms=tuple(sorted(terms, key=lambda term: term.key)))
@@ -74,6 +73,25 @@ class Selector:
 
     def __repr__(self) -> str:
         return f"Selector.parse('{self}')"
+
+
+def _tokens_by_term(text: str) -> list[list[str]]:
+    """Split the text into tokens, and group them at each comma that is outside parentheses."""
+    tokens = re.findall(_TOKEN, text)
+    if not tokens:
+        return []
+    groups: list[list[str]] = [[]]
+    in_parentheses = False
+    for token in tokens:
+        if token == "," and not in_parentheses:
+            groups.append([])
+            continue
+        groups[-1].append(token)
+        if token == "(":
+            in_parentheses = True
+        elif token == ")":
+            in_parentheses = False
+    return groups
 
 
 def _term(tokens: list[str]) -> _Term:
@@ -94,7 +112,10 @@ def _term(tokens: list[str]) -> _Term:
 
 def selector_of(terms: Iterable[tuple[str, str, Iterable[str]]]) -> Selector:
     """Make a selector of each term's key, operator and values. Raises ValueError."""
-    made = (_checked(_Term(key, op, tuple(sorted(set(values))))) for key, op, values in terms)
+    made = []
+    for key, operator, values in terms:
+        term = _Term(key, operator, tuple(sorted(set(values))))
+        made.append(_checked(term))
     return Selector(terms=tuple(sorted(made, key=lambda term: term.key)))
 
 
@@ -114,4 +135,7 @@ def _checked(term: _Term) -> _Term:
 
 
 def _integer(text: str) -> int | None:
-    return int(text) if re.fullmatch(r"[+-]?[0-9]{1,63}", text) and int(text) in INT64 else None
+    """Return the 64-bit integer that the text is, if it is one."""
+    if re.fullmatch(r"[+-]?[0-9]{1,63}", text) and int(text) in INT64:
+        return int(text)
+    return None
