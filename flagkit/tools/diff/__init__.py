@@ -16,22 +16,29 @@ from flagkit.tools.diff import rules
 from flagkit.tools.diff.changes import Change, Typed
 from flagkit.tools.diff.matching import Matching
 from flagkit.tools.diff.program import program_changes
-from flagkit.tools.diff.release import Release
+from flagkit.tools.diff.release import Field, Release
 from flagkit.tools.diff.renames import with_renames
-from flagkit.tools.diff.types import TypeComparison
+from flagkit.tools.diff.types import ObjectPair, TypeComparison
 
 
 @attrs.frozen
 class _Group:
-    """The fields of the program, or of an object that a setting holds, in both releases."""
+    """The fields of the program, or of an object that a setting holds, in both releases.
+
+    Attributes:
+        path: Where the object is in the program. It is empty for the program itself.
+        typed: What an operator types to reach the object.
+        seen: The labels of the objects that were met so far in the same setting of the program.
+    """
 
     matching: Matching
     path: str = ""
     typed: Typed = Typed()
-    seen: set[tuple[str, str]] = attrs.Factory(set)  # The objects found so far in that setting.
+    seen: set[tuple[str, str]] = attrs.Factory(set)
 
 
 def compare(old: ProgramInfo, new: ProgramInfo) -> list[Change]:
+    """Return every change from the old release to the new one, sorted by path."""
     changes = program_changes(old, new)
     root = Matching(Release(old, old), Release(new, new))
     waiting = deque([_Group(root)])
@@ -46,19 +53,34 @@ def compare(old: ProgramInfo, new: ProgramInfo) -> list[Change]:
 def _compare_group(group: _Group) -> tuple[list[Change], list[_Group]]:
     """Return the changes in the fields, and the objects in them, which are still to be compared."""
     matching = group.matching
-    changes = [change for rule in rules.GROUP_RULES for change in rule(matching)]
+    changes: list[Change] = []
+    for group_rule in rules.GROUP_RULES:
+        changes += group_rule(matching)
+
     inner_groups = []
     for old, new in matching.pairs():
-        types = TypeComparison(old.setting, new.setting, matching.may_be_patched(old, new))
-        findings = [found for rule in rules.FIELD_RULES for found in rule(matching, old, new)]
-        changes += [old.change(finding, new) for finding in (*types.findings, *findings)]
-        seen = group.seen if group.path else set()
-        for inner, old_label, new_label in types.objects:
-            if (old_label, new_label) not in seen:  # An object may hold its own type.
-                seen.add((old_label, new_label))
-                path = f"{group.path}.{old.path}{inner}".lstrip(".")
-                typed = old.typed().inside(group.typed).with_part(inner)
-                inner_groups.append(
-                    _Group(matching.of_objects(old_label, new_label), path, typed, seen)
-                )
+        types = TypeComparison(matching.may_be_patched(old, new))
+        if old.setting and new.setting:
+            types.compare(old.setting["type"], new.setting["type"])
+        findings = list(types.findings)
+        for field_rule in rules.FIELD_RULES:
+            findings += field_rule(matching, old, new)
+        changes += [old.change(finding, new) for finding in findings]
+        inner_groups += _inner_groups(group, old, types.objects)
     return with_renames(matching, changes), inner_groups
+
+
+def _inner_groups(outer: _Group, field: Field, objects: list[ObjectPair]) -> list[_Group]:
+    """Return a group for each object that the field holds."""
+    # An object may hold its own type, so each setting of the program visits an object only once.
+    seen = outer.seen if outer.path else set()
+    groups = []
+    for pair in objects:
+        labels = (pair.old_label, pair.new_label)
+        if labels in seen:
+            continue
+        seen.add(labels)
+        path = f"{outer.path}.{field.path}{pair.inner}".lstrip(".")
+        typed = field.typed().inside(outer.typed).with_part(pair.inner)
+        groups.append(_Group(outer.matching.of_objects(*labels), path, typed, seen))
+    return groups

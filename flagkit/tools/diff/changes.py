@@ -13,13 +13,15 @@ from flagkit.render import markdown
 Verdict = Literal["breaking", "changed", "allowed", "compatible", "not compared"]
 BREAKING: Final = "breaking"  # Some input no longer starts the program.
 CHANGED: Final = "changed"  # Some input gives another value, or nothing shows that none does.
+ALLOWED: Final = "allowed"  # It is one of those two, and the author accepts it with --allow.
 COMPATIBLE: Final = "compatible"
 NOT_COMPARED: Final = "not compared"
 
+# The verdicts in the order in which they are printed, each with its heading in release notes.
 _TITLES: dict[Verdict, str] = {
     BREAKING: "Breaking",
     CHANGED: "Changed",
-    "allowed": "",  # Release notes list these under their own verdicts.
+    ALLOWED: "",  # Release notes list these under their own verdicts.
     COMPATIBLE: "Compatible",
     NOT_COMPARED: "Not compared",
 }
@@ -51,14 +53,15 @@ class Finding:
     verdict: Verdict
     text: str
     inner: str = ""  # The rest of the path, such as the name of a gate.
-    note: str | None = None  # See Change.
 
 
 @attrs.frozen
 class Change:
-    """`text` is for the program's author. Release notes are for its operators.
+    """One difference between the releases. The author reads `text`, and operators read `note`.
 
     Attributes:
+        path: The field in the old release. It is empty for a change to the whole program.
+        new_path: The field in the new release, if it is there.
         typed: What release notes call the field. Without it, they give the path.
         note: What release notes say, if not `text`. If it is empty, they leave the change out.
     """
@@ -86,17 +89,24 @@ class Change:
         return self.verdict in (BREAKING, CHANGED)
 
     def is_under(self, path: str) -> bool:
-        return bool(path) and any(
-            f"{own}.".startswith((f"{path}.", f"{path}[")) for own in (self.path, self.new_path)
-        )
+        """Say whether the change is to this path, or to something inside it, in either release."""
+        if not path:
+            return False
+        for own in (self.path, self.new_path):
+            if own == path or own.startswith((f"{path}.", f"{path}[")):
+                return True
+        return False
 
 
-# No escaped text holds these.
+# One text is printed both plainly and as Markdown, so it carries marks until then. A piece of code
+# stands between two _MARKs. If it names a field, it holds the field's path and then each name that
+# operators type, with _NEXT_NAME between them. `escape` keeps both characters out of other text.
 _MARK = "\0"
 _NEXT_NAME = "\1"
 
 
 def code(text: object) -> str:
+    """Mark a name or a value, so that release notes show it as code."""
     return _MARK + escape(str(text)) + _MARK
 
 
@@ -111,33 +121,54 @@ def words(text: str) -> str:
 
 
 def as_text(changes: Sequence[Change], allowed: set[Change]) -> str:
+    """Return the report for the author, with one line for each change."""
     by_verdict: dict[Verdict, list[str]] = {verdict: [] for verdict in _TITLES}
     for change in changes:
-        verdict = "allowed" if change in allowed else change.verdict
-        text = "".join(piece.partition(_NEXT_NAME)[0] for piece in change.text.split(_MARK))
-        line = f"{verdict}: {change.path or 'the program'}: {text}"
+        verdict = ALLOWED if change in allowed else change.verdict
+        line = f"{verdict}: {change.path or 'the program'}: {_plain(change.text)}"
         by_verdict[verdict].append(escape(line) + "\n")
-    return "".join(line for lines in by_verdict.values() for line in dict.fromkeys(lines))
+    report = ""
+    for lines in by_verdict.values():
+        report += "".join(dict.fromkeys(lines))  # Two changes may give the same line.
+    return report
+
+
+def _plain(text: str) -> str:
+    """Remove the marks. Of a field's names, only the first is kept, which is its path."""
+    return "".join(piece.partition(_NEXT_NAME)[0] for piece in text.split(_MARK))
 
 
 def as_markdown(changes: Sequence[Change]) -> str:
+    """Return the release notes for operators, with a list for each verdict."""
+    shown = [change for change in changes if change.note != ""]
     parts = []
     for verdict, title in _TITLES.items():
-        items = [_item(c) for c in changes if c.verdict == verdict and c.note != ""]
+        items = [_list_item(change) for change in shown if change.verdict == verdict]
         if items:
             parts.append(f"### {title}\n\n{''.join(items)}")
     return "\n".join(parts)
 
 
-def _item(change: Change) -> str:
-    text = ""
-    for at, piece in enumerate((change.note or change.text).split(_MARK)):
-        is_code = at % 2 == 1
-        path, *names = piece.split(_NEXT_NAME)
-        text += _code_list(names or [path]) if is_code else markdown.literal(piece)
-    names = change.typed.all() if change.typed else []
-    subject = _code_list(names or [change.path]) if names or change.path else "The program"
-    return f"- {subject}: {text}\n"
+def _list_item(change: Change) -> str:
+    if change.typed and change.typed.all():
+        subject = _code_list(change.typed.all())
+    elif change.path:
+        subject = markdown.code(change.path)
+    else:
+        subject = "The program"
+    return f"- {subject}: {_marks_to_markdown(change.note or change.text)}\n"
+
+
+def _marks_to_markdown(text: str) -> str:
+    written = ""
+    # The marks come in pairs, so words and code take turns.
+    for index, piece in enumerate(text.split(_MARK)):
+        if index % 2 == 0:
+            written += markdown.literal(piece)
+        else:
+            path, *names = piece.split(_NEXT_NAME)
+            written += _code_list(names or [path])
+    return written
 
 
 def _code_list(names: list[str]) -> str:

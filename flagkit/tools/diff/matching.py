@@ -5,28 +5,46 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
+import attrs
+
 from flagkit.tools.diff.release import Field, Release, Spelling
 
 
+@attrs.define
 class Matching:
-    """A field is the same if its path is. Otherwise it is the one that its spellings now set."""
+    """Pairs the fields of two releases.
 
-    def __init__(self, old: Release, new: Release) -> None:
-        self.old = old
-        self.new = new
-        self.became: dict[str, Field] = {}  # By the old path.
-        self._scopes: dict[str, list[str]] = {"": self._scopes_after(None, None)}
-        fields = list(old.fields.values())
-        for command in (field for field in fields if field.word is not None):
+    A field is paired with the one at the same path, or else with the one that its names now set.
+
+    Attributes:
+        became: The new field for each old path.
+        were: The old field for each new path.
+    """
+
+    old: Release
+    new: Release
+    became: dict[str, Field] = attrs.field(init=False, factory=dict)
+    were: dict[str, Field] = attrs.field(init=False, factory=dict)
+    # For each old command that is still there, the new commands whose flags may follow its word.
+    # Commands are given by their paths, and "" is the program.
+    _scopes: dict[str, list[str]] = attrs.field(init=False, factory=dict)
+
+    def __attrs_post_init__(self) -> None:
+        self._scopes[""] = self._scopes_after(None, None)
+        # Commands are matched first, because the meaning of a flag depends on its command.
+        for command in self.old.all_commands:
             self._match_command(command)
-        for field in fields:
-            if field.word is None and self.is_reachable(field):
+        for field in self.old.fields.values():
+            if not field.is_command and self.is_reachable(field):
                 self._match(field)
-        for field in reversed(fields):
-            self._match_section_by_its_fields(field)
-        self.were = {new.path: old.fields[path] for path, new in self.became.items()}
+        # In reverse order, each section comes after the fields in it.
+        for field in reversed(self.old.fields.values()):
+            self._match_section_around(field)
+        for path, new in self.became.items():
+            self.were[new.path] = self.old.fields[path]
 
     def of_objects(self, old_label: str, new_label: str) -> Matching:
+        """Return the matching of the fields of an object that both releases have."""
         old, new = self.old.program, self.new.program
         return Matching(
             Release(old, old["objects"][old_label]), Release(new, new["objects"][new_label])
@@ -45,49 +63,72 @@ class Matching:
 
     def may_be_patched(self, old: Field, new: Field) -> bool:
         """Any table in an object is patched too, if the object is in a merged map or a resource."""
-        is_in_object = self.new.group is not self.new.program
-        return is_in_object or "merges" in old.info or "merges" in new.info
+        return self.new.is_object or "merges" in old.info or "merges" in new.info
 
     def is_reachable(self, old: Field) -> bool:
         """Say whether the command that the field is, or belongs to, is still there."""
-        return (old.command if old.word is None else old.path) in self._scopes
+        command = old.path if old.is_command else old.command
+        return command in self._scopes
 
-    def meanings(self, spelling: Spelling) -> list[Spelling] | None:
-        """Return what an old name means now, or None if the command that it follows is gone."""
-        scopes = self._scopes.get("" if spelling.source == "file" else ".".join(spelling.under))
-        if scopes is None:
-            return None
-        return self.new.meanings(spelling, scopes[:1] if spelling.source == "command" else scopes)
+    def has_command_of(self, spelling: Spelling) -> bool:
+        """Say whether the command that an old name follows is still there."""
+        return spelling.command in self._scopes
+
+    def meanings(self, spelling: Spelling) -> list[Spelling]:
+        """Return what an old name means now. The list is empty if the name is refused."""
+        if not self.has_command_of(spelling):
+            return []
+        scopes = self._scopes[spelling.command]
+        if spelling.source == "command":
+            scopes = scopes[:1]  # A command's word must follow the word of its parent.
+        return self.new.meanings(spelling, scopes)
 
     def meanings_of_field(self, old: Field) -> list[Spelling]:
         """Return what each name of an old field means now."""
-        return [meaning for name in old.spellings for meaning in self.meanings(name) or ()]
+        meanings = []
+        for spelling in old.spellings:
+            meanings += self.meanings(spelling)
+        return meanings
 
     def _scopes_after(self, old: Field | None, new: Field | None) -> list[str]:
         """Return the commands whose flags an old command line may use, with its own first."""
-        scopes = [new.path, *(outer.path for outer in new.around), ""] if new else [""]
-        while not self.old.commands(old) and (new := self.new.default_command(new)):
-            scopes.append(new.path)
+        scopes = []
+        if new:
+            scopes = [new.path, *(outer.path for outer in new.around)]
+        scopes.append("")
+        if not self.old.commands(old):
+            # The old line names no further command, so it runs the new default commands.
+            default = self.new.default_command(new)
+            while default:
+                scopes.append(default.path)
+                default = self.new.default_command(default)
         return scopes
 
     def _match_command(self, old: Field) -> None:
-        for meaning in self.meanings(old.spellings[0]) or ():
-            if new := self.new.fields.get(meaning.path):
+        word = old.spellings[0]
+        for meaning in self.meanings(word):
+            new = self.new.fields.get(meaning.path)
+            if new:
                 self.became[old.path] = new
                 self._scopes[old.path] = self._scopes_after(old, new)
 
     def _match(self, old: Field) -> None:
-        by_votes = Counter(meaning.path for meaning in self.meanings_of_field(old)).most_common()
-        for path in (old.path, *(path for path, _ in by_votes)):
+        """Try the field's own path, and then the path that most of its names lead to."""
+        votes = Counter(meaning.path for meaning in self.meanings_of_field(old))
+        candidates = [old.path] + [path for path, _ in votes.most_common()]
+        for path in candidates:
             new = self.new.fields.get(path)
-            if new and new.word is None and bool(new.setting) == bool(old.setting):
+            if new and not new.is_command and new.is_plain_section == old.is_plain_section:
                 self.became[old.path] = new
                 return
 
-    def _match_section_by_its_fields(self, old: Field) -> None:
-        """A section with no key has no spelling of its own."""
+    def _match_section_around(self, old: Field) -> None:
+        """A section with no key has no name of its own, so it goes where its fields went."""
         new = self.became.get(old.path)
-        if new and old.around and new.around and old.around[-1].word is new.around[-1].word is None:
-            is_taken = new.around[-1].path in self.old.fields
-            if not is_taken:
-                self.became.setdefault(old.around[-1].path, new.around[-1])
+        if new is None or not old.around or not new.around:
+            return
+        old_section, new_section = old.around[-1], new.around[-1]
+        if old_section.is_command or new_section.is_command:
+            return
+        if new_section.path not in self.old.fields:
+            self.became.setdefault(old_section.path, new_section)

@@ -11,8 +11,11 @@ from flagkit.tools.diff.leftovers import unjudged
 
 
 def program_changes(old: ProgramInfo, new: ProgramInfo) -> list[Change]:
-    changes = [change for rule in _RULES for change in rule(old, new)]
-    judged = {*_HARMLESS, *_JUDGED_WITH_THE_FIELDS, *(k for keys in _RULES.values() for k in keys)}
+    changes: list[Change] = []
+    judged = {*_HARMLESS, *_JUDGED_WITH_THE_FIELDS}
+    for rule, keys in _RULES.items():
+        changes += rule(old, new)
+        judged.update(keys)
     return changes + [Change(CHANGED, "", text) for text in unjudged(old, new, judged)]
 
 
@@ -26,7 +29,7 @@ def _positionals(old: ProgramInfo, new: ProgramInfo) -> Iterator[Change]:
 
 
 def _sources(old: ProgramInfo, new: ProgramInfo) -> Iterator[Change]:
-    for source in sorted({*old["sources"]} ^ {*new["sources"]}):
+    for source in sorted(set(old["sources"]) ^ set(new["sources"])):
         if source in old["sources"]:
             yield Change(BREAKING, "sources", f"{code(source)} is no longer read")
         elif source == "flag":
@@ -38,19 +41,27 @@ def _sources(old: ProgramInfo, new: ProgramInfo) -> Iterator[Change]:
 
 
 def _unknown_variables(old: ProgramInfo, new: ProgramInfo) -> Iterator[Change]:
-    before, after = (p["env_prefix"] if p["unknown_env"] == "error" else "" for p in (old, new))
-    if after and "env" in new["sources"] and not (before and after.startswith(before)):
-        yield Change(
-            BREAKING, "unknown_env", f"an unknown variable under {code(after)} is now refused"
-        )
+    before, after = _strict_prefix(old), _strict_prefix(new)
+    if not after or "env" not in new["sources"]:
+        return
+    if before and after.startswith(before):
+        return  # The old release refused those variables too.
+    yield Change(BREAKING, "unknown_env", f"an unknown variable under {code(after)} is now refused")
+
+
+def _strict_prefix(program: ProgramInfo) -> str:
+    """Return the prefix under which an unknown variable is an error, if there is one."""
+    return program["env_prefix"] if program["unknown_env"] == "error" else ""
 
 
 def _optional_files(old: ProgramInfo, new: ProgramInfo) -> Iterator[Change]:
     before, after = old["optional_files"], new["optional_files"]
-    for path in (path for path in before if path not in after):
-        yield Change(CHANGED, "optional_files", f"{code(path)} is no longer read")
-    for path in (path for path in after if path not in before):
-        yield Change(COMPATIBLE, "optional_files", f"{code(path)} is now read too")
+    for path in before:
+        if path not in after:
+            yield Change(CHANGED, "optional_files", f"{code(path)} is no longer read")
+    for path in after:
+        if path not in before:
+            yield Change(COMPATIBLE, "optional_files", f"{code(path)} is now read too")
     if [path for path in before if path in after] != [path for path in after if path in before]:
         yield Change(CHANGED, "optional_files", "they now outrank each other in another order")
 
@@ -70,7 +81,7 @@ def _resource_names(old: ProgramInfo, new: ProgramInfo) -> Iterator[Change]:
             yield Change(BREAKING, key, f"was {code(before[key])}, and is now {code(after[key])}")
     for text in unjudged(before, after, (*fixed, "short_names")):
         yield Change(CHANGED, "", text)
-    for name in sorted({*before.get("short_names", ())} ^ {*after.get("short_names", ())}):
+    for name in sorted(set(before.get("short_names", ())) ^ set(after.get("short_names", ()))):
         if name in before["short_names"]:
             yield Change(BREAKING, "short_names", f"no longer accepts {code(name)}")
         else:
@@ -78,7 +89,7 @@ def _resource_names(old: ProgramInfo, new: ProgramInfo) -> Iterator[Change]:
 
 
 def _entries_for_names(old: ProgramInfo, new: ProgramInfo) -> Iterator[Change]:
-    """The rules on names follow each of these names, but know only some keys of its entry."""
+    """Report the keys in the entries for built-in and old names that `names` does not judge."""
     flags = {entry["role"]: entry for entry in old["builtin_flags"]}
     for flag in new["builtin_flags"]:
         for text in unjudged(flags.get(flag["role"], {}), flag, ("role", "flags")):

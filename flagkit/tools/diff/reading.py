@@ -34,6 +34,8 @@ _FORMS: dict[str, tuple[list[str], int | None]] = {
     "gates": (["gates"], 0),
     "any": ([], 0),
 }
+# The form that each member of a union must have.
+_MEMBER_FORMS = {"union": "single", "tagged": "object"}
 
 
 def read_snapshot(path: str) -> ProgramInfo:
@@ -51,8 +53,11 @@ def read_snapshot(path: str) -> ProgramInfo:
     if version > FORMAT:
         raise Malformed(f"has format {version}, and this flagkit reads up to {FORMAT}; upgrade it")
     objects = data.get("objects")
-    for where in _misfits(data, ProgramInfo, objects if isinstance(objects, dict) else {}, 1):
-        where = shorten(where.lstrip("."), 200)
+    if not isinstance(objects, dict):
+        objects = {}
+    first_misfit = next(_misfits(data, ProgramInfo, objects, depth=1), None)
+    if first_misfit is not None:
+        where = shorten(first_misfit.lstrip("."), 200)
         raise Malformed(f"is a damaged snapshot: {where} is missing or wrong; take it again")
     return typing.cast(ProgramInfo, data)
 
@@ -64,44 +69,73 @@ def _integer(text: str) -> int:
 
 @functools.cache
 def _hints(shape: Any) -> dict[str, Any]:
+    """Return the type of each key of a TypedDict. Any other shape has no fixed keys."""
     return typing.get_type_hints(shape) if typing.is_typeddict(shape) else {}
 
 
 def _misfits(data: Any, shape: Any, objects: dict[str, Any], depth: int) -> Iterator[str]:
-    """Yield the place of each part that is not of its type. Keys of a later release are let by."""
-    if shape in (str, bool) or (shape is Any and not isinstance(data, (list, dict))):
-        yield from [] if shape is Any or type(data) is shape else [""]
+    """Yield the place of each part that does not fit `shape`, which is a type annotation.
+
+    A place is relative to `data`, so "" is the data itself. Unknown keys are accepted, since a
+    later release may have written them.
+    """
+    if shape is Any and not isinstance(data, (list, dict)):
+        return
+    if shape in (str, bool):
+        if type(data) is not shape:
+            yield ""
         return
     if depth > SNAPSHOT_DEPTH:
         raise too_deep(SNAPSHOT_DEPTH)
-    origin, arguments = typing.get_origin(shape), typing.get_args(shape) or (Any,)
+
+    origin = typing.get_origin(shape)
+    container = dict if origin is None else origin  # A TypedDict has no origin.
     if origin is Literal:
-        yield from [] if data in arguments else [""]
-        return
-    if shape is not Any and not isinstance(data, origin or dict):
+        if data not in typing.get_args(shape):
+            yield ""
+    elif shape is not Any and not isinstance(data, container):
         yield ""
-        return
+    else:
+        yield from _misfits_inside(data, shape, objects, depth)
+        if shape is TypeInfo and not _is_complete(data, objects):
+            yield ""
 
+
+def _misfits_inside(data: Any, shape: Any, objects: dict[str, Any], depth: int) -> Iterator[str]:
+    """Check the items of a list, or the entries of a table."""
+    arguments = typing.get_args(shape)
+    item_shape = arguments[-1] if arguments else Any
+    if isinstance(data, list):
+        for index, item in enumerate(data):
+            for where in _misfits(item, item_shape, objects, depth + 1):
+                yield f"[{index}]{where}"
+        return
     hints = _hints(shape)
-    yield from (f".{key}" for key in hints if key in shape.__required_keys__ and key not in data)
-    for key, part in data.items() if isinstance(data, dict) else enumerate(data):
-        for where in _misfits(part, hints.get(str(key), arguments[-1]), objects, depth + 1):
-            yield f"[{key}]{where}" if isinstance(key, int) else f".{key}{where}"
-    if shape is TypeInfo and not _is_whole(data, objects):
-        yield ""
+    for key in hints:
+        if key in shape.__required_keys__ and key not in data:
+            yield f".{key}"
+    for key, item in data.items():
+        for where in _misfits(item, hints.get(key, item_shape), objects, depth + 1):
+            yield f".{key}{where}"
 
 
-def _is_whole(info: TypeInfo, objects: dict[str, Any]) -> bool:
+def _is_complete(info: TypeInfo, objects: dict[str, Any]) -> bool:
     """Say whether a type has what its form needs."""
-    keys, size = _FORMS[info["form"]]
-    items, schema = info.get("items", []), info.get("schema", {})
-    members = {"union": "single", "tagged": "object"}.get(info["form"])
-    return (
-        all(key in info for key in keys)
-        and (len(items) == size if size is not None else bool(items))
-        and all(item["form"] == members for item in items if members)
-        and (info["form"] != "object" or info["object"] in objects)
-        and (info["form"] != "tagged" or len(info["tags"]) == len(items))
-        and info.get("constraints", {}).keys() <= CONSTRAINTS.keys()
-        and isinstance(schema.get("enum", None if "choices" in info else []), list)
-    )
+    form = info["form"]
+    keys, size = _FORMS[form]
+    items = info.get("items", [])
+    has_right_size = len(items) > 0 if size is None else len(items) == size
+    if not has_right_size or any(key not in info for key in keys):
+        return False
+    if form in _MEMBER_FORMS and any(item["form"] != _MEMBER_FORMS[form] for item in items):
+        return False
+    if form == "object" and info["object"] not in objects:
+        return False
+    if form == "tagged" and len(info["tags"]) != len(items):
+        return False
+    if any(name not in CONSTRAINTS for name in info.get("constraints", {})):
+        return False
+    schema = info.get("schema", {})
+    if "choices" in info or "enum" in schema:
+        return isinstance(schema.get("enum"), list)
+    return True

@@ -17,13 +17,14 @@ from flagkit.tools.diff.changes import (
 )
 from flagkit.tools.diff.matching import Matching
 from flagkit.tools.diff.release import Field, Release, Spelling
-from flagkit.tools.diff.types import may_read
+from flagkit.tools.diff.type_facts import may_read
 
 
 def removed_fields(matching: Matching) -> Iterator[Change]:
     for old in matching.gone():
         if old.setting and matching.is_reachable(old):
-            yield from (old.change(finding) for finding in _removal(matching, old))
+            for finding in _removal(matching, old):
+                yield old.change(finding)
 
 
 def _removal(matching: Matching, old: Field) -> Iterator[Finding]:
@@ -37,7 +38,12 @@ def _removal(matching: Matching, old: Field) -> Iterator[Finding]:
         is_off = outer.state == "none" or "exclusive" in outer.info
         if outer.is_switched and is_off and outer.path in matching.became:
             yield Finding(CHANGED, f"no longer switches {outer.mention()} on")
+    yield from _removed_flags(matching, old, removed)
 
+
+def _removed_flags(matching: Matching, old: Field, removed: list[Spelling]) -> Iterator[Finding]:
+    """The new release does not know whether a removed flag took a value, so it may misread one."""
+    assert old.setting
     flags = [meaning for meaning in removed if meaning.source == "flag"]
     flags = [flag for flag in flags if flag.name != old.setting.get("negation")]
     is_switch = "negation" in old.setting
@@ -59,13 +65,14 @@ def flags_removed_earlier(matching: Matching) -> Iterator[Change]:
         if (old.source, old.role) != ("flag", "removed") or old.name.startswith("--no-"):
             continue
         before = {word for word, _ in _ambiguous_commands(matching.old, old)}
-        for new in matching.meanings(old) or []:
-            typed = [
-                word
-                for word, command in _ambiguous_commands(matching.new, new)
-                if word not in before and command.path in matching.were
-            ]
-            if typed and new.role == "removed":
+        for new in matching.meanings(old):
+            if new.role != "removed":
+                continue
+            typed = []
+            for word, command in _ambiguous_commands(matching.new, new):
+                if word not in before and command.path in matching.were:
+                    typed.append(word)
+            if typed:
                 yield Change(BREAKING, old.old, _ambiguity(old, typed), typed=Typed((old.name,)))
 
 
@@ -80,20 +87,23 @@ def _ambiguous_commands(release: Release, flag: Spelling) -> list[tuple[str, Fie
     Nothing says whether a removed flag took a value, so a start is refused if the line is right
     both with the word as that value and with the word as a command.
     """
-    owner = release.fields.get(".".join(flag.under))
+    owner = release.fields.get(flag.command)  # None stands for the program.
     places = [owner]
     # The flags of a default command may also stand where its word would.
     while places[-1] and places[-1].state == "value":
         places.append(release.fields.get(places[-1].command))
     # Any flag may follow the words of the commands inside its own.
-    places += [c for c in release.all_commands if owner is None or owner in c.around]
+    for command in release.all_commands:
+        if owner is None or owner in command.around:
+            places.append(command)
 
     found = []
     for place in places:
         by_word = release.command_words(place)
         is_optional = not any(command.state == "required" for command in by_word.values())
         for word, command in by_word.items():
-            # If a command is needed, the word of another must follow, and this one must take it.
+            # If a command is required, the word can be a value only when a second word follows
+            # that is a command both here and inside the first command.
             takes_a_word = by_word.keys() & release.command_words(command).keys()
             if is_optional or takes_a_word or release.program["allow_positionals"]:
                 found.append((word, command))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 
 from flagkit.base.text import listing
 from flagkit.tools.diff import defaults, names, removals
@@ -19,7 +20,9 @@ from flagkit.tools.diff.changes import (
 from flagkit.tools.diff.leftovers import unjudged
 from flagkit.tools.diff.matching import Matching
 from flagkit.tools.diff.release import Field
-from flagkit.tools.diff.types import Traits, changed_traits, types_within, unjudged_in_new_type
+from flagkit.tools.diff.traits import Trait, trait_changes
+from flagkit.tools.diff.type_facts import types_within
+from flagkit.tools.diff.types import unjudged_in_new_type
 
 # Rules on all the fields of the program, or of one object
 
@@ -27,12 +30,12 @@ from flagkit.tools.diff.types import Traits, changed_traits, types_within, unjud
 def _added(matching: Matching) -> Iterator[Change]:
     for new in matching.added():
         # Old input neither names a new command nor switches a new section on.
-        unused = [
-            f for f in new.around if f.path not in matching.were and f.state in ("none", "required")
-        ]
-        if not any(outer.word is not None for outer in unused):
-            findings = _addition(matching, new, is_used=not unused)
-            yield from (new.change(finding) for finding in findings)
+        new_sections = [outer for outer in new.around if outer.path not in matching.were]
+        unused = [outer for outer in new_sections if outer.state in ("none", "required")]
+        if any(outer.is_command for outer in unused):
+            continue  # The line for the new command covers the fields in it.
+        for finding in _addition(matching, new, is_used=not unused):
+            yield new.change(finding)
 
 
 def _addition(matching: Matching, new: Field, is_used: bool) -> Iterator[Finding]:
@@ -41,15 +44,16 @@ def _addition(matching: Matching, new: Field, is_used: bool) -> Iterator[Finding
         unknown = unjudged({}, new.info, _JUDGED_KEYS)
         if new.setting:
             unknown += unjudged_in_new_type(new.setting["type"])
-        yield from (Finding(CHANGED, text) for text in unknown)
+        for text in unknown:
+            yield Finding(CHANGED, text)
 
     if new.is_plain_section:
         return
     default = defaults.default_text(new)
-    if new.word is not None:
+    if new.is_command:
         yield Finding(COMPATIBLE, "added, as a command")
-    elif "resource" in matching.new.program and matching.new.group is matching.new.program:
-        yield Finding(COMPATIBLE, "added")  # It is the status.
+    elif "resource" in matching.new.program and not matching.new.is_object:
+        yield Finding(COMPATIBLE, "added")  # A resource can gain only its status here.
     elif new.state == "required" and is_used:
         yield Finding(BREAKING, f"added, and {default}")
     elif new.state == "required":
@@ -69,6 +73,7 @@ def _default_must_exist(matching: Matching, new: Field) -> bool:
 
 
 def _joined(matching: Matching) -> Iterator[Change]:
+    """Report two old settings that have become one."""
     for old, new in matching.pairs():
         other = matching.were[new.path]
         if old.setting and other is not old:
@@ -77,38 +82,62 @@ def _joined(matching: Matching) -> Iterator[Change]:
 
 
 def _which_command_runs(matching: Matching) -> Iterator[Change]:
-    pairs = [(old, new) for old, new in matching.pairs() if old.word is not None]
-    for old, new in [(None, None), *pairs]:
-        path = f"{old.path}.command" if old else "command"
-        before, after = matching.old.commands(old), matching.new.commands(new)
-        was_needed, is_needed = (any(c.state == "required" for c in cs) for cs in (before, after))
-        default, new_default = matching.old.default_command(old), matching.new.default_command(new)
-        if after and not before and matching.old.program["allow_positionals"]:
-            yield Change(BREAKING, path, "an argument is now read as a command")
-        if is_needed and not was_needed:
-            yield Change(BREAKING, path, "a command must now be named")
-        elif was_needed and after and not is_needed:
-            yield Change(COMPATIBLE, path, "a command need not be named now")
-        elif before and not was_needed:
-            kept = matching.became.get(default.path, default) if default else None
-            if kept is not new_default:
-                first, second = (code(c.word) if c else "none" for c in (default, new_default))
-                yield Change(CHANGED, path, f"the default command was {first}, and is now {second}")
+    yield from _choice_of_command(matching, None, None)
+    for old, new in matching.pairs():
+        if old.is_command:
+            yield from _choice_of_command(matching, old, new)
+
+
+def _choice_of_command(
+    matching: Matching, old: Field | None, new: Field | None
+) -> Iterator[Change]:
+    """Compare the commands directly inside a command, or inside the program for None."""
+    path = f"{old.path}.command" if old else "command"
+    before, after = matching.old.commands(old), matching.new.commands(new)
+    was_needed = any(command.state == "required" for command in before)
+    is_needed = any(command.state == "required" for command in after)
+    if after and not before and matching.old.program["allow_positionals"]:
+        yield Change(BREAKING, path, "an argument is now read as a command")
+    if is_needed and not was_needed:
+        yield Change(BREAKING, path, "a command must now be named")
+    elif was_needed and after and not is_needed:
+        yield Change(COMPATIBLE, path, "a command need not be named now")
+    elif before and not was_needed:
+        old_default = matching.old.default_command(old)
+        new_default = matching.new.default_command(new)
+        expected = matching.became.get(old_default.path, old_default) if old_default else None
+        if new_default is not expected:
+            text = f"the default command was {_word(old_default)}, and is now {_word(new_default)}"
+            yield Change(CHANGED, path, text)
+
+
+def _word(command: Field | None) -> str:
+    return code(command.word) if command else "none"
 
 
 def _own_code(matching: Matching) -> Iterator[Change]:
     if matching.old.group["post_init"] or matching.new.group["post_init"]:
         yield Change(NOT_COMPARED, "", "its post-init")
-    for fields in (*matching.pairs(), *((new,) for new in matching.added())):
-        parts: list[str] = [part for field in fields for part in field.info.get("code", ())]
-        parts += ["post-init" for field in fields if field.section and field.section["post_init"]]
-        if parts:
-            text = f"its {listing(dict.fromkeys(parts), 'and')}"
-            yield fields[0].change(Finding(NOT_COMPARED, text))
+    for old, new in matching.pairs():
+        yield from _code_of_field([old, new])
+    for new in matching.added():
+        yield from _code_of_field([new])
+
+
+def _code_of_field(versions: list[Field]) -> Iterator[Change]:
+    """Name the program's own code, such as a validator, that runs for a field in any release."""
+    parts: list[str] = []
+    for field in versions:
+        parts += field.info.get("code", ())
+    if any(field.section and field.section["post_init"] for field in versions):
+        parts.append("post-init")
+    if parts:
+        text = f"its {listing(dict.fromkeys(parts), 'and')}"
+        yield versions[0].change(Finding(NOT_COMPARED, text))
 
 
 def _rest_of_an_object(matching: Matching) -> Iterator[Change]:
-    if matching.old.group is not matching.old.program:
+    if matching.old.is_object:
         judged = ("settings", "sections", "post_init", "name", "help", "hidden")
         for text in unjudged(matching.old.group, matching.new.group, judged):
             yield Change(CHANGED, "", text)
@@ -118,9 +147,7 @@ def _rest_of_an_object(matching: Matching) -> Iterator[Change]:
 
 
 def _null(matching: Matching, old: Field, new: Field) -> Iterator[Finding]:
-    was, is_now = (
-        f.setting["type"].get("optional") if f.setting else f.is_switched for f in (old, new)
-    )
+    was, is_now = _may_be_none(old), _may_be_none(new)
     if is_now and not was and old.state == "required":
         yield Finding(COMPATIBLE, "may now be None")
     elif is_now and not was:
@@ -129,48 +156,67 @@ def _null(matching: Matching, old: Field, new: Field) -> Iterator[Finding]:
         yield Finding(BREAKING, "could be switched off, and now cannot")
 
 
-_SETTING_TRAITS: Traits = {
-    "merges": (
-        (CHANGED, "a source replaced it, and now patches it"),
-        (CHANGED, "a source patched it, and now replaces it"),
+def _may_be_none(field: Field) -> bool:
+    if field.setting:
+        return field.setting["type"].get("optional", False)
+    return field.is_switched
+
+
+_SETTING_TRAITS = {
+    "merges": Trait(
+        gained=Finding(CHANGED, "a source replaced it, and now patches it"),
+        lost=Finding(CHANGED, "a source patched it, and now replaces it"),
     ),
-    "verbatim": (
-        (CHANGED, "is now verbatim, so a final line ending is kept"),
-        (BREAKING, "is no longer verbatim, so an unfilled template is refused"),
+    "verbatim": Trait(
+        gained=Finding(CHANGED, "is now verbatim, so a final line ending is kept"),
+        lost=Finding(BREAKING, "is no longer verbatim, so an unfilled template is refused"),
     ),
-    "allow_empty": (
-        (CHANGED, "an empty variable was unset, and is now a value"),
-        (CHANGED, "an empty variable was a value, and is now unset"),
+    "allow_empty": Trait(
+        gained=Finding(CHANGED, "an empty variable was unset, and is now a value"),
+        lost=Finding(CHANGED, "an empty variable was a value, and is now unset"),
     ),
 }
 
 
 def _traits(matching: Matching, old: Field, new: Field) -> Iterator[Finding]:
-    yield from (
-        Finding(verdict, text)
-        for verdict, text in changed_traits(_SETTING_TRAITS, old.info, new.info)
-    )
-    if "deprecated" in new.info and not any("deprecated" in f.info for f in (old, *new.around)):
+    yield from trait_changes(_SETTING_TRAITS, old.info, new.info)
+    is_already_known = any("deprecated" in field.info for field in (old, *new.around))
+    if "deprecated" in new.info and not is_already_known:
         yield Finding(COMPATIBLE, f"deprecated: {words(new.info['deprecated'])}")
 
 
 def _order_of_variables(matching: Matching, old: Field, new: Field) -> Iterator[Finding]:
     """Of several variables, the first that is set wins."""
-    before, after = (
-        [s.name for s in f.spellings if (s.source, s.role) == ("env", "value")] for f in (old, new)
-    )
+    before, after = _variables(old), _variables(new)
     if len(before) > 1 and [name for name in after if name in before] != before:
-        first, second = (listing(map(code, order or ["none"]), "then") for order in (before, after))
-        yield Finding(CHANGED, f"its variables were tried as {first}, and now as {second}")
+        text = f"its variables were tried as {_in_order(before)}, and now as {_in_order(after)}"
+        yield Finding(CHANGED, text)
+
+
+def _variables(field: Field) -> list[str]:
+    return [name.name for name in field.spellings if name.source == "env" and name.role == "value"]
+
+
+def _in_order(variables: list[str]) -> str:
+    return listing(map(code, variables), "then") if variables else code("none")
 
 
 def _rivals(matching: Matching, old: Field, new: Field) -> Iterator[Finding]:
+    """Compare the fields that may not be set together with this one."""
+    # Each old rival is found under the field that it became.
     before = {matching.became.get(rival.path, rival): rival for rival in matching.old.rivals(old)}
     after = matching.new.rivals(new)
-    if gained := [r.mention() for r in after if r not in before and r.path in matching.were]:
-        yield Finding(BREAKING, f"can no longer be set together with {listing(gained)}")
-    if lost := [rival.mention() for now, rival in before.items() if now not in after]:
-        yield Finding(CHANGED, f"{listing(lost)} no longer switches it off")
+    # Old input cannot set a rival that is a new field.
+    gained = [rival for rival in after if rival not in before and rival.path in matching.were]
+    lost = [rival for successor, rival in before.items() if successor not in after]
+    if gained:
+        yield Finding(BREAKING, f"can no longer be set together with {_mentions(gained)}")
+    if lost:
+        yield Finding(CHANGED, f"{_mentions(lost)} no longer switches it off")
+
+
+def _mentions(fields: list[Field]) -> str:
+    return listing(field.mention() for field in fields)
 
 
 def _place(matching: Matching, old: Field, new: Field) -> Iterator[Finding]:
@@ -183,9 +229,9 @@ def _place(matching: Matching, old: Field, new: Field) -> Iterator[Finding]:
             continue
         if outer.is_switched:
             yield Finding(CHANGED, f"has left {outer.mention()}, and no longer switches it on")
-        elif outer.word is not None and new.state == "required":
+        elif outer.is_command and new.state == "required":
             yield Finding(BREAKING, f"was required by {code(outer.word)} alone, and now by more")
-        elif outer.word is not None and _default_must_exist(matching, new):
+        elif outer.is_command and _default_must_exist(matching, new):
             text = f"its default had to exist for {code(outer.word)} alone, and now for more"
             yield Finding(BREAKING, text)
     for outer in new.around:
@@ -193,12 +239,13 @@ def _place(matching: Matching, old: Field, new: Field) -> Iterator[Finding]:
             continue
         if outer.is_switched:
             yield Finding(CHANGED, f"is now in {outer.mention()}, which can be off")
-        elif outer.word is not None and (outer.state != "value" or outer.path in matching.were):
+        elif outer.is_command and (outer.state != "value" or outer.path in matching.were):
             yield Finding(CHANGED, f"is now read only by the command {code(outer.word)}")
 
 
 def _leftovers(matching: Matching, old: Field, new: Field) -> Iterator[Finding]:
-    yield from (Finding(CHANGED, text) for text in unjudged(old.info, new.info, _JUDGED_KEYS))
+    for text in unjudged(old.info, new.info, _JUDGED_KEYS):
+        yield Finding(CHANGED, text)
 
 
 # Each rule, with the keys of a field's description that it judges.
@@ -228,5 +275,6 @@ _HARMLESS = ("help", "hidden", "private")
 _JUDGED_KEYS = {
     "type",  # TypeComparison judges this.
     *_HARMLESS,
-    *(key for keys in (*GROUP_RULES.values(), *FIELD_RULES.values()) for key in keys),
+    *chain.from_iterable(GROUP_RULES.values()),
+    *chain.from_iterable(FIELD_RULES.values()),
 }

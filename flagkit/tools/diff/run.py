@@ -1,4 +1,4 @@
-"""`flagkit diff`."""
+"""Runs `flagkit diff`: reads both releases, prints the changes, and gives the exit status."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def run_diff(old: str, new: str, allowed_paths: Sequence[str], format: str) -> i
     for path in allowed_paths:
         if not any(change.is_under(path) for change in allowed):
             write_error(f"flagkit: warning: --allow {shorten(path)} accepts no change; remove it")
-    return int(len(allowed) < len(failing))
+    return 0 if allowed.issuperset(failing) else 1
 
 
 def _is_target(source: str) -> bool:
