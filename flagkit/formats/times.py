@@ -52,11 +52,9 @@ def _plain_number(text: str, unit: int) -> int:
     whole, _, fraction = number.partition(".")
     power = int(exponent) if exponent else 0
     shift = power - len(fraction)
-    total: int = int(whole + fraction) * unit
-    if shift >= 0:
-        total *= 10**shift
-    else:
-        total //= 10**-shift
+    digits = int(whole + fraction)
+    scale: int = 10 ** abs(shift)
+    total = digits * unit * scale if shift >= 0 else digits * unit // scale
     return -total if text.startswith("-") else total
 
 
