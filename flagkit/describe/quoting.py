@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from flagkit.describe.info import DefaultInfo, GroupInfo, ProgramInfo, data_of
-from flagkit.formats.writers import Bare, Quoted
+from flagkit.formats.quoting import Bare, Quoted
 
 
 def record_quotes(program: ProgramInfo) -> ProgramInfo:

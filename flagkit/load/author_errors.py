@@ -7,10 +7,10 @@ from __future__ import annotations
 
 from flagkit.base.location import Failed, Location
 from flagkit.base.text import quote
+from flagkit.kinds import Kind, data_as_text
 from flagkit.load.parse import USE_DEFAULT
 from flagkit.load.precedence import Winner
 from flagkit.load.secrets import note_secrets
-from flagkit.load.write import text_of
 from flagkit.model.attributes import Arguments
 from flagkit.model.fields import Group, Setting
 
@@ -28,8 +28,18 @@ def report_at_source(message: str, setting: Setting, winner: Winner) -> Failed:
     """Report the problem where the setting was set. Add the value, if the message lacks it."""
     location = winner.location
     if setting.kind.flat and not location.private and winner.value is not USE_DEFAULT:
-        quoted = quote(text_of(setting.kind, winner.value))
+        quoted = quote(_as_typed(setting.kind, winner.value))
         without_quotes = quoted[1:-1]
         if without_quotes not in message:
             message += f" (got {quoted})"
     return location.at(location.path, location.key or location.path).fail(message)
+
+
+def _as_typed(kind: Kind, value: object) -> str:
+    """Return a single value as it would be typed. In a union, the member that holds it tells how."""
+    if value is None:
+        return "null"
+    for member in (*kind.parts(), kind):
+        if member.holds(value) and type(value) is member.cls:
+            return data_as_text(member.format(value))
+    return data_as_text(kind.format(value))

@@ -11,7 +11,7 @@ from attrs import NOTHING
 from flagkit.base.location import LoadContext, Location
 from flagkit.base.redaction import MASK, hide_passwords
 from flagkit.formats import Node, csv, to_nodes
-from flagkit.formats.writers import Bare, Quoted
+from flagkit.formats.quoting import Bare, Quoted
 from flagkit.kinds import Kind, data_as_text, defines
 from flagkit.kinds.containers import List
 from flagkit.kinds.scalars import Scalar
