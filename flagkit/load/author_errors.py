@@ -36,7 +36,7 @@ def report_at_source(message: str, setting: Setting, winner: Winner) -> Failed:
 
 
 def _as_typed(kind: Kind, value: object) -> str:
-    """Return a single value as it would be typed. In a union, the member that holds it tells how."""
+    """Return a single value as it would be typed. In a union, its own member tells how."""
     if value is None:
         return "null"
     for member in (*kind.parts(), kind):
