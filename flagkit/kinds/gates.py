@@ -31,7 +31,8 @@ class Gates(Compound[FeatureGates]):
     def __init__(self, cls: type[FeatureGates]) -> None:
         self.cls: type[FeatureGates] = cls
         self.gates = cls._gates
-        # For each gate of an earlier release: its name today, or else the reason why it went.
+        # For each gate of an earlier release: its name today, which is empty if it was removed,
+        # and the reason for that. `declare/exact_names.py` fills this in.
         self.old_gates: dict[str, tuple[str, str]] = {}
 
     def holds(self, value: object) -> bool:
@@ -54,6 +55,7 @@ class Gates(Compound[FeatureGates]):
                 values[name] = self._read_gate(name, item, location)
         if any_failed(values.values()):
             return FAILED
+        # A blank says nothing of its gate, while a null takes back what a lower source set.
         patch = {name: value for name, value in values.items() if table[name].style is not BLANK}
 
         for old in [name for name in patch if name in self.old_gates]:
@@ -63,9 +65,10 @@ class Gates(Compound[FeatureGates]):
             if not now:
                 ending = f": {reason}" if reason else ""
                 where.warn(f"the gate {old} is removed, and ignored{ending}")
-            elif patch.setdefault(now, value) != value:
+            elif now in patch and patch[now] != value:
                 return where.fail(f"the gates {old} and {now} are one, and differ here; keep {now}")
             else:
+                patch[now] = value
                 where.warn(f"the gate {old} is renamed; use {now}")
         return patch
 

@@ -6,7 +6,7 @@ from flagkit.base.text import escape
 from flagkit.describe.describer import Describer
 from flagkit.model import Binding, Program
 from flagkit.render import phrases
-from flagkit.render.help import builtin_help, details, many_choices
+from flagkit.render.help import builtin_help, choices_too_long_to_name, details
 from flagkit.render.plain_text import flatten
 from flagkit.render.prose import Block, blocks_of, spans_of
 
@@ -25,7 +25,7 @@ class ArgparseHelp:
             files = self._describer.optional_files()
             return builtin_help(binding.role, files, self._config_variable)
         setting = self._describer.setting(binding.setting)
-        name = "choice" if many_choices(setting) else setting["type"]["name"]
+        name = "choice" if choices_too_long_to_name(setting) else setting["type"]["name"]
         facts = flatten(" ".join([f"<{name}>", details(setting), *phrases.gate_lines(setting)]))
         if not self._as_markup:
             return flatten(f"{setting['help']} {facts}")

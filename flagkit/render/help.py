@@ -162,7 +162,7 @@ def synopsis(setting: SettingInfo, has_flags: bool = True) -> str:
     """Return the flags and the type. `has_flags` says whether the program reads flags at all."""
     flags = ", ".join(setting["flags"])
     name = setting["type"]["name"]
-    if many := many_choices(setting):
+    if many := choices_too_long_to_name(setting):
         name = name.replace("|".join(many), "choice")
     if not flags:
         note = " (no flag)" if has_flags else ""
@@ -173,7 +173,7 @@ def synopsis(setting: SettingInfo, has_flags: bool = True) -> str:
     return f"{flags} <{'path' if setting.get('has_file') else name}>"
 
 
-def many_choices(setting: SettingInfo) -> list[str]:
+def choices_too_long_to_name(setting: SettingInfo) -> list[str]:
     """Return the choices if they are too long to stand beside the flag."""
     return (
         phrases.choices(setting["type"])
@@ -192,7 +192,7 @@ def _default(setting: SettingInfo) -> str:
 
 def _facts(setting: SettingInfo, env_prefix: str | None = None) -> list[str]:
     facts = [phrases.constraints(setting["type"]), *phrases.setting_rules(setting)]
-    if many := many_choices(setting):
+    if many := choices_too_long_to_name(setting):
         facts.insert(0, f"choices: {', '.join(many)}")
     facts.append(_variable_fact(setting, env_prefix))
     return [fact for fact in facts if fact]

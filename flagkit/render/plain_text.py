@@ -41,9 +41,9 @@ def as_plain_text(help: str, width: int, indent: int = 0, ending: str = "") -> l
             lines.append("")
         lines += _lines_of(block, width, indent + block.indent)
     if ending and lines and _is_outer_paragraph(blocks[-1]):
-        has_room = len(lines[-1]) + len(ending) < width
-        if has_room:
-            lines[-1] += " " + escape(ending)
+        joined = f"{lines[-1]} {escape(ending)}"
+        if len(joined) <= width:
+            lines[-1] = joined
             return lines
     return lines + wrap(ending, width, indent)
 

@@ -68,13 +68,15 @@ class Chooser:
             by_document.setdefault(container.workload.document, []).append(container)
         chosen = []
         for group in by_document.values():
-            chosen += self._recognise(group, is_named=True)
+            chosen += self._recognise(group, user_chose_workload=True)
         return chosen
 
-    def _recognise(self, containers: list[Container], is_named: bool = False) -> list[Container]:
-        """Return those that run the program. `is_named` says that the user chose the workload."""
-        candidates = [c for c in containers if is_named or not c.workload.is_test]
-        taken = self._first_matches(candidates, is_named)
+    def _recognise(
+        self, containers: list[Container], user_chose_workload: bool = False
+    ) -> list[Container]:
+        """Return those that run the program."""
+        candidates = [c for c in containers if user_chose_workload or not c.workload.is_test]
+        taken = self._first_matches(candidates, user_chose_workload)
         if not taken:
             raise self._question(f"which container runs {self.program.options.prog}?", containers)
 
@@ -88,7 +90,9 @@ class Chooser:
         identities = {self._identity(container) for container in taken}
         return [container for container in containers if self._identity(container) in identities]
 
-    def _first_matches(self, candidates: list[Container], is_named: bool) -> list[Container]:
+    def _first_matches(
+        self, candidates: list[Container], user_chose_workload: bool
+    ) -> list[Container]:
         """Try each sign of the program, the surest first, until one of them matches."""
         main = [container for container in candidates if not container.is_init]
         init = [container for container in candidates if container.is_init]
@@ -103,7 +107,9 @@ class Chooser:
             if found := self._by_image(init):
                 return found
         # A custom kind may hold a template that it never runs, or that is another program's.
-        return self._alone([c for c in candidates if is_named or not c.workload.is_custom])
+        return self._alone(
+            [c for c in candidates if user_chose_workload or not c.workload.is_custom]
+        )
 
     def _calls_us(self, container: Container) -> bool:
         return any(program in self.names for program in self._starts[container].programs)
@@ -164,7 +170,8 @@ class Chooser:
 def _words(container: Container, key: str) -> list[str]:
     words = container.spec[key]
     if container.workload.is_custom:
-        # A policy may hold a pattern for pods. Its shape matters only if it is checked.
+        # A custom resource, such as an admission policy, may hold a mere pattern of a pod. That
+        # must not stop the check, so a part of the wrong shape is passed over.
         return [part.text for part in words.items_if_list() if isinstance(part.node.value, str)]
     return [part.text for part in words]
 

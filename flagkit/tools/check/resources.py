@@ -58,7 +58,8 @@ def _read(program: Program, document: Part, root: Location) -> None:
     parts = {setting.path: setting for setting in program.settings}
     given = {"spec": Node({})}  # A spec that is absent or null is read as an empty one.
     for key, item in document.entries().items():
-        if item or key not in parts:
+        is_null = item.node.value is None
+        if not (is_null and key in parts):  # A null spec or status is an absent one.
             given[key] = item.node
     for key, node in given.items():
         if key in parts:
@@ -69,7 +70,7 @@ def _read(program: Program, document: Part, root: Location) -> None:
                 warn_of_dropped_nulls(parts[key], typed, instance, inside)
         elif key not in ("apiVersion", "kind", "metadata"):
             hint = root.context.report.suggest(key, parts, '"{}"')
-            location.at("", "", node.line).fail(f"unknown key {quote(key)}{hint}")
+            location.at(path="", key="", line=node.line).fail(f"unknown key {quote(key)}{hint}")
 
 
 def _typed(node: Node) -> Node:
@@ -79,7 +80,7 @@ def _typed(node: Node) -> Node:
     if isinstance(node.value, list):
         return Node([_typed(item) for item in node.value], line=node.line)
     if node.value is None:
-        return Node(None, QUOTED, node.line)
+        return Node(None, line=node.line)  # To kubectl a blank is a null, so its style is dropped.
     value = value_of(node.value, node)
     if isinstance(value, str):
         return Node(value, QUOTED, node.line)

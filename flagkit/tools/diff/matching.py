@@ -18,13 +18,13 @@ class Matching:
 
     Attributes:
         became: The new field for each old path.
-        were: The old field for each new path.
+        came_from: The old field for each new path.
     """
 
     old: Release
     new: Release
     became: dict[str, Field] = attrs.field(init=False, factory=dict)
-    were: dict[str, Field] = attrs.field(init=False, factory=dict)
+    came_from: dict[str, Field] = attrs.field(init=False, factory=dict)
     # For each old command that is still there, the new commands whose flags may follow its word.
     # Commands are given by their paths, and "" is the program.
     _scopes: dict[str, list[str]] = attrs.field(init=False, factory=dict)
@@ -41,7 +41,7 @@ class Matching:
         for field in reversed(self.old.fields.values()):
             self._match_section_around(field)
         for path, new in self.became.items():
-            self.were[new.path] = self.old.fields[path]
+            self.came_from[new.path] = self.old.fields[path]
 
     def of_objects(self, old_label: str, new_label: str) -> Matching:
         """Return the matching of the fields of an object that both releases have."""
@@ -59,7 +59,7 @@ class Matching:
         return [old for old in self.old.fields.values() if old.path not in self.became]
 
     def added(self) -> list[Field]:
-        return [new for new in self.new.fields.values() if new.path not in self.were]
+        return [new for new in self.new.fields.values() if new.path not in self.came_from]
 
     def may_be_patched(self, old: Field, new: Field) -> bool:
         """Any table in an object is patched too, if the object is in a merged map or a resource."""

@@ -52,7 +52,7 @@ def _removed_flags(matching: Matching, old: Field, removed: list[Spelling]) -> I
     for flag in flags:
         commands = _ambiguous_commands(matching.new, flag)
         if is_switch:
-            typed = [word for word, new in commands if new.path in matching.were]
+            typed = [word for word, new in commands if new.path in matching.came_from]
         else:
             typed = [word for word, _ in commands if may_read(old.setting["type"], word)]
         if typed:
@@ -70,7 +70,7 @@ def flags_removed_earlier(matching: Matching) -> Iterator[Change]:
                 continue
             typed = []
             for word, command in _ambiguous_commands(matching.new, new):
-                if word not in before and command.path in matching.were:
+                if word not in before and command.path in matching.came_from:
                     typed.append(word)
             if typed:
                 yield Change(BREAKING, old.old, _ambiguity(old, typed), typed=Typed((old.name,)))

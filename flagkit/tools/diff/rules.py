@@ -29,8 +29,9 @@ from flagkit.tools.diff.types import unjudged_in_new_type
 
 def _added(matching: Matching) -> Iterator[Change]:
     for new in matching.added():
-        # Old input neither names a new command nor switches a new section on.
-        new_sections = [outer for outer in new.around if outer.path not in matching.were]
+        # Old input neither names a new command nor switches a new section on. So a new section
+        # that is off by default, or a new command that is not the default one, stays unused.
+        new_sections = [outer for outer in new.around if outer.path not in matching.came_from]
         unused = [outer for outer in new_sections if outer.state in ("none", "required")]
         if any(outer.is_command for outer in unused):
             continue  # The line for the new command covers the fields in it.
@@ -53,7 +54,7 @@ def _addition(matching: Matching, new: Field, is_used: bool) -> Iterator[Finding
     if new.is_command:
         yield Finding(COMPATIBLE, "added, as a command")
     elif "resource" in matching.new.program and not matching.new.is_object:
-        yield Finding(COMPATIBLE, "added")  # A resource can gain only its status here.
+        yield Finding(COMPATIBLE, "added")  # At a resource's top level, this is its status.
     elif new.state == "required" and is_used:
         yield Finding(BREAKING, f"added, and {default}")
     elif new.state == "required":
@@ -75,7 +76,7 @@ def _default_must_exist(matching: Matching, new: Field) -> bool:
 def _joined(matching: Matching) -> Iterator[Change]:
     """Report two old settings that have become one."""
     for old, new in matching.pairs():
-        other = matching.were[new.path]
+        other = matching.came_from[new.path]
         if old.setting and other is not old:
             text = f"is now one setting with {other.mention()}, so they cannot differ"
             yield old.change(Finding(BREAKING, text), new)
@@ -207,7 +208,7 @@ def _rivals(matching: Matching, old: Field, new: Field) -> Iterator[Finding]:
     before = {matching.became.get(rival.path, rival): rival for rival in matching.old.rivals(old)}
     after = matching.new.rivals(new)
     # Old input cannot set a rival that is a new field.
-    gained = [rival for rival in after if rival not in before and rival.path in matching.were]
+    gained = [rival for rival in after if rival not in before and rival.path in matching.came_from]
     lost = [rival for successor, rival in before.items() if successor not in after]
     if gained:
         yield Finding(BREAKING, f"can no longer be set together with {_mentions(gained)}")
@@ -239,8 +240,11 @@ def _place(matching: Matching, old: Field, new: Field) -> Iterator[Finding]:
             continue
         if outer.is_switched:
             yield Finding(CHANGED, f"is now in {outer.mention()}, which can be off")
-        elif outer.is_command and (outer.state != "value" or outer.path in matching.were):
-            yield Finding(CHANGED, f"is now read only by the command {code(outer.word)}")
+        elif outer.is_command:
+            # Every old command line runs a command that is both new and the default.
+            is_new_default = outer.state == "value" and outer.path not in matching.came_from
+            if not is_new_default:
+                yield Finding(CHANGED, f"is now read only by the command {code(outer.word)}")
 
 
 def _leftovers(matching: Matching, old: Field, new: Field) -> Iterator[Finding]:

@@ -46,11 +46,13 @@ _TYPE_TRAITS = {
     ),
 }
 
-# The keys of a type that the comparison judges. Those in the last row follow from the others.
+# These keys of a type follow from its identity and its form, so they need no rule of their own.
+_DERIVED_KEYS = ("name", "schema", "table", "is_path", "measure", "own_parser")
+# The keys of a type that the comparison judges.
 _JUDGED_KEYS = {
     *("form", "identity", "optional", "items", "object", "tag", "tags", "gates", "old_gates"),
     *(*_TYPE_TRAITS, "can_be_empty", "unit", "constraints", "choices", "members"),
-    *("name", "schema", "table", "is_path", "measure", "own_parser"),
+    *_DERIVED_KEYS,
 }
 # A union is compared member by member, so only these keys of the union itself are judged.
 _JUDGED_UNION_KEYS = ("form", "name", "items", "optional", "can_be_empty")
@@ -165,8 +167,9 @@ def _replaced_type(old: TypeInfo, new: TypeInfo) -> Finding:
     if before == ("int",) and after == ("float",):
         return Finding(CHANGED, f"{what}, which rounds large integers and does not read 0x10")
     was_single = old["form"] in ("single", "union") and "table" not in old
-    is_text_or_list_of_old = after in (("str",), ("list", *before))
-    accepts_all = new["form"] == "any" or (was_single and is_text_or_list_of_old)
+    is_now_text = after == ("str",)
+    is_now_list_of_old = after == ("list", *before)  # A list's identities follow its form.
+    accepts_all = new["form"] == "any" or (was_single and (is_now_text or is_now_list_of_old))
     if accepts_all and "constraints" not in new:
         return Finding(CHANGED, f"{what}, which reads the same text as another value")
     return Finding(BREAKING, what)
@@ -188,6 +191,7 @@ def _union_changes(old: TypeInfo, new: TypeInfo) -> Iterator[Finding]:
         yield Finding(CHANGED, text)
     for index, identity in enumerate(before):
         later_members = list(before.values())[index + 1 :]
+        # A new `unit` would take plain numbers away from a later member that read them.
         took_numbers = any(may_read(member, "1") for member in later_members)
         yield from _option_changes(before[identity], after[identity], took_numbers)
     if [identity for identity in after if identity in before] != list(before):
