@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import enum
 import os
 from collections.abc import Mapping
@@ -110,6 +109,12 @@ class LoadContext:
         self.made: Made = Made(earlier.made if earlier else None)
         self.report = Report(self.files.read)
 
+    def for_checking(self) -> LoadContext:
+        """Return a context that builds nothing, and shares all else with this one."""
+        context = object.__new__(type(self))
+        vars(context).update(vars(self), builds=False)
+        return context
+
 
 class Location:
     """One spot in the input. A location never changes; `at` makes one for a spot inside it.
@@ -175,8 +180,7 @@ class Location:
     def for_checking(self) -> Location:
         """Return this location, for a value that is checked and then not used."""
         location = self.at(self.path, self.key)
-        location.context = copy.copy(self.context)
-        location.context.builds = False
+        location.context = self.context.for_checking()
         return location
 
     def item(self, index: int | str, line: int | None) -> Location:

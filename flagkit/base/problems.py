@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Literal, NoReturn
+from typing import Literal, NoReturn, TypeAlias
 
 from attrs.exceptions import FrozenInstanceError
 
 from flagkit.base import limits
 from flagkit.base.text import count, shorten
 
-OriginKind = Literal["flag", "env", "file", "default"]
+OriginKind: TypeAlias = 'Literal["flag", "env", "file", "default"]'
 
 
 class Record:

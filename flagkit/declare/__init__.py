@@ -91,6 +91,17 @@ class Inspector:
             if not attribute.init:
                 continue
             annotation = deferred.get(attribute.name, attribute.hint)
+            # A program has many fields but few types, so each type is taken apart only once.
+            field_type, flag = split_flag(annotation)
+            try:
+                kind = self._kind_by_type.get(field_type)
+            except TypeError:  # Another package's metadata cannot be hashed.
+                kind = None
+            if kind and not flag.given:
+                setting = Setting(group, attribute, flag, kind.optional, kind)
+                checks.check_field(setting)
+                fields.append(setting)
+                continue
             try:
                 made = self._fields_for(group, attribute, annotation)
             except Fault as fault:
@@ -105,15 +116,7 @@ class Inspector:
         self, parent: Group, attribute: Attribute, annotation: Any
     ) -> Sequence[Setting | Section]:
         """Return the one field that an attribute makes, or none, or a field for each command."""
-        # A program has many fields but few types, so each type is taken apart only once.
         field_type, flag = split_flag(annotation)
-        try:
-            kind = self._kind_by_type.get(field_type)
-        except TypeError:  # Another package's metadata cannot be hashed.
-            kind = None
-        if kind and not flag.given:
-            return [Setting(parent, attribute, flag, kind.optional, kind)]
-
         hint = unwrap(annotation, attribute.owner, self.kinds.hooked)
         options = hint.options
         if options.skip:

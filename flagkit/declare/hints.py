@@ -7,7 +7,7 @@ import sys
 import types
 import typing
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any, Final, ForwardRef, Literal, Union
+from typing import Annotated, Any, Final, ForwardRef, Literal, TypeAlias, Union
 
 from flagkit.declare.checks import Fault
 from flagkit.declare.foreign import foreign_constraints, is_constraint
@@ -27,7 +27,8 @@ _UNION: Any = Union
 CONSTRAINT_OPTIONS = ("min", "max", "min_length", "max_length", "pattern")
 _ITEM_OPTIONS = {"help", "allow_empty", "unit", "exists", *CONSTRAINT_OPTIONS}
 
-Hooked = Callable[[Any], Kind | None]  # Gives the kind of a type that has the author's cattrs hook.
+# Gives the kind of a type that has the author's cattrs hook.
+Hooked: TypeAlias = "Callable[[Any], Kind | None]"
 
 
 class Hint:

@@ -72,14 +72,21 @@ def _add_flags(table: FlagTable, group: Group, values: _Values) -> None:
     for setting in group.settings():
         if not setting.flag or setting.command is not table.command:
             continue
-        for flag, binding in flags_of(setting, fold_flag(setting.flag), values[setting]):
-            add(table.bindings, flag, binding, "flag")
+        flag = fold_flag(setting.flag)
+        if setting.has_one_name_each and flag not in table.bindings:
+            table.bindings[flag] = values[setting]
+            continue
+        for name, binding in flags_of(setting, flag, values[setting]):
+            add(table.bindings, name, binding, "flag")
         if setting.options.short:
             add(table.bindings, "-" + setting.options.short, short_binding(setting), "flag")
 
 
 def _add_variables(index: Bindings, values: _Values) -> None:
     for setting, value in values.items():
+        if setting.has_one_name_each and setting.variable and setting.variable not in index:
+            index[setting.variable] = value
+            continue
         for variable in setting.variables:
             add(index, variable, value, "variable")
             if setting.has_file:
@@ -123,9 +130,11 @@ def _index_keys(group: Group, values: _Values) -> Bindings:
     for field in group.fields:
         if not field.key:
             continue
-        key = fold_key(field.key)
+        key = fold_key(field.key) if field.options.given else field.spelling.folded_key
         if isinstance(field, Setting):
-            add(keys, key, values[field], "key")
+            if key in keys:
+                raise clash(keys[key], values[field], f"key {key}")
+            keys[key] = values[field]
             if field.has_file:
                 add(keys, key + FILE_KEY_SUFFIX, Binding("file", field), "key")
         else:

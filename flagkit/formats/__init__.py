@@ -6,13 +6,15 @@ A node is input before it has a type. It is text, a list or a table, as it was w
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, Final, Literal
+from typing import Any, Final, Literal, TypeAlias
 
 from flagkit.base import limits
 from flagkit.base.text import name_only, quote
 
 # A style says how a single value was written. Most types read the text alone.
-NodeStyle = Literal["quoted", "block", "bare", "number", "respelled", "blank", "secret file"]
+NodeStyle: TypeAlias = """Literal[
+    "quoted", "block", "bare", "number", "respelled", "blank", "secret file"
+]"""
 QUOTED: Final = "quoted"  # It is certainly text.
 BLOCK: Final = "block"  # It is text under YAML's | or >, which add a line ending.
 BARE: Final = "bare"  # It is unquoted YAML, a flag or a variable.
@@ -98,11 +100,11 @@ def to_nodes(
             return Node(value, QUOTED)
         if isinstance(value, Node):
             return value
-        if not isinstance(value, (list, tuple, Mapping)):
+        if not isinstance(value, (list, tuple, dict, Mapping)):
             return _scalar_node(value, respelled)
         if depth > max_depth:
             raise too_deep(max_depth)
-        if isinstance(value, Mapping):
+        if not isinstance(value, (list, tuple)):
             return Node({str(key): convert(item, depth + 1) for key, item in value.items()})
         return Node([convert(item, depth + 1) for item in value])
 

@@ -15,7 +15,6 @@ from flagkit.formats import (
     to_nodes,
     too_deep,
 )
-from flagkit.formats.syntax_errors import syntax_error
 
 # These match one part of a key, a key of nine parts or more, and an integer such as 0o644 or 1_000.
 _KEY = r"""(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')"""
@@ -28,6 +27,8 @@ def parse_toml(text: str) -> Node:
     try:
         data = tomli.loads(text, parse_float=number_node)
     except tomli.TOMLDecodeError as error:
+        from flagkit.formats.syntax_errors import syntax_error
+
         reason = error.msg
         if reason.startswith(("Cannot", "Duplicate")):
             reason = "a key or table is given twice"

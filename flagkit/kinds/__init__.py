@@ -6,10 +6,9 @@ A start only reads, so writing is in `load/write/`, and describing is in `descri
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+from types import GenericAlias, MappingProxyType
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar
 
 from attrs import NOTHING
 
@@ -24,14 +23,16 @@ if TYPE_CHECKING:
 
     # With the default, a plain `Kind` is a kind of any value. `typing` has it from Python 3.13.
     Value = typing_extensions.TypeVar("Value", default=Any)
+    SomeKind = TypeVar("SomeKind", bound="Kind")
 else:
     Value = TypeVar("Value")
 
-SomeKind = TypeVar("SomeKind", bound="Kind")
-
 # The shape of a kind's values. Writing and describing have one function for each form.
-Form = Literal["single", "list", "tuple", "map", "object", "gates", "any", "union", "tagged"]
-Expand = Callable[[str], str]  # Replaces the `~` at the start of a path.
+Form: TypeAlias = """Literal[
+    "single", "list", "tuple", "map", "object", "gates", "any", "union", "tagged"
+]"""
+# Replaces the `~` at the start of a path.
+Expand: TypeAlias = "Callable[[str], str]"
 
 
 class Kind(Generic[Value]):
@@ -68,10 +69,14 @@ class Kind(Generic[Value]):
     has_brackets = False  # A comma inside brackets is part of it.
     has_commas = False  # Any comma may be part of it.
 
+    def __class_getitem__(cls, value: object) -> GenericAlias:
+        """Only type checkers look at the subscript, so it is kept as `list[int]` keeps its own."""
+        return GenericAlias(cls, value)
+
     def but(self: SomeKind, **changes: Any) -> SomeKind:
         """Return a copy in which these attributes are changed."""
-        changed = copy.copy(self)
-        vars(changed).update(changes)
+        changed = object.__new__(type(self))
+        vars(changed).update(vars(self), **changes)
         return changed
 
     def shown(self) -> Kind[Value]:
@@ -98,7 +103,8 @@ class Kind(Generic[Value]):
             return None
         if node.value is None:
             return self.wrong_shape(node, location)
-        return self.enforce(self.convert(node, location), node.value, location)
+        value = self.convert(node, location)
+        return self.enforce(value, node.value, location) if self.constraints else value
 
     def convert(self, node: Node, location: Location) -> Value | Failed:
         """Read a node that is not null. The constraints are checked afterwards."""
@@ -215,10 +221,17 @@ def copy_containers(value: Any) -> Any:
     """Copy the lists, dicts and sets in a value, at any depth. All other objects are shared."""
     if not isinstance(value, (list, dict, set, tuple)):
         return value
-    if isinstance(value, dict):
-        copied = copy.copy(value)
-        copied.update({key: copy_containers(item) for key, item in value.items()})
-        return copied
     if type(value) in (list, tuple):
         return type(value)(map(copy_containers, value))
-    return copy.copy(value)
+    copied = _shallow_copy(value)
+    if isinstance(value, dict):
+        copied.update({key: copy_containers(item) for key, item in value.items()})
+    return copied
+
+
+def _shallow_copy(container: Any) -> Any:
+    if type(container) in (dict, set):
+        return container.copy()
+    import copy  # Only a subclass needs this, and few defaults are of one.
+
+    return copy.copy(container)

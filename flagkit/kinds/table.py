@@ -107,9 +107,8 @@ def place_in_union(cls: object, kind: Kind) -> tuple[int, str]:
 
 def inherits_ours(cls: type, name: str) -> bool:
     """Say whether the class is, or inherits from, flagkit's class of that name."""
-    return any(
-        base.__name__ == name and _table_name(base) == f"flagkit.{name}" for base in cls.__mro__
-    )
+    namesakes = [base for base in cls.__mro__ if base.__name__ == name]
+    return f"flagkit.{name}" in map(_table_name, namesakes)
 
 
 def single_kind(cls: type) -> Kind | None:

@@ -11,8 +11,8 @@ from flagkit.base.disk import Unseen
 from flagkit.base.location import FAILED, Failed, Location
 from flagkit.base.text import dotted, listing
 from flagkit.kinds import copy_containers
-from flagkit.load.parse import PATCHED, SWITCHED_ON, USE_DEFAULT, Layer
-from flagkit.load.precedence import Winner, Winners, choose
+from flagkit.load.parse import PATCHED, SWITCHED_ON, USE_DEFAULT, Candidate, Layer
+from flagkit.load.precedence import Winners, choose
 from flagkit.model import defaults
 from flagkit.model.attributes import (
     Arguments,
@@ -108,7 +108,7 @@ class _Builder:
     # Settings
 
     def _setting_argument(
-        self, setting: Setting, winner: Winner | None, arguments: Arguments
+        self, setting: Setting, winner: Candidate | None, arguments: Arguments
     ) -> None:
         if winner is None or winner.value is USE_DEFAULT:
             self._unset_argument(setting, arguments)
@@ -149,14 +149,16 @@ class _Builder:
             message += f"; set {listing(ways)}"
         return self._location_of(setting).fail(message)
 
-    def _merged_argument(self, setting: Setting, winner: Winner, arguments: Arguments) -> None:
+    def _merged_argument(self, setting: Setting, winner: Candidate, arguments: Arguments) -> None:
         value = self._default(setting, arguments) if winner.over_default else NOTHING
         if value is not FAILED:
             base = setting.kind.fresh(value, self._expand)
             value = setting.kind.apply(base, winner.patches, winner.location)
         arguments.give(setting.attribute.name, value)
 
-    def _check_paths(self, setting: Setting, winner: Winner | None, arguments: Arguments) -> None:
+    def _check_paths(
+        self, setting: Setting, winner: Candidate | None, arguments: Arguments
+    ) -> None:
         """Report each path in the setting's value that must exist and does not."""
         disk = self.context.disk
         if not disk:
@@ -179,7 +181,7 @@ class _Builder:
     # Sections and commands
 
     def _section_argument(
-        self, section: Section, winner: Winner | None, arguments: Arguments
+        self, section: Section, winner: Candidate | None, arguments: Arguments
     ) -> None:
         name = section.attribute.name
         has_input = section in self.groups_with_input

@@ -5,6 +5,7 @@ This happens before precedence, so a bad value is a problem even if a higher sou
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, Final
 
 from flagkit.base.disk import Unseen, decode
@@ -30,16 +31,23 @@ SWITCHED_ON: Final = Marker()  # A resource has a table for this section, which 
 
 
 class Candidate:
-    """One source's value for one field. `old` is the old path that it was given under, if any."""
+    """One source's value for one field.
 
-    __slots__ = ("location", "old", "patches", "value")
+    Attributes:
+        old: The old path that it was given under, if any.
+        patches: For a merged value, its patches, from the lowest up.
+        over_default: The patches apply to the default. This is false after a lower layer's null.
+    """
+
+    __slots__ = ("location", "old", "over_default", "patches", "value")
 
     def __init__(
-        self, value: Any | Marker | Failed, location: Location, patches: list[Any] | None = None
+        self, value: Any | Marker | Failed, location: Location, patches: Sequence[Any] = ()
     ) -> None:
         self.value = value
         self.location = location
-        self.patches = patches or []
+        self.patches = patches
+        self.over_default = True
         self.old = ""
 
     def __eq__(self, other: object) -> bool:
@@ -68,7 +76,8 @@ def parse(source: Source, merging: bool = False) -> Layer:
     check_only(source.unused)
     # Sections come first, because a section's null clears what lower sources set inside it.
     candidates: dict[Setting | Section, Candidate] = {}
-    by_setting: dict[Setting, list[Given]] = {}
+    first_of: dict[Setting, Given] = {}
+    repeated: dict[Setting, list[Given]] = {}
     layer = Layer(candidates, source.may_set)
     for given in source.given:
         field = given.binding.field
@@ -77,19 +86,22 @@ def parse(source: Source, merging: bool = False) -> Layer:
         if given.binding.old or (field and field.deprecated):
             _warn_of_old_name(given)
         if isinstance(field, Setting):
-            by_setting.setdefault(field, []).append(given)
+            if field in first_of:
+                repeated.setdefault(field, [first_of[field]]).append(given)
+            else:
+                first_of[field] = given
         elif field and given.node.value is not None:
             candidates[field] = Candidate(SWITCHED_ON, given.location)
         elif field:
             candidates[field] = Candidate(None if field.optional else USE_DEFAULT, given.location)
 
-    for setting, entries in by_setting.items():
+    for setting, first in first_of.items():
         merges = setting.merges or (merging and setting.kind.is_table)
-        if len(entries) > 1:
-            candidate = _reconcile_spellings(setting, entries, merges)
+        if setting in repeated:
+            candidate = _reconcile_spellings(setting, repeated[setting], merges)
         else:
-            candidate = _read(setting, entries, merges)
-        candidate.old = entries[0].binding.old or ""
+            candidate = _read_one(setting, first, merges)
+        candidate.old = first.binding.old or ""
         candidates[setting] = candidate
     return layer
 
@@ -144,8 +156,28 @@ def _is_unknown(given: Given) -> bool:
     return isinstance(given.node.value, Unknown)
 
 
+def _read_one(setting: Setting, given: Given, merges: bool) -> Candidate:
+    """Read a value that is given once."""
+    kind, node, location = setting.kind, given.node, given.location
+    text = node.value
+    if isinstance(text, Unknown):
+        return Candidate(location.leave_unchecked(f"its value {text.reason}"), location)
+    if given.keeps_quotes:
+        _warn_of_quotes(text, kind, location)
+    if text is None or (kind.optional and kind.means_none(node, location)):
+        return Candidate(None if setting.optional else USE_DEFAULT, location)
+    if given.binding.role == "file":
+        return Candidate(_read_secret_file(kind, node, location), location)
+    if merges:
+        patch = kind.read_patch(node, location)
+        return Candidate(FAILED if patch is FAILED else PATCHED, location, [patch])
+    return Candidate(kind.read(node, location), location)
+
+
 def _read(setting: Setting, entries: list[Given], merges: bool) -> Candidate:
     """Read what one spelling gives. A repeated flag has several entries."""
+    if len(entries) == 1:
+        return _read_one(setting, entries[0], merges)
     kind, last = setting.kind, entries[-1]
     location = last.location
     known = []
@@ -154,7 +186,7 @@ def _read(setting: Setting, entries: list[Given], merges: bool) -> Candidate:
         if isinstance(text, Unknown):
             given.location.leave_unchecked(f"its value {text.reason}")
             continue
-        if isinstance(text, str) and text[-1:] in _QUOTES and given.keeps_quotes:
+        if given.keeps_quotes:
             _warn_of_quotes(text, kind, given.location)
         known.append((given.node, given.location))
 
@@ -162,16 +194,13 @@ def _read(setting: Setting, entries: list[Given], merges: bool) -> Candidate:
         if last.binding.role != "file":
             _check_known_parts(kind, known, merges)
         return Candidate(FAILED, location)
-    if len(entries) == 1 and (last.node.value is None or kind.means_none(last.node, location)):
-        return Candidate(None if setting.optional else USE_DEFAULT, location)
     if last.binding.role == "file":
         values = [_read_secret_file(kind, node, where) for node, where in known]
         return Candidate(FAILED if any_failed(values) else values[-1], location)
     if merges:
         patches = [kind.read_patch(node, where) for node, where in known]
         return Candidate(FAILED if any_failed(patches) else PATCHED, location, patches)
-    value = kind.read(last.node, location) if len(known) == 1 else kind.read_repeated(known)
-    return Candidate(value, location)
+    return Candidate(kind.read_repeated(known), location)
 
 
 def _check_known_parts(kind: Kind, known: list[tuple[Node, Location]], merges: bool) -> None:
@@ -183,8 +212,10 @@ def _check_known_parts(kind: Kind, known: list[tuple[Node, Location]], merges: b
             kind.but(constraints={}).read(node, location)  # Those are on the whole value.
 
 
-def _warn_of_quotes(text: str, kind: Kind, location: Location) -> None:
+def _warn_of_quotes(text: object, kind: Kind, location: Location) -> None:
     """A pod's `args` do not go through a shell, so `--namespace="dev"` keeps its quotes."""
+    if not isinstance(text, str) or text[-1:] not in _QUOTES:
+        return
     mark = text[-1]
     is_csv = mark == '"' and not kind.flat and kind.splits
     is_wrapped = len(text) > 1 and text[0] == _QUOTES[mark] and mark not in text[1:-1]

@@ -3,55 +3,42 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
-from flagkit.base.location import FAILED, Failed, Location
+from flagkit.base.location import FAILED
 from flagkit.base.text import listing, shorten
-from flagkit.load.parse import PATCHED, USE_DEFAULT, Layer, Marker
+from flagkit.load.parse import PATCHED, USE_DEFAULT, Candidate, Layer
 from flagkit.model.fields import Field, Group, Section, Setting
 
+Winners = dict[Field, Candidate]  # A winner is the candidate that was chosen.
 
-class Winner:
-    """The value that won, and where it came from.
 
-    Attributes:
-        rank: The position of its layer. A higher one wins.
-        old: The old path that it was given under, if any.
-        patches: For a merged value, the patches of all the layers, from the lowest up.
-        over_default: The patches apply to the default. This is false after a lower layer's null.
-    """
+class _Ranked(Candidate):
+    """A winner in an exclusive group. `rank` is the position of its layer; a higher one wins."""
 
-    __slots__ = ("location", "old", "over_default", "patches", "rank", "value")
-
-    def __init__(
-        self, value: Any | Marker | Failed, location: Location, rank: int, old: str = ""
-    ) -> None:
-        self.value = value
-        self.location = location
+    def __init__(self, candidate: Candidate, rank: int) -> None:
+        super().__init__(candidate.value, candidate.location, candidate.patches)
+        self.old = candidate.old
+        self.over_default = candidate.over_default
         self.rank = rank
-        self.old = old
-        self.patches: list[Any] = []
-        self.over_default = True
-
-
-Winners = dict[Field, Winner]
 
 
 def choose(layers: Sequence[Layer]) -> Winners:
-    """The layers go from the lowest to the highest."""
+    """The layers go from the lowest to the highest. They stay as they are."""
     winners: Winners = {}
     for rank, layer in enumerate(layers):
         for table in layer.nulls:
             _clear_old_names(table, winners)
-        from_this_layer: Winners = {}
+        exclusive: Winners = {}
         for field, candidate in layer.candidates.items():
-            winner = Winner(candidate.value, candidate.location, rank, candidate.old)
+            winner = candidate
             if isinstance(field, Section):
                 _clear(field, winners)
             elif candidate.value is PATCHED:
-                _stack_patches(winner, candidate.patches, winners.get(field))
-            winners[field] = from_this_layer[field] = winner
-        for members in _exclusive_members_in_use(from_this_layer):
+                winner = _stacked(candidate, winners.get(field))
+            if field.in_exclusive_group:
+                winner = exclusive[field] = _Ranked(winner, rank)
+            winners[field] = winner
+        for members in _exclusive_members_in_use(exclusive):
             if len(members) > 1:
                 _refuse_rivals(members)
 
@@ -61,14 +48,15 @@ def choose(layers: Sequence[Layer]) -> Winners:
     return winners
 
 
-def _stack_patches(winner: Winner, patches: list[Any], below: Winner | None) -> None:
+def _stacked(candidate: Candidate, below: Candidate | None) -> Candidate:
     """Put a layer's patches on top of those of the layers below it."""
-    if below:
-        winner.patches = below.patches
-        winner.over_default = below.over_default and below.value is not None
-        if below.value is FAILED:
-            winner.value = FAILED
-    winner.patches += patches
+    if below is None:
+        return candidate
+    value = FAILED if below.value is FAILED else PATCHED
+    winner = Candidate(value, candidate.location, [*below.patches, *candidate.patches])
+    winner.old = candidate.old
+    winner.over_default = below.over_default and below.value is not None
+    return winner
 
 
 def _clear(field: Setting | Section, winners: Winners) -> None:
@@ -86,16 +74,16 @@ def _clear_old_names(table: str, winners: Winners) -> None:
         del winners[field]
 
 
-def _depth(members: Winners) -> int:
+def _depth(members: Mapping[Field, _Ranked]) -> int:
     """Return how many sections are around the members of one exclusive group."""
     return next(iter(members)).path.count(".")
 
 
-def _exclusive_members_in_use(winners: Winners) -> list[Winners]:
+def _exclusive_members_in_use(winners: Winners) -> list[dict[Field, _Ranked]]:
     """Return the members that are set, for each exclusive group. Any setting sets its section."""
-    groups: dict[tuple[Group, str], Winners] = {}
+    groups: dict[tuple[Group, str], dict[Field, _Ranked]] = {}
     for field, winner in winners.items():
-        if not field.in_exclusive_group or winner.value is USE_DEFAULT or winner.value is FAILED:
+        if not isinstance(winner, _Ranked) or winner.value is USE_DEFAULT or winner.value is FAILED:
             continue
         is_off = winner.value is None or winner.value is False
         for member in field.lineage():
@@ -106,7 +94,7 @@ def _exclusive_members_in_use(winners: Winners) -> list[Winners]:
     return list(groups.values())
 
 
-def _refuse_rivals(members: Mapping[Field, Winner]) -> None:
+def _refuse_rivals(members: Mapping[Field, _Ranked]) -> None:
     *others, last = [winner.location for winner in members.values()]
     names = listing((shorten(location.key or location.name) for location in others), "and")
     last.fail(f"cannot be set together with {names}; keep one")
@@ -114,13 +102,14 @@ def _refuse_rivals(members: Mapping[Field, Winner]) -> None:
         winner.value = FAILED
 
 
-def _displace_rivals(members: Mapping[Field, Winner], winners: Winners) -> None:
+def _displace_rivals(members: Mapping[Field, _Ranked], winners: Winners) -> None:
     """Switch off every member of an exclusive group but the one from the highest layer."""
     chosen = max(members, key=lambda field: members[field].rank)
     location, rank = members[chosen].location, members[chosen].rank
     for rival in chosen.rivals():
         own = winners.get(rival)
-        stays_false = own is not None and own.value is False and own.rank >= rank
+        stays_false = isinstance(own, _Ranked) and own.value is False and own.rank >= rank
         if not stays_false:
             _clear(rival, winners)
-            winners[rival] = Winner(None if rival.optional else False, location, rank)
+            off = Candidate(None if rival.optional else False, location)
+            winners[rival] = _Ranked(off, rank)

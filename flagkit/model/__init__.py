@@ -6,14 +6,15 @@ A `Program` has the settings, the author's options, and what each flag, variable
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from flagkit.model.fields import Command, Group, Section, Setting
+from flagkit.model.fields import fold_key as fold_key
 
 if TYPE_CHECKING:
     from flagkit.model.resource import ResourceNames
 
-Role = Literal[
+Role: TypeAlias = """Literal[
     "value",  # It sets a setting.
     "negation",  # It is --no-x, and sets a bool to false.
     "file",  # It names the file that holds a secret.
@@ -25,8 +26,8 @@ Role = Literal[
     "version",
     "print-config",
     "completion",
-]
-UnknownEnv = Literal["warn", "error", "ignore"]
+]"""
+UnknownEnv: TypeAlias = 'Literal["warn", "error", "ignore"]'
 
 PRINTING_ROLES = ("help", "version", "print-config", "completion")  # Each prints, and then exits.
 DUMP_FORMATS = ("table", "toml", "yaml", "json")
@@ -86,11 +87,6 @@ class Binding:
 
 
 Bindings = dict[str, Binding]
-
-
-def fold_key(key: str) -> str:
-    """Return the form in which keys are compared."""
-    return key.lower().replace("_", "").replace("-", "")
 
 
 def fold_flag(flag: str) -> str:

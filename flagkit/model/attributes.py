@@ -27,6 +27,20 @@ class Attribute:
         is_private: Its `repr` option hides its value.
     """
 
+    __slots__ = (
+        "_field",
+        "alias",
+        "converter",
+        "default",
+        "factory",
+        "hint",
+        "init",
+        "is_private",
+        "name",
+        "owner",
+        "takes_self",
+    )
+
     def __init__(self, field: Any, owner: type) -> None:
         self._field = field
         self.name: str = field.name
@@ -165,7 +179,8 @@ def construct(arguments: Arguments) -> Any:
     """Make the instance. Any exception from the author's code passes through."""
     cls, kept = arguments.cls, arguments.kept
     attributes = attributes_of(cls)
-    if not any(attribute.converter and attribute.name in kept for attribute in attributes):
+    converted = [attribute for attribute in attributes if attribute.converter]
+    if not any(attribute.name in kept for attribute in converted):
         values = kept | arguments.given
         return cls(**{a.alias: values[a.name] for a in attributes if a.name in values})
 

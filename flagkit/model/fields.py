@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from attrs import NOTHING
 
 from flagkit.base.problems import DeclarationError
+from flagkit.base.redaction import is_secret_name
 from flagkit.kinds import Expand, Kind, copy_containers, kinds_within
 from flagkit.model.attributes import Attribute, converts_or_derives, replaced
 from flagkit.model.flag import Flag
 
-KeyStyle = Literal["snake", "camel", "kebab"]
+KeyStyle: TypeAlias = 'Literal["snake", "camel", "kebab"]'
 
 
 def flag_word(name: str) -> str:
@@ -40,6 +41,22 @@ def _exact(usual: str | None, option: str | Literal[False] | None) -> str | None
     return option if option else usual
 
 
+def fold_key(key: str) -> str:
+    """Return the form in which keys are compared."""
+    return key.lower().replace("_", "").replace("-", "")
+
+
+class Spelling:
+    """All that follows from a field's name. Fields of one name share it."""
+
+    def __init__(self, name: str, key_style: KeyStyle) -> None:
+        self.flag = flag_word(name)
+        self.variable = variable_word(name)
+        self.key = key_word(name, key_style)
+        self.folded_key = fold_key(self.key)
+        self.suggests_secret = is_secret_name(name)
+
+
 class Naming:
     """How a program spells its names. All its groups share one.
 
@@ -54,15 +71,7 @@ class Naming:
         self.env_delimiter = env_delimiter
         self.reads_files = reads_files
         self.hides_by_name = False
-        self._words: dict[str, tuple[str, str, str]] = {}
-
-    def words_for(self, name: str) -> tuple[str, str, str]:
-        """Return a field's word in a flag, in a variable and as a key."""
-        words = self._words.get(name)
-        if words is None:
-            words = flag_word(name), variable_word(name), key_word(name, self.key_style)
-            self._words[name] = words
-        return words
+        self.spellings: dict[str, Spelling] = {}  # By the field's name.
 
 
 class Group:
@@ -179,31 +188,39 @@ class Field:
     has_plain_default = False
 
     def __init__(self, parent: Group, attribute: Attribute, options: Flag, optional: bool) -> None:
-        name = attribute.name.lstrip("_") if options.name is None else options.name
+        name = attribute.name.lstrip("_")
+        if options.given and options.name is not None:
+            name = options.name
         self.parent = parent
         self.attribute = attribute
         self.options = options
         self.optional = optional
         self.name = name
         self.path: str = parent.path_stem + name
-        is_private = attribute.is_private if options.private is None else options.private
-        self.private: bool = parent.private or is_private
-        self.is_shown: bool = parent.is_shown or options.private is False
+        self.private: bool = parent.private or attribute.is_private
+        self.is_shown: bool = parent.is_shown
         self.hidden: bool = parent.hidden
         self.in_exclusive_group: bool = parent.in_exclusive_group
         self.deprecated: str | None = parent.deprecated
         self.command: Command | None = parent.command
 
-        as_flag, as_variable, as_key = parent.naming.words_for(name)
-        flag_stem, variable_stem = parent.flag_stem, parent.variable_stem
-        self.key: str | None = as_key if parent.has_keys else None
-        self.flag: str | None = None if flag_stem is None else flag_stem + as_flag
-        self.variable: str | None = None if variable_stem is None else variable_stem + as_variable
+        spellings = parent.naming.spellings
+        if name not in spellings:
+            spellings[name] = Spelling(name, parent.naming.key_style)
+        self.spelling = spelling = spellings[name]
+        self.key: str | None = spelling.key if parent.has_keys else None
+        stem = parent.flag_stem
+        self.flag: str | None = None if stem is None else stem + spelling.flag
+        stem = parent.variable_stem
+        self.variable: str | None = None if stem is None else stem + spelling.variable
         if options.given:
             self._apply_options()
 
     def _apply_options(self) -> None:
         options = self.options
+        if options.private is not None:
+            self.private = self.parent.private or options.private
+            self.is_shown = self.is_shown or options.private is False
         self.hidden = self.hidden or options.hidden
         self.in_exclusive_group = self.in_exclusive_group or bool(options.exclusive)
         if options.deprecated:
@@ -260,6 +277,7 @@ class Setting(Field):
         merges: Each source patches its value, instead of replacing it.
         is_switch: It is a bool, so its flag needs no value.
         has_file: It is one secret, so it can also be read from a file.
+        has_one_name_each: It has just its usual flag, variable and key, which all set its value.
         has_plain_default: Its default is a constant, which needs no copy and no check at a load.
     """
 
@@ -268,20 +286,21 @@ class Setting(Field):
     ) -> None:
         Field.__init__(self, parent, attribute, options, optional)
         self.kind = kind.shown() if self.is_shown else kind
-        if parent.naming.hides_by_name and self.kind.hides_entry(self.name):
-            self.private = True
+        if self.spelling.suggests_secret and parent.naming.hides_by_name:
+            self.private = self.private or self.kind.hides_entry(self.name)
         self.merges = kind.always_merges or options.merge
         self.is_switch = kind.is_switch
         self.must_exist = kind.must_exist
-        self.has_file = False
+        is_flat, is_secret = kind.flat, kind.secret
+        self.has_file = is_secret and is_flat
+        self.has_one_name_each = is_flat and not (is_secret or self.is_switch or options.given)
         self.has_plain_default = (
             attribute.default is not NOTHING
-            and kind.flat
+            and is_flat
             and not (kind.is_path or attribute.converter)
         )
-        if kind.secret:
+        if is_secret:
             self.private = True
-            self.has_file = kind.flat
 
     def fresh(self, default: Any, expand: Expand) -> Any:
         """Return a default for one load: it shares no list, map or set, and `~` is expanded."""

@@ -85,14 +85,12 @@ class _KeyReader:
     ) -> Location:
         if not is_known:  # It is inside a removed section, and may be anything.
             key = MASK if outer.private else name_only(key)
+        key = dotted(outer.key or self.root, key)
         field = binding.field
-        return outer.at(
-            dotted(self.root, binding.path),
-            dotted(outer.key or self.root, key),
-            node.line,
-            private=field is not None and field.private,
-            verbatim=field is not None and field.options.verbatim,
-        )
+        if field is None:
+            return outer.at(dotted(self.root, binding.path), key, node.line)
+        path = dotted(self.root, field.path)
+        return outer.at(path, key, node.line, field.private, field.options.verbatim)
 
     def _read_value(
         self,
