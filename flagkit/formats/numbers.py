@@ -42,7 +42,8 @@ def parse_int(text: str) -> int:
     check_length(text)
     sign = text[0] if text.startswith(("+", "-")) else ""
     digits = text.removeprefix(sign)
-    if digits.startswith("0") and digits[1:].lstrip("_")[:1].isdigit():
+    after_zero = digits[1:].lstrip("_")
+    if digits.startswith("0") and after_zero[:1].isdigit():
         # Go reads 010 as 8 in a flag and as 10 in a variable.
         bare = shorten(re.sub(r"^[0_]+(?=[0-9])", "", digits))
         may_be_octal = set(bare) <= set("01234567_")
@@ -64,13 +65,13 @@ def _whole_float(text: str) -> int:
     """Read a whole number such as 1e+06, which Helm prints. A `float` would lose digits."""
     match = re.fullmatch(r"([+-]?)(?=\.?[0-9])([0-9]*)\.?([0-9]*)(?:[eE]([+-]?[0-9]+))?", text)
     if match:
-        sign, whole, fraction, power = match.groups("0")
+        sign, whole, fraction, power = match.groups(default="0")  # Only the power is optional.
         digits = (whole + fraction).rstrip("0")
         if not digits:
             return 0
         zeros = int(power) + len(whole) - len(digits)
         if zeros >= 0:
-            # No 64-bit integer has 20 zeros, so the caller refuses it without our adding more.
+            # With 20 zeros it is too large for 64 bits already, so more need not be written.
             return int(sign + digits + "0" * min(zeros, 20))
     raise ValueError(f"{quote(text)} is not an integer; write a whole number, such as 10")
 

@@ -39,7 +39,7 @@ class _CountOrPercent(Scalar):
             for name, bound in self.constraints.items()
             if bound.is_percent == value.is_percent
         }
-        return first_fault(limits, value, self.format, "character")
+        return first_fault(limits, value, self.format, noun="")
 
 
 def int_or_percent(cls: Any) -> Kind:
@@ -58,7 +58,7 @@ def quantity(cls: Any) -> Kind:
 
 
 def ip_address(cls: Any) -> Kind:
-    name = f"{cls.__name__[:4]} {cls.__name__[4:].lower()}"
+    name = f"{cls.__name__[:4]} {cls.__name__[4:].lower()}"  # Such as "IPv4 address".
 
     def parse(text: str) -> Any:
         try:
@@ -149,7 +149,7 @@ def pattern(cls: Any) -> Kind:
         try:
             if not re.search(r"\[\[|--|&&|~~|\|\|", text):
                 return re.compile(text)
-            # Python warns that it may read these otherwise one day.
+            # Python warns that `[[`, `--` and their kin may get a new meaning inside a class.
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", FutureWarning)
                 return re.compile(text)

@@ -92,8 +92,9 @@ class Scalar(Kind[Value]):
             value = self.parse(given)
         except Exception as error:  # A program's own parser may fail in any way on bad text.
             return location.fail(self._refusal(given, error, location))
+        # A validator's message would show 0x10 as 16. A Secret has no `str`, and needs none.
         if location.private and not self.secret:
-            secrets.add(str(value))  # A validator would show 0x10 as 16.
+            secrets.add(str(value))
         return value
 
     def _refusal(self, given: object, error: Exception, location: Location) -> str:
@@ -108,7 +109,8 @@ class Scalar(Kind[Value]):
         passwords = Secrets()
         for password in passwords_in(str(given)):
             passwords.add(password)
-        reason = shorten(passwords.redact(hide_passwords(reason)[:1000]), 400)
+        start = hide_passwords(reason)[:1000]  # To search a huge message would take long.
+        reason = shorten(passwords.redact(start), 400)
         return reason if names_the_text else f"{quote(text)}: {reason}"
 
 
@@ -273,4 +275,7 @@ class OwnType(Scalar[Any]):
 BOOL = Scalar("bool", bool, parse_bool, bool, {"type": "boolean"}).but(is_switch=True)
 INT = Scalar("int", int, parse_int, int, {"type": "integer"}, ("order", "multiple"))
 FLOAT = Scalar("float", (float, int), parse_float, float, {"type": "number"}, ("order",))
-STRING: Text[str] = Text("string", str, str, str.__str__, aspects=("length", "pattern"))
+# `str.__str__` gives the text of a subclass too, where `str()` of an enum would give its name.
+STRING: Text[str] = Text(
+    "string", str, parse=str, format=str.__str__, aspects=("length", "pattern")
+)
