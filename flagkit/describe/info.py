@@ -24,7 +24,27 @@ class DefaultInfo(_EveryDefault, total=False):
     fingerprint: str  # Tells one private default from another. It is never written to a file.
 
 
-class _EveryField(TypedDict):
+class _EveryDifference(TypedDict):
+    verdict: Literal["breaking", "changed", "not compared"]
+    text: str
+
+
+class DifferenceInfo(_EveryDifference, total=False):
+    """Something that a program without flagkit does, and that its description cannot say."""
+
+    # These let `diff` see that the author has dealt with it since.
+    about: Literal["default", "type", "variable"]
+    variable: str
+
+
+class Remarks(TypedDict, total=False):
+    """Only a program that `flagkit adopt` has read has these keys."""
+
+    differences: list[DifferenceInfo]
+    notices: list[str]  # `adopt` prints these once. They change no exit status.
+
+
+class _EveryField(Remarks):
     path: str
     help: str
     default: DefaultInfo
@@ -130,7 +150,8 @@ class _EveryProgram(GroupInfo):
     old_spellings: list[OldSpellingInfo]
 
 
-class ProgramInfo(_EveryProgram, total=False):
+class ProgramInfo(_EveryProgram, Remarks, total=False):
+    foreign: bool  # It does not use flagkit. A reader of `flagkit adopt` has described it.
     resource: ResourceNames  # It is a custom resource, and its settings are `spec` and `status`.
 
 
