@@ -214,9 +214,9 @@ class FlagSet(Generic[T]):
 
         Commands are its subparsers. Pass what it parses to `resolve`.
         """
-        from flagkit.entrypoint.parsers import whole_parser
+        from flagkit.entrypoint.detailed_parser import detailed_parser
 
-        return whole_parser(self._program)
+        return detailed_parser(self._program)
 
     def resolve(self, namespace: Namespace, env: Mapping[str, str] | None = None) -> Loaded[T]:
         """Load the settings, with the flags that argparse's `parse_args` found.

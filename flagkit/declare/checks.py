@@ -9,19 +9,23 @@ from typing import Any
 from attrs import NOTHING
 
 from flagkit.base.problems import DeclarationError
-from flagkit.model import defaults
+from flagkit.model import defaults, fold_flag
 from flagkit.model.attributes import attributes_of, is_attrs_class, is_decorated
 from flagkit.model.fields import Command, Group, Section, Setting
-from flagkit.model.flag import Flag, given_options
+from flagkit.model.flag import Flag, given_options, names_in
 
 if sys.version_info >= (3, 14):
     import annotationlib
 
-_SETTINGS_ONLY = ("short", "merge", "allow_empty", "verbatim")
+_SETTINGS_ONLY = ("short", "off_flag", "merge", "allow_empty", "verbatim")
+
+_ANY_FLAG = r"--\w[\w.-]*|-[A-Za-z]"
+_FLAG_EXAMPLE = '"--name", or a tuple such as ("--name", "--other", "-n")'
 
 # For each option that gives an exact spelling: what it must look like, and an example.
 _SPELLINGS = {
-    "flag": (r"--\w[\w.-]*", '"--name"'),
+    "flag": (_ANY_FLAG, _FLAG_EXAMPLE),
+    "off_flag": (_ANY_FLAG, '"--name" or "-n", or a tuple of flags'),
     "env": (r"[^=\s]+", '"NAME", or a tuple of names'),
     "key": (r".*\w.*", '"name"'),
     "short": (r"[A-Za-z]", "one letter"),
@@ -81,6 +85,8 @@ def _check_options(field: Setting | Section) -> None:
     """Refuse an option that does not fit its field."""
     if field.options.env == ():
         raise field.error("env=() names no variable; write env=False for none")
+    if field.options.flag == ():
+        raise field.error("flag=() names no flag; write flag=False for none")
     _check_spellings(field)
     if isinstance(field, Section):
         _check_section_options(field)
@@ -99,7 +105,7 @@ def _check_spellings(field: Setting | Section) -> None:
         given = getattr(field.options, option)
         if not given:
             continue
-        names = given if option == "env" and isinstance(given, tuple) else [given]
+        names = names_in(given) if option in ("flag", "off_flag", "env") else [given]
         if not all(isinstance(name, str) and re.fullmatch(pattern, name) for name in names):
             raise field.error(f"{option}={given!r} is not usable; write {example}")
 
@@ -112,14 +118,32 @@ def _check_section_options(section: Section) -> None:
 
 def _check_setting_options(setting: Setting) -> None:
     options = setting.options
-    if (options.flag or options.short) and setting.flag and not setting.usable_flag:
-        raise setting.error("it holds secrets, and so has no flag; remove flag= and short=")
+    _check_flags(setting)
     if options.private is False and setting.has_secret:
         raise setting.error("a Secret is never shown; remove private=False, or declare it as str")
     if not options.prefix:
         raise setting.error("prefix=False is for sections; use flag= and env= on a setting")
     if options.merge and not (setting.kind.is_table or setting.kind.always_merges):
         raise setting.error("merge=True is for maps; remove it")
+
+
+def _check_flags(setting: Setting) -> None:
+    options = setting.options
+    if options.flag and not names_in(options.flag)[0].startswith("--"):
+        raise setting.error(
+            f"flag={options.flag!r} is not usable; begin with a long flag, "
+            'or write flag=False, short="n" for one letter alone'
+        )
+    if (options.flag or options.short) and setting.flags and not setting.usable_flag:
+        raise setting.error("it holds secrets, and so has no flag; remove flag= and short=")
+    if options.off_flag and not setting.is_switch:
+        raise setting.error("off_flag is for a bool; remove it")
+    if options.count and options.flag is False and not options.short:
+        raise setting.error("count=True needs a flag to count; add short=, or remove flag=False")
+    flags = [fold_flag(flag) for flag in (*setting.flags, *setting.off_flags)]
+    for flag in flags:
+        if flags.count(flag) > 1:
+            raise setting.error(f"it has the flag {flag} twice; keep one")
 
 
 def check_siblings(fields: list[Setting | Section]) -> None:
@@ -164,6 +188,8 @@ def check_defaults(group: Group, base: Any) -> None:
 def _check_default(field: Setting | Section, default: Any, is_converted: bool) -> None:
     if type(default) is Flag:
         raise field.error("a Flag is not a default; write name: Annotated[type, Flag(...)] = value")
+    if field.options.count and not isinstance(default, int):
+        raise field.error("its flags count from its default; make that an int, or None")
     if field.attribute.converter:
         # The converter may take or give another type. Constraints are on what goes into it.
         if isinstance(field, Section) or is_converted:

@@ -70,16 +70,36 @@ def _builtin_flags(options: Options) -> FlagTable:
 def _add_flags(table: FlagTable, group: Group, values: _Values) -> None:
     """Add the flags of the program's class or of a command, but not those of commands inside."""
     for setting in group.settings():
-        if not setting.flag or setting.command is not table.command:
+        if setting.command is not table.command:
             continue
-        flag = fold_flag(setting.flag)
-        if setting.has_one_name_each and flag not in table.bindings:
-            table.bindings[flag] = values[setting]
+        if setting.flag:
+            flag = fold_flag(setting.flag)
+            if setting.has_one_name_each and flag not in table.bindings:
+                table.bindings[flag] = values[setting]
+                continue
+            for name, binding in flags_of(setting, flag, values[setting]):
+                add(table.bindings, name, binding, "flag")
+        if setting.options.given:
+            for name, binding in _further_flags(setting, values[setting]):
+                add(table.bindings, fold_flag(name), binding, "flag")
+
+
+def _further_flags(setting: Setting, value: Binding) -> Spelled:
+    """Return the flags that the options give a setting, apart from those of its main flag."""
+    spelled: Spelled = []
+    for flag in setting.flags:
+        if flag == setting.flag:
             continue
-        for name, binding in flags_of(setting, flag, values[setting]):
-            add(table.bindings, name, binding, "flag")
-        if setting.options.short:
-            add(table.bindings, "-" + setting.options.short, short_binding(setting), "flag")
+        if not flag.startswith("--"):
+            spelled.append((flag, short_binding(setting)))
+        elif setting.is_switch:
+            spelled.append((flag, value))  # Only the main flag has a `--no-` form.
+        else:
+            spelled += flags_of(setting, flag, value)
+    for flag in setting.off_flags:
+        if fold_flag(flag) != fold_flag(setting.negation or ""):
+            spelled.append((flag, Binding("negation", setting)))
+    return spelled
 
 
 def _add_variables(index: Bindings, values: _Values) -> None:

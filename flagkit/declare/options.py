@@ -12,7 +12,9 @@ from flagkit.declare.hints import CONSTRAINT_OPTIONS, Hint
 from flagkit.kinds import Kind
 from flagkit.kinds.constraints import CONSTRAINTS, compile_pattern, refuse_posix_class
 from flagkit.kinds.containers import List
+from flagkit.kinds.count import Count
 from flagkit.kinds.scalars import Duration, Scalar
+from flagkit.model.flag import Flag
 
 
 def with_options(kind: Kind | None, hint: Hint) -> Kind | None:
@@ -20,7 +22,7 @@ def with_options(kind: Kind | None, hint: Hint) -> Kind | None:
     options = hint.options
     constraints = constraints_of(hint)
     if kind is None:
-        if constraints or options.unit or options.exists or not options.split:
+        if constraints or options.unit or options.exists or needs_one_type(options):
             raise Fault("this option or constraint does not apply to a class; put it on the fields")
         return None
     if options.allow_empty:
@@ -35,7 +37,29 @@ def with_options(kind: Kind | None, hint: Hint) -> Kind | None:
         if not _can_be_unsplit(kind):
             raise Fault("split=False is for a list or a map of single values; remove it")
         kind = kind.but(splits=False)
+    if options.separator is not None:
+        kind = _with_separator(kind, options.separator)
+    if options.count:
+        if kind.identity != "int":
+            raise Fault("count=True is for an int; remove it")
+        kind = Count(kind)
     return constrained(kind, constraints) if constraints else kind
+
+
+def needs_one_type(options: Flag) -> bool:
+    """Say whether an option is given that fits neither a class nor a union."""
+    return not options.split or options.separator is not None or options.count
+
+
+def _with_separator(kind: Kind, separator: object) -> Kind:
+    has_items = isinstance(kind, List) or kind.is_map
+    if not (has_items and all(part.flat for part in kind.parts())):
+        raise Fault("separator is for a list or a map of single values; remove it")
+    if not (isinstance(separator, str) and separator):
+        raise Fault(f'separator={separator!r} is not usable; write ";", or " " for white space')
+    if kind.is_map and "=" in separator:
+        raise Fault('"=" stands between a key and its value; choose another separator')
+    return kind.but(separator=separator)
 
 
 def _can_be_unsplit(kind: Kind) -> bool:

@@ -4,7 +4,13 @@ from __future__ import annotations
 
 from flagkit.declare.checks import Fault
 from flagkit.declare.hints import Hint
-from flagkit.declare.options import constrained, constraints_of, that_must_exist, with_unit
+from flagkit.declare.options import (
+    constrained,
+    constraints_of,
+    needs_one_type,
+    that_must_exist,
+    with_unit,
+)
 from flagkit.kinds import Kind
 from flagkit.kinds.constraints import CONSTRAINTS
 from flagkit.kinds.scalars import OneOf
@@ -26,8 +32,8 @@ def union_of_single_values(hint: Hint, members: list[Hint], kinds: list[Kind | N
     singles.sort(key=lambda place_and_kind: place_and_kind[0])
     ordered = [kind for _, kind in singles]
     union = Union(_with_whole_options(ordered, hint)).but(optional=hint.optional)
-    if not hint.options.split or (hint.options.allow_empty and not union.can_be_empty):
-        raise Fault("split and allow_empty are not for this union; remove it")
+    if needs_one_type(hint.options) or (hint.options.allow_empty and not union.can_be_empty):
+        raise Fault("split, separator, count and allow_empty are not for this union; remove it")
     return union
 
 

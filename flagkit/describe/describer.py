@@ -124,20 +124,18 @@ class Describer:
         return info
 
     def setting(self, setting: Setting) -> SettingInfo:
-        flag = setting.usable_flag
         info: SettingInfo = {
             "path": setting.path,
             "help": self.helps.of_field(setting),
             "type": self._type(setting),
             "default": self._default(setting),
-            "flags": _flags(flag, setting.options.short),
+            "flags": [],
             "variables": setting.usable_variables,
             "keys": setting.usable_keys,
         }
         if self._fingerprint and info["default"]["state"] in ("private", "value"):
             info["default"]["fingerprint"] = self._fingerprint(self._defaults.of(setting))
-        if flag and setting.is_switch:
-            info["negation"] = "--no-" + flag.removeprefix("--")
+        _add_flags(info, setting)
         if setting.has_file:
             info["has_file"] = True
         if setting.file_key and info["keys"]:
@@ -248,10 +246,18 @@ class Describer:
         return found
 
 
-def _flags(long: str | None, short: str | None) -> list[str]:
-    if not long:
-        return []
-    return [f"-{short}", long] if short else [long]
+def _add_flags(info: SettingInfo, setting: Setting) -> None:
+    flags = setting.usable_flags
+    shown = 2 if setting.flag and setting.options.short else 1
+    info["flags"] = sorted(flags[:shown], key=len)  # The short flag comes first.
+    if flags[shown:]:
+        info["other_flags"] = flags[shown:]
+    if setting.negation:
+        info["negation"] = setting.negation
+    if setting.off_flags:
+        info["off_flags"] = list(setting.off_flags)
+    if setting.counts:
+        info["counts"] = True
 
 
 def _add_common(info: FieldInfo, field: Field) -> None:

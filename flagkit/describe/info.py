@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Any, Literal, TypedDict
 
-from flagkit.describe.type_info import TypeInfo
+from flagkit.describe.type_info import TypeInfo, identity_of
 from flagkit.model.resource import ResourceNames
 
 
@@ -69,7 +69,10 @@ class _EverySetting(FieldInfo):
 
 
 class SettingInfo(_EverySetting, total=False):
+    other_flags: list[str]  # Its further exact flags, long or of one letter. Help leaves them out.
     negation: str  # The --no-x of a bool.
+    off_flags: list[str]  # The exact flags that set a bool to false.
+    counts: bool  # Each bare flag raises it by one, from its default.
     file_key: str  # It is a secret, and this key names its file.
     has_file: bool  # It is a secret, and its flag names its file.
     private: bool
@@ -153,6 +156,16 @@ class _EveryProgram(GroupInfo):
 class ProgramInfo(_EveryProgram, Remarks, total=False):
     foreign: bool  # It does not use flagkit. A reader of `flagkit adopt` has described it.
     resource: ResourceNames  # It is a custom resource, and its settings are `spec` and `status`.
+
+
+def is_switch(setting: SettingInfo) -> bool:
+    """Say whether a setting is a bool."""
+    return identity_of(setting["type"]) == "bool"
+
+
+def all_flags(setting: SettingInfo) -> list[str]:
+    """Return the flags that the author gave a setting, which is all of them but `--no-x`."""
+    return [*setting["flags"], *setting.get("other_flags", ()), *setting.get("off_flags", ())]
 
 
 def data_of(default: DefaultInfo) -> Any:

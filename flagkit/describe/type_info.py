@@ -50,6 +50,7 @@ class TypeInfo(_EveryType, total=False):
     items: list[TypeInfo]  # A list's item, a tuple's items, a map's key and item, or the members.
     unique: bool  # It is a set.
     unsplit: bool  # Each flag is one item.
+    separator: str  # What stands between its items, in place of CSV or of line endings.
     tag: str  # The key that chooses a member of a tagged union.
     tags: list[list[Any]]  # The values of that key, for each member.
     object: str  # The name under which the program's description has the object's fields.

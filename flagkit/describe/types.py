@@ -27,6 +27,8 @@ def describe_type(kind: Kind) -> TypeInfo:
         info["can_be_empty"] = True
     if not kind.splits:
         info["unsplit"] = True
+    if kind.separator:
+        info["separator"] = kind.separator
     if kind.constraints:
         info["constraints"] = _limits(kind)
     return info

@@ -1,4 +1,4 @@
-"""The two ways to hand our flags to argparse: `FlagSet.add_to` and `FlagSet.parser`."""
+"""Hands our flags to a host's argparse parser, for `FlagSet.add_to`."""
 
 from __future__ import annotations
 
@@ -16,10 +16,3 @@ def add_to_host(program: Program, parser: argparse.ArgumentParser) -> None:
 
     refuse_clashes(program, parser, is_wanted)
     Filler(program, is_wanted).fill(parser, [program.flags])
-
-
-def whole_parser(program: Program) -> argparse.ArgumentParser:
-    # This parser describes the type of each flag, which a host's start must not pay for.
-    from flagkit.entrypoint.detailed_parser import detailed_parser
-
-    return detailed_parser(program)

@@ -34,6 +34,9 @@ Form: TypeAlias = """Literal[
 # Replaces the `~` at the start of a path.
 Expand: TypeAlias = "Callable[[str], str]"
 
+# What a bare flag gives to a count. It is this very node, so no text can be mistaken for it.
+ONE_MORE = Node("one more")
+
 
 class Kind(Generic[Value]):
     """A declared type. Flags, variables and files are all read through the same kind.
@@ -59,7 +62,8 @@ class Kind(Generic[Value]):
     is_map = False  # It is a map. Its parts are the key and the item.
     is_table = False  # It is a map or an object, which a patch can change in part.
     always_merges = False  # It behaves as if it were declared with merge=True.
-    splits = True  # As text, a list or a map of this kind is CSV or JSON.
+    splits = True  # One flag may give several items of this list or map.
+    separator = ""  # What the author has put between its items, in place of CSV and JSON.
     format: Callable[[Any], Any] = str  # Gives a single value as text, a number or a bool.
     aspects: tuple[Aspect, ...] = ()  # What constraints may look at.
     constraints: Mapping[str, Any] = MappingProxyType({})  # Each one's limit, by its name.
@@ -78,6 +82,11 @@ class Kind(Generic[Value]):
         changed = object.__new__(type(self))
         vars(changed).update(vars(self), **changes)
         return changed
+
+    @property
+    def reads_csv(self) -> bool:
+        """As text, it is CSV or JSON."""
+        return not self.flat and self.splits and not self.separator
 
     def shown(self) -> Kind[Value]:
         """Return this kind for a setting that is declared with `private=False`."""

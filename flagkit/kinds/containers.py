@@ -9,7 +9,7 @@ from typing import Any
 
 from flagkit.base import limits
 from flagkit.base.location import FAILED, Failed, Location
-from flagkit.base.redaction import passwords_before_hosts
+from flagkit.base.redaction import hide_passwords, passwords_before_hosts
 from flagkit.base.text import count
 from flagkit.formats import BARE, TOO_MANY, Malformed, Node, csv
 from flagkit.kinds import Expand, Kind, Value, any_failed
@@ -43,8 +43,12 @@ class Compound(Kind[Value]):
         return self.wrong_shape(node, location)
 
     def _from_text(self, text: str, node: Node, location: Location) -> Node | Failed:
+        if not self.splits and location.kind == "flag" and node.style is BARE:
+            return self.of_items([text])
+        if self.separator:
+            return self._from_separated(text, location)
         if not self.splits:
-            return self.of_items(_unsplit_items(text, node, location))
+            return self.of_items(_lines(text))
         if not text and self.can_be_empty:
             return Node(self.shape())
         if not self.has_short_form or self._is_meant_as_json(text.strip()):
@@ -54,6 +58,27 @@ class Compound(Kind[Value]):
         if refuses_template(text, location):
             return FAILED
         return self.split(text, location)
+
+    def _from_separated(self, text: str, location: Location) -> Node | Failed:
+        """Read text that has the author's separator. Quotes and brackets mean nothing in it."""
+        if refuses_template(text, location):
+            return FAILED
+        items = split_at(self.separator, text)
+        if len(items) > limits.VALUES:
+            raise ValueError(TOO_MANY)
+        if location.verbatim:
+            return self.of_items(items)
+        # The halves of a URL would no longer be seen to hold a password, and would be shown.
+        if _cuts_a_password(self.separator, text):
+            raise ValueError("has a URL with a password, which the separator would cut in two")
+        if self._is_meant_as_json(text.strip()):
+            between = "white space" if self.separator == " " else repr(self.separator)
+            location.warn(f"the brackets are part of the value; put only {between} between items")
+        if len(items) > 1 and not items[-1].strip():
+            # Helm's `range` leaves this one. An empty item can mean "every namespace".
+            location.warn("the separator at the end is ignored")
+            items.pop()
+        return self.of_items(items)
 
     def _from_json(self, text: str, location: Location) -> Node:
         from flagkit.formats.json import parse_json
@@ -119,10 +144,22 @@ def _is_bracketed(text: str, shape: type) -> bool:
     return True
 
 
-def _unsplit_items(text: str, node: Node, location: Location) -> list[str]:
-    """A flag is one item, exactly as it is. Other text has one item on each line."""
-    if location.kind == "flag" and node.style is BARE:
-        return [text]
+def split_at(separator: str, text: str) -> list[str]:
+    """Split text at an author's separator. A space stands for any run of white space."""
+    if separator == " ":
+        return text.split()
+    return text.split(separator) if text else []
+
+
+def _cuts_a_password(separator: str, text: str) -> bool:
+    """Say whether the items, each masked by itself, would show what the whole text hides."""
+    hidden = hide_passwords(text)
+    if hidden == text:
+        return False
+    return split_at(separator, hidden) != list(map(hide_passwords, split_at(separator, text)))
+
+
+def _lines(text: str) -> list[str]:
     if text.count("\n") > limits.VALUES:
         raise ValueError(TOO_MANY)
     return [line.removesuffix("\r") for line in text.split("\n") if line.strip()]

@@ -56,7 +56,7 @@ class Map(Compound[dict[Any, Any]]):
         pairs = [item.partition("=") for item in items]
         if not all(equals for _, equals, _ in pairs):
             example = "key=value"
-            if self.splits:
+            if self.reads_csv:
                 example = 'a=1,b=2, with quotes around an item that holds a comma: "a=1,2"'
             raise ValueError(f'has an item without "="; write {example}')
         return Node({key: Node(value) for key, _, value in pairs})

@@ -97,7 +97,10 @@ def parse(source: Source, merging: bool = False) -> Layer:
 
     for setting, first in first_of.items():
         merges = setting.merges or (merging and setting.kind.is_table)
-        if setting in repeated:
+        if setting.options.count and first.location.kind == "flag":
+            # Each flag patches the default, whichever of the setting's names it has.
+            candidate = _read(setting, repeated.get(setting, [first]), merges=True)
+        elif setting in repeated:
             candidate = _reconcile_spellings(setting, repeated[setting], merges)
         else:
             candidate = _read_one(setting, first, merges)
@@ -217,7 +220,7 @@ def _warn_of_quotes(text: object, kind: Kind, location: Location) -> None:
     if not isinstance(text, str) or text[-1:] not in _QUOTES:
         return
     mark = text[-1]
-    is_csv = mark == '"' and not kind.flat and kind.splits
+    is_csv = mark == '"' and kind.reads_csv
     is_wrapped = len(text) > 1 and text[0] == _QUOTES[mark] and mark not in text[1:-1]
     if is_wrapped and not (is_csv or location.verbatim):
         location.warn("the quotes around it are part of the value, since no shell removed them")

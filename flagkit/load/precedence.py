@@ -33,7 +33,7 @@ def choose(layers: Sequence[Layer]) -> Winners:
             winner = candidate
             if isinstance(field, Section):
                 _clear(field, winners)
-            elif candidate.value is PATCHED:
+            elif candidate.value is PATCHED and not field.counts:  # A count starts at its default.
                 winner = _stacked(candidate, winners.get(field))
             if field.in_exclusive_group:
                 winner = exclusive[field] = _Ranked(winner, rank)

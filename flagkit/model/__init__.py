@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 Role: TypeAlias = """Literal[
     "value",  # It sets a setting.
-    "negation",  # It is --no-x, and sets a bool to false.
+    "negation",  # It is --no-x or an off flag, and sets a bool to false.
     "file",  # It names the file that holds a secret.
     "refused",  # It is the flag that a secret would have had.
     "table",  # It is the key of a section.
@@ -76,7 +76,7 @@ class Binding:
     def stands_alone(self) -> bool:
         """As a flag it needs no value, and takes one only after `=`."""
         if self.role == "value":
-            return bool(self.setting and self.setting.is_switch)
+            return bool(self.setting and (self.setting.is_switch or self.setting.options.count))
         return self.role in ("negation", "help", "version", "print-config")
 
     @property

@@ -11,7 +11,7 @@ from flagkit.base.problems import DeclarationError
 from flagkit.base.redaction import is_secret_name
 from flagkit.kinds import Expand, Kind, copy_containers, kinds_within
 from flagkit.model.attributes import Attribute, converts_or_derives, replaced
-from flagkit.model.flag import Flag
+from flagkit.model.flag import Flag, names_in
 
 KeyStyle: TypeAlias = 'Literal["snake", "camel", "kebab"]'
 
@@ -34,11 +34,11 @@ def key_word(name: str, style: KeyStyle) -> str:
     return snake if style == "snake" else snake.replace("_", "-")
 
 
-def _exact(usual: str | None, option: str | Literal[False] | None) -> str | None:
-    """Return the spelling that an option gives. It cannot bring back a source that is off."""
+def _exact(usual: str | None, option: str | tuple[str, ...] | Literal[False] | None) -> str | None:
+    """Return the first spelling that an option gives. It cannot bring back a source that is off."""
     if usual is None or option is False:
         return None
-    return option if option else usual
+    return names_in(option)[0] if option else usual
 
 
 def fold_key(key: str) -> str:
@@ -182,6 +182,7 @@ class Field:
         is_shown: It, or a section around it, is declared with `private=False`.
         in_exclusive_group: It, or a section around it, is exclusive.
         command: The innermost command that it belongs to, if any.
+        flag: Its long flag, or the first of them.
         variable: Its variable, or the first of them.
     """
 
@@ -225,12 +226,9 @@ class Field:
         self.in_exclusive_group = self.in_exclusive_group or bool(options.exclusive)
         if options.deprecated:
             self.deprecated = options.deprecated
-        variable = options.env
-        if isinstance(variable, tuple):
-            variable = variable[0] if variable else None
         self.key = _exact(self.key, options.key)
         self.flag = _exact(self.flag, options.flag)
-        self.variable = _exact(self.variable, variable)
+        self.variable = _exact(self.variable, options.env)
 
     def lineage(self) -> Iterator[Field]:
         """Yield this field, and then each section around it, from the inside out."""
@@ -329,10 +327,41 @@ class Setting(Field):
         return self.key + key_word("_file", self.parent.naming.key_style)
 
     @property
+    def flags(self) -> list[str]:
+        """The flags that give it a value: the main one, the short one, and then any others."""
+        if self.parent.flag_stem is None:
+            return []
+        flags = [self.flag] if self.flag else []
+        if self.options.short:
+            flags.append(f"-{self.options.short}")
+        return [*flags, *names_in(self.options.flag)[1:]]
+
+    @property
+    def off_flags(self) -> Sequence[str]:
+        """The exact flags that set it to False."""
+        return () if self.parent.flag_stem is None else names_in(self.options.off_flag)
+
+    @property
+    def negation(self) -> str | None:
+        """The `--no-x` that a bool has without asking for it."""
+        return "--no-" + self.flag[2:] if self.flag and self.is_switch else None
+
+    @property
+    def counts(self) -> bool:
+        """Each bare flag raises it by one."""
+        return self.options.count and self.parent.flag_stem is not None
+
+    @property
+    def usable_flags(self) -> list[str]:
+        """Its `flags` as an operator types them. Those of a secret name its file."""
+        if self.has_file:
+            return [flag + "-file" if flag.startswith("--") else flag for flag in self.flags]
+        return [] if self.has_secret else self.flags
+
+    @property
     def usable_flag(self) -> str | None:
-        if self.flag and self.has_file:
-            return self.flag + "-file"
-        return self.flag if self.flag and not self.has_secret else None
+        flags = self.usable_flags
+        return flags[0] if flags else None
 
     @property
     def variables(self) -> Sequence[str]:

@@ -34,11 +34,14 @@ class Flag(_GivenOptions):
     Args:
         help: Replaces the docstring under the field.
         name: Replaces the attribute's name in the flag, the variable and the key.
-        flag: The exact flag, or False for none.
+        flag: The exact flag, or False for no long flag. Of several flags, help shows the first.
+            Those after it may have one letter, as in `("--dry-run", "--noop", "-n")`.
+        off_flag: The exact flag, or flags, that set a bool to False, such as `--quiet`.
         env: The exact variable, with no prefix added, or False for none. Of several names, the
             first that is set wins.
         key: The exact file key, or False for none.
         short: One letter, for a flag such as `-c`.
+        count: Each bare flag raises this `int` by one, from its default, as in `-vvv`.
         min: The lowest value allowed.
         max: The highest value allowed.
         min_length: The fewest characters of text, or the fewest items of a list or map.
@@ -46,6 +49,8 @@ class Flag(_GivenOptions):
         pattern: A regular expression that is searched for in text. Anchor it with ^ and $.
         verbatim: The text may hold anything, such as `<no value>`, `${VAR}` or a final newline.
         split: False makes each flag one item of a list or map, with its commas and quotes.
+        separator: What stands between the items of a list or map, in place of CSV and JSON.
+            A space means any white space. With `split=False`, it replaces the line ending.
         unit: The unit of a duration that is given as a plain number.
         exists: The path must exist when the program starts.
         command: This field is a union of attrs classes, and the command line names one of them.
@@ -63,10 +68,12 @@ class Flag(_GivenOptions):
     help: str | None = None
     _: KW_ONLY
     name: str | None = None
-    flag: str | Literal[False] | None = None
+    flag: str | tuple[str, ...] | Literal[False] | None = None
+    off_flag: str | tuple[str, ...] | None = None
     env: str | tuple[str, ...] | Literal[False] | None = None
     key: str | Literal[False] | None = None
     short: str | None = None
+    count: bool = False
     min: Any = None
     max: Any = None
     min_length: int | None = None
@@ -74,6 +81,7 @@ class Flag(_GivenOptions):
     pattern: str | None = None
     verbatim: bool = False
     split: bool = True
+    separator: str | None = None
     unit: Literal["ns", "us", "ms", "s", "m", "h"] | None = None
     exists: bool = False
     command: bool = False
@@ -98,6 +106,13 @@ def given_options(flag: Flag) -> dict[str, Any]:
     """Return the options that the author wrote, by name."""
     options = {"help": flag.help, **flag.given}
     return {name: value for name, value in options.items() if value is not getattr(Flag, name)}
+
+
+def names_in(option: str | tuple[str, ...] | Literal[False] | None) -> tuple[str, ...]:
+    """Return the names in an option that takes one name or several, such as `flag`."""
+    if isinstance(option, tuple):
+        return option
+    return (option,) if option else ()
 
 
 def option_outside(flag: Flag, allowed: set[str]) -> str | None:

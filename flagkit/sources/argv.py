@@ -13,7 +13,9 @@ from typing import TYPE_CHECKING
 from flagkit.base.location import Failed, LoadContext, Location
 from flagkit.base.redaction import MASK
 from flagkit.base.text import listing
+from flagkit.formats import Node
 from flagkit.formats.numbers import BOOL_WORDS
+from flagkit.kinds import ONE_MORE
 from flagkit.model import DUMP_FORMATS, Binding, FlagTable, NameTable, Program, fold_flag
 from flagkit.model.fields import Command, Setting
 from flagkit.sources import Source, Unknown, given_text, part_of, public_or_mask
@@ -97,6 +99,13 @@ def is_flag(word: str) -> bool:
 def is_value(word: str | None) -> bool:
     """Say whether a word is the value of the flag before it, which may or may not take one."""
     return word is not None and (not is_flag(word) or word[1].isdigit())
+
+
+def _looks_like_value(setting: Setting, word: str) -> bool:
+    """Say whether the word after the bare flag of a bool or a count could be meant as its value."""
+    if setting.is_switch:
+        return word.lower() in BOOL_WORDS
+    return bool(word) and is_value(word) and setting.kind.can_read(Node(word))
 
 
 def with_next_argument(removed: Binding) -> Binding:
@@ -319,9 +328,9 @@ class Scanner:
         """Record a flag that needs no value, unless the next word was surely meant as one."""
         following = self._next_word() or ""
         is_format = binding.role == "print-config" and following.lower() in DUMP_FORMATS
-        is_bool = binding.field is not None and following.lower() in BOOL_WORDS
-        if (is_format or is_bool) and not self.is_command(following):
-            could_be_argument = is_bool and self.expects_arguments()
+        is_own_value = binding.setting is not None and _looks_like_value(binding.setting, following)
+        if (is_format or is_own_value) and not self.is_command(following):
+            could_be_argument = is_own_value and self.expects_arguments()
             if self.mistakes.value_without_equals(binding, typed, following, could_be_argument):
                 self.at += 1
                 return
@@ -387,6 +396,8 @@ def flag_source(program: Program, line: CommandLine, context: LoadContext) -> So
         if text is None:
             text = "false" if binding.role == "negation" else "true"
         given = given_text(binding, text, Location(context, "flag", use.typed))
+        if use.value is None and binding.setting and binding.setting.counts:
+            given.node = ONE_MORE
         if binding.role == "refused" and binding.setting:
             _refuse_secret_flag(binding.setting, given.location)
         elif binding.field or binding.role in ("removed", "config"):

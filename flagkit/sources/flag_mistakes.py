@@ -39,7 +39,12 @@ class FlagMistakes:
 
     def nothing_after_equals(self, binding: Binding, typed: str) -> None:
         long_flag = binding.setting.usable_flag if binding.setting else "--help"
-        self._at(binding, typed).fail(f'nothing follows "="; for no text, write {long_flag}=')
+        advice = f"for no text, write {long_flag}="
+        if binding.setting and binding.stands_alone:
+            advice = f"write {typed} alone"
+        elif binding.setting and not binding.setting.flag:
+            advice = f'for no text, write {typed} ""'
+        self._at(binding, typed).fail(f'nothing follows "="; {advice}')
 
     def unwanted_value(self, binding: Binding, typed: str) -> None:
         self._at(binding, typed).fail(f"takes no value; write {typed} alone")
@@ -59,14 +64,17 @@ class FlagMistakes:
     ) -> bool:
         """Report `--debug false`, which pflag reads as true, followed by an argument.
 
-        A word such as `on` may really be an argument, and then it gets only a warning. Return
-        whether the word is refused.
+        A word such as `on`, or a number after a count, may really be an argument. It then gets
+        only a warning. Return whether the word is refused.
         """
         value = public_or_mask(following, following)
         advice = f"{typed}={value}"
         if binding.setting and binding.role == "negation":
-            advice = f"{typed} alone, or {binding.setting.flag}=true"
-        if could_be_argument and following not in _GO_BOOLS:
+            advice = f"{typed} alone"
+            if binding.setting.usable_flag:
+                advice += f", or {binding.setting.usable_flag}=true"
+        is_count = binding.setting is not None and binding.setting.counts
+        if could_be_argument and (is_count or following not in _GO_BOOLS):
             self._at(binding, typed).warn(f"{value} is taken as an argument; or write {advice}")
             return False
         self._at(binding, typed).fail(f'a value must follow "="; write {advice}')

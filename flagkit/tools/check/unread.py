@@ -10,6 +10,7 @@ from flagkit.base.location import LoadContext, Location
 from flagkit.base.text import listing, shorten
 from flagkit.model import Program, fold_flag
 from flagkit.model.fields import Command, Setting, flag_word, variable_word
+from flagkit.model.flag import names_in
 from flagkit.sources import Private
 from flagkit.sources.unknown import NearMisses, find_removed, report_variable
 from flagkit.tools.check.kubelet import Kubelet
@@ -124,7 +125,7 @@ def _name_parts(setting: Setting) -> list[str]:
 def _flag_of(setting: Setting) -> str:
     """Return the flag that the setting would have, if flags were among the sources."""
     if setting.options.flag:
-        return fold_flag(setting.options.flag)
+        return fold_flag(names_in(setting.options.flag)[0])
     return fold_flag("--" + "-".join(map(flag_word, _name_parts(setting))))
 
 
