@@ -50,7 +50,7 @@ def read_commands(
 
         options = given_options(member.options)
         options.pop("command", None)
-        name = options.setdefault("name", _kebab_case(cls.__name__))
+        name = options.setdefault("name", kebab_case(cls.__name__))
         if name in commands:
             raise Fault(f"two commands are called {name}; change one with Flag(name=...)")
         commands[name] = Command(
@@ -60,7 +60,7 @@ def read_commands(
     return [commands[name] for name in sorted(commands)]
 
 
-def _kebab_case(name: str) -> str:
+def kebab_case(name: str) -> str:
     """Turn a class name into a command's word: `RunHTTPServer` gives `run-http-server`."""
     words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "-", name.strip("_"))
     return words.replace("_", "-").lower()

@@ -1,0 +1,159 @@
+"""Writes one setting as a field: its annotation, its default and its comments."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import attrs
+
+from flagkit.base.redaction import is_secret_name
+from flagkit.describe.info import ProgramInfo, SettingInfo
+from flagkit.describe.quoting import data_with_quotes
+from flagkit.describe.type_info import TypeInfo, identity_of
+from flagkit.tools.adopt.writer import layout
+from flagkit.tools.adopt.writer.hints import Hint, Hints, is_own_type, types_within
+from flagkit.tools.adopt.writer.layout import NONE, Code, call
+from flagkit.tools.adopt.writer.literals import Literals, Unwritable
+from flagkit.tools.adopt.writer.module import Scope
+from flagkit.tools.adopt.writer.names import groups_within
+from flagkit.tools.adopt.writer.notes import comments, differences_of
+from flagkit.tools.adopt.writer.plain import plain
+from flagkit.tools.adopt.writer.spellings import Options, Place, setting_options
+from flagkit.tools.adopt.writer.text import INDENT, docstring
+
+_WITHHELD = {
+    "private": "The old default is private, so it is not written here.",
+    "computed": "The old default may differ between machines, so it is not written here.",
+    "value": "The old default cannot be written as a value of this type.",
+}
+_EMPTY = {"[]": "list", "{}": "dict"}
+
+
+@attrs.define
+class Field:
+    """One attribute of a class. Its default is None if it is required."""
+
+    attribute: str
+    hint: Hint
+    default: Code | None = None
+    help: str = ""
+    notes: list[str] = attrs.Factory(list)
+
+    def add_options(self, options: Options, scope: Scope) -> None:
+        for name, value in options.items():
+            if isinstance(value, tuple):
+                self.hint.options[name] = layout.tuple_of([layout.text(item) for item in value])
+            else:
+                self.hint.options[name] = plain(value, scope)
+
+    def lines(self, scope: Scope) -> list[str]:
+        lines = comments(self.notes, INDENT)
+        lines += layout.declaration(self.attribute, self.hint.code(scope), self.default)
+        return lines + docstring(self.help) if self.help.strip() else lines
+
+
+def factory(maker: Code, scope: Scope) -> Code:
+    return call(scope.use("attrs", "Factory"), maker)
+
+
+def setting_field(
+    setting: SettingInfo, attribute: str, place: Place, hints: Hints, scope: Scope
+) -> Field:
+    info = setting["type"]
+    hint = hints.of(info, attribute, scope)
+    field = Field(attribute, Hint(hint.bare, extras=hint.extras), help=setting["help"])
+    field.notes = differences_of(setting)
+    for own in filter(is_own_type, types_within(info)):
+        field.notes.append(f"It is text here. The old program's code read it as {own['name']}.")
+    if setting.get("code") and not field.notes:
+        field.notes.append(f"The old {' and '.join(setting['code'])} must be added by hand.")
+
+    has_secret = any(identity_of(part) == "Secret" for part in _types_reached(info, place.info))
+    names = setting_options(setting, attribute, place, has_secret, field.notes)
+    field.add_options(names, scope)
+    field.hint.options |= hint.options
+    field.add_options(_behaviour(setting, str(names.get("name", attribute)), place), scope)
+    _add_default(field, setting, hints, scope)
+    return field
+
+
+def _behaviour(setting: SettingInfo, name: str, place: Place) -> Options:
+    info = setting["type"]
+    given = {
+        "count": setting.get("counts"),
+        "merge": setting.get("merges") and info["form"] != "gates",  # Gates always merge.
+        "verbatim": setting.get("verbatim"),
+        "allow_empty": setting.get("allow_empty"),
+    }
+    options: Options = {option: True for option, is_on in given.items() if is_on}
+    is_hidden_by_name = "resource" not in place.info and is_secret_name(name) and _is_text(info)
+    is_private = setting.get("private", False)
+    if identity_of(info) != "Secret" and is_private != is_hidden_by_name:
+        options["private"] = is_private
+    return options
+
+
+def _is_text(info: TypeInfo) -> bool:
+    """Say whether a name such as `password` makes a setting of this type private."""
+    if info["form"] == "map":
+        return _is_text(info["items"][1])
+    if info["form"] == "any" or is_own_type(info):
+        return True
+    is_text = identity_of(info) in ("str", "bytes", "Secret")
+    return is_text or any(map(_is_text, info.get("items", [])))
+
+
+def _types_reached(info: TypeInfo, program: ProgramInfo) -> Iterator[TypeInfo]:
+    """Yield a type and its parts, and the types of the fields of each object among them."""
+    waiting = [info]
+    seen = set()
+    while waiting:
+        for part in types_within(waiting.pop()):
+            yield part
+            if "object" in part and part["object"] not in seen:
+                seen.add(part["object"])
+                for group, _ in groups_within(program["objects"][part["object"]]):
+                    waiting += [setting["type"] for setting in group["settings"]]
+
+
+def _add_default(field: Field, setting: SettingInfo, hints: Hints, scope: Scope) -> None:
+    state = setting["default"]["state"]
+    if state == "required":
+        return
+    if state == "value":
+        try:
+            field.default = _default(field, setting, hints, scope)
+            return
+        except Unwritable:
+            pass
+    if state != "none" and not setting.get("differences"):
+        field.notes.append(_WITHHELD[state])
+    field.hint.bare = layout.union(field.hint.bare, NONE)
+    field.default = NONE
+
+
+def _default(field: Field, setting: SettingInfo, hints: Hints, scope: Scope) -> Code:
+    default, info = setting["default"], setting["type"]
+    if "data" in default:
+        data = data_with_quotes(default)
+    elif "text" in default and info["form"] in ("single", "union"):
+        data = default["text"]
+    else:
+        raise Unwritable
+    literals = Literals(hints, field.attribute, scope)
+    value = literals.of(info, data)
+    if not literals.needs_factory:
+        return value
+    if value.flat in _EMPTY:
+        maker = scope.use("builtins", _EMPTY[value.flat])
+        return factory(Code(maker), scope)
+    if value.flat.endswith("()") and value.flat[:-2].replace(".", "").isidentifier():
+        return factory(Code(value.flat.removesuffix("()")), scope)
+    if not literals.is_opaque:
+        return factory(layout.prefixed("lambda: ", value), scope)
+
+    # Help shows a constant, where it would call this factory's value "computed at start".
+    # Each load gets its own copy of the lists and maps in it.
+    name = scope.module.new_name(f"DEFAULT_{field.attribute.strip('_').upper()}")
+    scope.module.define(layout.declaration(name, field.hint.bare, value, indent=""))
+    return Code(name)
