@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Final, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Final, Generic, Literal, TypeVar
 
 from attrs import NOTHING
 
@@ -15,7 +16,7 @@ from flagkit.base.location import LoadContext
 from flagkit.base.problems import ConfigError, DeclarationError, Problem, first_lines
 from flagkit.base.text import listing
 from flagkit.declare import declare_program, names
-from flagkit.declare.checks import check_attrs_class
+from flagkit.declare.checks import check_has_fields
 from flagkit.loaded import Loaded
 from flagkit.model import PRINTING_ROLES, Options
 from flagkit.model.fields import KeyStyle, Naming, variable_word
@@ -33,10 +34,10 @@ _SOURCES: Final = ("flag", "env", "file")
 
 
 class FlagSet(Generic[T]):
-    """The flags, variables and file keys of one attrs class.
+    """The flags, variables and file keys of one attrs class or dataclass.
 
     Args:
-        cls: The attrs class. A mistake in it raises DeclarationError.
+        cls: The class. A mistake in it raises DeclarationError.
         prog: The program's name, as it is typed.
         env_prefix: What variables begin with. By default it is `prog` in upper snake case.
         defaults: An instance whose values replace the class's defaults.
@@ -49,6 +50,8 @@ class FlagSet(Generic[T]):
         renamed: The new path for each old one.
         removed: The reason for each path that is gone.
         sources: Which of "flag", "env" and "file" are read. Without "flag", argv is ignored.
+        providers: Functions that return keys and values, by name. They rank above files and below
+            variables, and later ones win.
         env_delimiter: What follows a section's name in a variable.
         cattrs_converter: From `make_converter()`, with hooks for foreign types.
     """
@@ -69,10 +72,11 @@ class FlagSet(Generic[T]):
         renamed: Mapping[str, str] | None = None,
         removed: Mapping[str, str] | None = None,
         sources: Iterable[Literal["flag", "env", "file"]] = _SOURCES,
+        providers: Mapping[str, Callable[[], Mapping[str, Any]]] | None = None,
         env_delimiter: Literal["_", "__"] = "_",
         cattrs_converter: Converter | None = None,
     ) -> None:
-        check_attrs_class(cls)
+        check_has_fields(cls)
         if defaults is not None and not isinstance(defaults, cls):
             raise DeclarationError(f"{cls.__name__}: defaults must be an instance of this class")
         if isinstance(optional_files, (str, os.PathLike)):
@@ -104,6 +108,7 @@ class FlagSet(Generic[T]):
             allow_positionals=allow_positionals,
             unknown_env=unknown_env,
             sources=used,
+            providers={} if providers is None else _checked_providers(providers),
             renamed=dict(renamed or {}),
             removed=dict(removed or {}),
         )
@@ -260,6 +265,18 @@ def _checked_sources(sources: Iterable[str]) -> list[str]:
     for source in given:
         _check_choice("sources", source, _SOURCES)
     return [source for source in _SOURCES if source in given]
+
+
+def _checked_providers(providers: Mapping[str, T]) -> dict[str, T]:
+    if not isinstance(providers, Mapping):
+        raise DeclarationError('providers takes functions by name, as in {"vault": read}')
+    for name, read in providers.items():
+        # The name stands in help and in docs, so it must not be markup there.
+        if not (isinstance(name, str) and re.fullmatch(r"[^\W_]+([ _./-][^\W_]+)*", name)):
+            raise DeclarationError(f'{name!r} cannot name a provider; write a word such as "vault"')
+        if not callable(read):
+            raise DeclarationError(f"the provider {name} is not a function; pass it uncalled")
+    return dict(providers)
 
 
 def _check_choice(argument: str, value: str, choices: Sequence[str]) -> None:

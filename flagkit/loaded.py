@@ -95,12 +95,12 @@ class Loaded(Generic[T]):
         on_error: Callable[[BaseException], object] | None = None,
         interval: float = 2.0,
     ) -> Watcher[Loaded[T]]:
-        """Follow the config and secret files on a thread, until the watcher is stopped.
+        """Follow the files and the providers on a thread, until the watcher is stopped.
 
         Args:
             on_change: Called with each `Change`, on the watcher's thread.
             on_error: Called when a reload fails or `on_change` raises. By default, that is logged.
-            interval: The seconds between two looks at the files.
+            interval: The seconds between two looks at them.
         """
         from flagkit.watch import Watcher
 

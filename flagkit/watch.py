@@ -1,4 +1,4 @@
-"""Follows the config and secret files, and loads again when they change."""
+"""Follows the config files, secret files and providers, and loads again when they change."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from flagkit.base.problems import ConfigError, Origin, Problem
 from flagkit.model import Program
 from flagkit.model.attributes import same
 from flagkit.model.fields import Field, Setting
+from flagkit.sources.providers import Answer, ask
 
 log = logging.getLogger("flagkit")
 
@@ -80,6 +81,7 @@ class Watcher(Generic[L]):
         self.current: L = current
         self._good_context = context
         self._last_seen = _disk_of(context)  # The last load saw this, good or bad.
+        self._last_answers = context.answers
         self._program = program
         self._load = load
         self._on_change = on_change
@@ -111,8 +113,10 @@ class Watcher(Generic[L]):
         while not self._stopping.wait(self._interval):
             # Catch everything. asyncio.CancelledError and SystemExit would end the thread silently.
             try:
-                if _has_changed(self._last_seen):
-                    self._reload()
+                providers = self._program.options.providers
+                answers = {name: ask(read) for name, read in providers.items()}
+                if answers != self._last_answers or _has_changed(self._last_seen):
+                    self._reload(answers)
             except BaseException as error:
                 self._report_error(error)
 
@@ -124,10 +128,14 @@ class Watcher(Generic[L]):
         except BaseException:
             log.exception("on_error failed")
 
-    def _reload(self) -> None:
-        """Load first, and then check that no file has changed. So all are from one moment."""
+    def _reload(self, answers: dict[str, Answer]) -> None:
+        """Load first, and then check that no file has changed. So all are from one moment.
+
+        A provider's answer is never half written, so no provider is called a second time.
+        """
         disk = self._last_seen.for_reload()
         context = LoadContext(disk, self._good_context.env, earlier=self._good_context)
+        context.answers = answers
         result: L | Exception
         try:
             result = self._load(context)
@@ -139,14 +147,14 @@ class Watcher(Generic[L]):
             wait = max(wait, _SHORTEST_WAIT_IF_BROKEN)
         if self._stopping.wait(wait) or _has_changed(disk):
             return
+        self._last_seen = disk
+        self._last_answers = answers
         if isinstance(result, Exception):
-            self._last_seen = disk
             raise result
 
         old = self.current
         self.current = result
         self._good_context = context
-        self._last_seen = disk
         self._keep_unused_factory_results(context)
         if not self._is_in_child:
             self._report_change(old, result)

@@ -15,7 +15,7 @@ PIN = 918273645  # This is every private number.
 MACHINE = "m4ch1neZq"  # This is in the machine's variable PLANTED.
 
 HEAD = """\
-import enum, functools, os, re
+import dataclasses, enum, functools, os, re
 from datetime import time, timedelta
 from decimal import Decimal
 from pathlib import Path
@@ -32,6 +32,11 @@ class Mode(enum.Enum):
 class Gates(FeatureGates):
     Fast = Gate("alpha")
     Safe = Gate("beta", default=True)
+
+def fields_of(instance):
+    if dataclasses.is_dataclass(instance):
+        return {f.name: getattr(instance, f.name) for f in dataclasses.fields(instance)}
+    return attrs.asdict(instance)
 
 def put(instance, name, value):
     object.__setattr__(instance, name, value)
@@ -112,7 +117,7 @@ FREE = Leaf("Any", ["1", "{'a': {'b': [1]}}"], [True, "1", 1.5, {"a": {"c": 2}},
 
 # Each adds the fields `port` and `url` to a class, and gives the body of its post-init.
 POST_INITS = {
-    "validates": "if self.port == 13: raise ValueError(f'unlucky {attrs.asdict(self)}')",
+    "validates": "if self.port == 13: raise ValueError(f'unlucky {fields_of(self)}')",
     "fills": "put(self, 'url', self.url or f'db:{self.port}')",
     "derives": "put(self, 'url', f'db:{self.port}')",
     "prefixes": "put(self, 'url', f'{self.port}/{self.url}')",
@@ -156,15 +161,23 @@ class Field:
     optional: bool = False
     options: dict = attrs.Factory(dict)
 
-    def source(self):
+    def source(self, in_dataclass=False):
         hint = self.type.hint + (" | None" if self.optional else "")
         if self.options:
             options = ", ".join(f"{name}={value!r}" for name, value in self.options.items())
             hint = f"Annotated[{hint}, Flag({options})]"
         arguments = [self.type.field]
         if self.default is not None:
-            arguments.append(("factory=lambda: " if self.is_factory else "default=") + self.default)
-        return f"    {self.name}: {hint} = attrs.field({', '.join(filter(None, arguments))})"
+            arguments.append(self._default_option(in_dataclass) + self.default)
+        call = "dataclasses.field" if in_dataclass else "attrs.field"
+        return f"    {self.name}: {hint} = {call}({', '.join(filter(None, arguments))})"
+
+    def _default_option(self, in_dataclass):
+        if not in_dataclass:
+            return "factory=lambda: " if self.is_factory else "default="
+        # A dataclass refuses a default that cannot be hashed.
+        is_container = self.default[0] in "[{" or self.default.startswith("dict(")
+        return "default_factory=lambda: " if self.is_factory or is_container else "default="
 
 
 @attrs.define
@@ -172,13 +185,19 @@ class Class:
     hint: str
     fields: list
     post_init: str | None = None
+    dataclass_options: str | None = None  # This is None for an attrs class.
     field = ""
 
     def source(self):
-        lines = ["@attrs.frozen(kw_only=True)", f"class {self.hint}:"]
-        lines += [field.source() for field in self.fields] or ["    pass"]
+        is_dataclass = self.dataclass_options is not None
+        decorator, post_init = "attrs.frozen(kw_only=True)", "__attrs_post_init__"
+        if is_dataclass:
+            decorator = f"dataclasses.dataclass(kw_only=True, {self.dataclass_options})"
+            post_init = "__post_init__"
+        lines = [f"@{decorator}", f"class {self.hint}:"]
+        lines += [field.source(is_dataclass) for field in self.fields] or ["    pass"]
         if self.post_init:
-            lines += ["    def __attrs_post_init__(self):", f"        {POST_INITS[self.post_init]}"]
+            lines += [f"    def {post_init}(self):", f"        {POST_INITS[self.post_init]}"]
         return "\n".join(lines)
 
     def arguments(self, rng):
@@ -234,7 +253,10 @@ class Commands(Tagged):
 
 
 class Program:
-    """`extra` has more leaves to choose from, such as SECRETS."""
+    """`extra` has more leaves to choose from, such as SECRETS.
+
+    With `dataclasses`, most classes that need nothing of attrs are dataclasses.
+    """
 
     def __init__(
         self,
@@ -244,6 +266,7 @@ class Program:
         whole_fields=WHOLE_FIELDS,
         post_inits=tuple(POST_INITS),
         commands=True,
+        dataclasses=False,
     ):
         self.rng = random.Random(seed)
         self.leaves = leaves
@@ -258,6 +281,15 @@ class Program:
         self.options = {"key_style": repr(self.rng.choice(["snake", "camel", "kebab"]))}
         if self.rng.random() < 0.2:
             self.options["defaults"] = self.root.value(self.rng)
+        if dataclasses:
+            self._use_dataclasses(random.Random(seed))
+
+    def _use_dataclasses(self, rng):
+        for cls in self.classes:
+            fits = all(field.type.field in ("", "repr=False") for field in cls.fields)
+            if fits and rng.random() < 0.8:
+                change = rng.choice(["frozen=True", "unsafe_hash=True"])
+                cls.dataclass_options = f"{change}, slots={rng.choice([True, False])}"
 
     def new_class(self, depth):
         rng = self.rng

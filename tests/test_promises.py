@@ -20,6 +20,12 @@ HOME = {"HOME": "/home/operator"}
 DOCS = ["markdown", "man", "schema", "toml", "yaml", "snapshot"]
 
 
+# A DeclarationError about a default instance offers a factory in its place.
+FACTORY = r"(attrs\.Factory\(|default_factory=)"
+
+pytestmark = pytest.mark.parametrize("dataclasses", [False, True], ids=["attrs", "dataclasses"])
+
+
 def loads(program, flags, count=4):
     """Load from two random files, several times. Input that the class refuses is passed over."""
     for _ in range(count):
@@ -36,12 +42,12 @@ def programs(count, **options):
         try:
             yield program, program.run()
         except DeclarationError as error:
-            assert "attrs.Factory" in str(error)
+            assert re.search(FACTORY, str(error))
 
 
-def test_a_dump_loads_back_equal_but_for_what_it_says_it_left_out():
+def test_a_dump_loads_back_equal_but_for_what_it_says_it_left_out(dataclasses):
     seen = Counter()
-    for program, module in programs(250, extra=SECRETS[:2]):
+    for program, module in programs(250, extra=SECRETS[:2], dataclasses=dataclasses):
         schema = Draft7Validator(json.loads(module.flags.docs("schema")))
         for loaded in list(loads(program, module.flags)):
             for format in ("yaml", "toml", "json"):
@@ -70,9 +76,9 @@ def test_a_dump_loads_back_equal_but_for_what_it_says_it_left_out():
     assert seen["whole"] > 1000 and seen["partial"] > 100 and seen["refused"] < seen["whole"] / 100
 
 
-def test_no_output_holds_a_planted_secret(capsys):
+def test_no_output_holds_a_planted_secret(capsys, dataclasses):
     seen = Counter()
-    for program, module in programs(150, extra=SECRETS):
+    for program, module in programs(150, extra=SECRETS, dataclasses=dataclasses):
         flags = module.flags
         capsys.readouterr()
         outputs = [parse(flags, capsys, *program.words, "--help"), *map(flags.docs, DOCS)]
@@ -98,15 +104,15 @@ def test_no_output_holds_a_planted_secret(capsys):
     assert seen["loaded"] > 50 and seen["refused"] >= 3
 
 
-def test_no_output_of_the_command_holds_a_variable_of_the_machine(capsys, monkeypatch):
+def test_no_output_of_the_command_holds_a_variable_of_the_machine(capsys, monkeypatch, dataclasses):
     monkeypatch.setattr(sys, "path", [*sys.path])
     pod = {"kind": "Pod", "spec": {"containers": [{"name": "app"}]}}
     commands = [["check", write("pod.json", json.dumps(pod))]]
     commands += [["docs", f"--format={format}"] for format in DOCS]
     written = 0
     for seed in seeds(40):
-        source = Program(seed, extra=FROM_THE_MACHINE).source()
-        target = write(f"program{seed}.py", source) + ":flags"
+        source = Program(seed, extra=FROM_THE_MACHINE, dataclasses=dataclasses).source()
+        target = write(f"program{seed}_{dataclasses}.py", source) + ":flags"
         results = []
         for machine in ("a", "b"):
             monkeypatch.setenv("PLANTED", MACHINE + machine)
@@ -120,9 +126,9 @@ def test_no_output_of_the_command_holds_a_variable_of_the_machine(capsys, monkey
 
 
 @pytest.mark.parametrize("way", ["defaults", "instance", "factory"])
-def test_overriding_one_field_gives_what_a_fresh_instance_would(way):
+def test_overriding_one_field_gives_what_a_fresh_instance_would(way, dataclasses):
     seen = Counter()
-    for program, module in programs(400):
+    for program, module in programs(400, dataclasses=dataclasses):
         rng, cls = random.Random(program.source()), program.classes[0]
         fields = [
             f for f in cls.fields if not isinstance(f.type, (Class, Tagged)) and not f.options
@@ -153,7 +159,7 @@ def test_overriding_one_field_gives_what_a_fresh_instance_would(way):
                 made = load(FlagSet(outer, "app"), env=env, files=files).config.s
         except DeclarationError as error:
             assert cls.post_init == "prefixes" and arguments.get("url", "''") != "''"
-            assert f"attrs.Factory({cls.hint})" in str(error)
+            assert re.search(rf"{FACTORY}{cls.hint}\)", str(error))
             seen["refused"] += 1
         else:
             assert made == expected, cls.call(arguments)

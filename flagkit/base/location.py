@@ -105,6 +105,8 @@ class LoadContext:
         self.env = {} if env is None else env
         self.other_variables: set[str] = set()  # The variables that are set, but are not in `env`.
         self.builds = True  # If this is false, values are checked, but nothing is built or read.
+        # What each provider answered, by its name. A load calls only those that are not here yet.
+        self.answers: dict[str, Any] = {}
         self.files = FileLog()
         self.made: Made = Made(earlier.made if earlier else None)
         self.report = Report(self.files.read)
@@ -194,6 +196,11 @@ class Location:
         return location
 
     @property
+    def disk(self) -> Disk | None:
+        """The disk on which a file that is named here may be opened, if there is one."""
+        return None if self.kind == "provider" else self.context.disk
+
+    @property
     def is_in_dotenv(self) -> bool:
         return self.kind == "file" and self.name.lower().endswith(".env")
 
@@ -208,7 +215,7 @@ class Location:
         disk = self.context.disk
         if not self.context.dialect.locates_paths:
             return path
-        if path.startswith(WORKING_DIRECTORY) and (self.kind == "file" or not disk):
+        if path.startswith(WORKING_DIRECTORY) and (self.kind in ("file", "provider") or not disk):
             path = "./" + path.removeprefix(WORKING_DIRECTORY)
         elif disk:
             path = os.path.join(self.folder, disk.expand(path))

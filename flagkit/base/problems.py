@@ -10,7 +10,7 @@ from attrs.exceptions import FrozenInstanceError
 from flagkit.base import limits
 from flagkit.base.text import count, shorten
 
-OriginKind: TypeAlias = 'Literal["flag", "env", "file", "default"]'
+OriginKind: TypeAlias = 'Literal["flag", "env", "provider", "file", "default"]'
 
 
 class Record:
@@ -43,8 +43,8 @@ class Origin(Record):
     """Where a value came from.
 
     Attributes:
-        kind: "flag", "env", "file" or "default".
-        name: The flag or variable as it was typed, or the file's path.
+        kind: "flag", "env", "provider", "file" or "default".
+        name: The flag or variable as it was typed, the provider's name, or the file's path.
         line: The line in the file, if its format tells that.
     """
 

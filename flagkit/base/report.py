@@ -18,6 +18,7 @@ class Report:
         self.problems: list[Problem] = []
         self.warnings: list[Problem] = []
         self.unchecked: list[Problem] = []  # Input that is set, but whose value is not known here.
+        self.assumed_set: list[str] = []  # Required settings that only unread input may set.
         self.secrets = Secrets()  # These are kept out of the messages of the author's code.
         self.suggestions_left = limits.SUGGESTIONS
         self._files = files
@@ -42,8 +43,8 @@ class Report:
         return warnings
 
     def _in_order(self, problems: list[Problem]) -> list[Problem]:
-        """Drop repeats, and sort: flags, variables, each file from the top, then the rest."""
-        kinds = ["flag", "env", "file", "default"]
+        """Drop repeats, and sort: flags, variables, providers, each file, then the rest."""
+        kinds = ["flag", "env", "provider", "file", "default"]
         files = {name: at for at, name in enumerate(self._files)}
 
         def position(problem: Problem) -> tuple[int, int, int]:

@@ -1,4 +1,4 @@
-"""Inspects an attrs class once, and makes the model of it. The author's mistakes are found here."""
+"""Inspects a class once, and makes the model of it. The author's mistakes are found here."""
 
 from __future__ import annotations
 
@@ -28,6 +28,7 @@ from flagkit.model.fields import Group, KeyStyle, Naming, Section, Setting
 def declare_program(cls: type, options: Options, naming: Naming, hooked: Hooked | None) -> Program:
     """Make the model of a program. Any mistake in the class raises DeclarationError."""
     naming.hides_by_name = True
+    naming.reads_keys = naming.reads_files or bool(options.providers)
     inspector = Inspector(naming.key_style, hooked, hides_by_name=True)
     flag_stem = "--" if "flag" in options.sources else None
     variable_stem = options.env_prefix if "env" in options.sources else None

@@ -10,7 +10,15 @@ from attrs import NOTHING
 
 from flagkit.base.problems import DeclarationError
 from flagkit.model import defaults, fold_flag
-from flagkit.model.attributes import attributes_of, is_attrs_class, is_decorated
+from flagkit.model.attributes import (
+    attributes_of,
+    factory_source,
+    has_fields,
+    init_vars_of,
+    is_dataclass,
+    is_decorated,
+    is_pydantic_dataclass,
+)
 from flagkit.model.fields import Command, Group, Section, Setting
 from flagkit.model.flag import Flag, given_options, names_in
 
@@ -36,24 +44,64 @@ class Fault(Exception):
     """A mistake in a field, with its remedy. The code that catches it adds the field's name."""
 
 
-def check_attrs_class(cls: object) -> None:
-    if not is_attrs_class(cls):
+def check_has_fields(cls: object) -> None:
+    if not has_fields(cls):
         name = getattr(cls, "__name__", type(cls).__name__)
-        raise DeclarationError(f"{name}: not an attrs class; pass one made with @attrs.frozen")
+        raise DeclarationError(
+            f"{name}: not an attrs class or a dataclass; pass one made with @attrs.frozen"
+        )
 
 
 def check_decorated(cls: type) -> None:
-    """attrs does not see the fields of a subclass that lacks the decorator."""
+    """Refuse a class that has fields which its decorator does not see, or flagkit cannot set."""
+    if is_dataclass(cls):
+        _check_dataclass(cls)
     for base in cls.__mro__[:-1]:
-        if is_decorated(base) or not is_attrs_class(base):
-            continue
-        added = [name for name, hint in _annotations(base).items() if "ClassVar" not in str(hint)]
-        overridden = [a.name for a in attributes_of(base) if a.name in vars(base)]
-        unseen = added + overridden
-        if unseen:
+        if is_decorated(base):
+            if base is not cls and is_dataclass(base) != is_dataclass(cls):
+                _check_base_of_other_sort(base, cls)
+        elif has_fields(base):
+            _check_undecorated(base)
+
+
+def _check_undecorated(cls: type) -> None:
+    added = [name for name, hint in _annotations(cls).items() if "ClassVar" not in str(hint)]
+    overridden = [a.name for a in attributes_of(cls) if a.name in vars(cls)]
+    unseen = added + overridden
+    if not unseen:
+        return
+    library, decorator = "attrs", "@attrs.frozen or @attrs.define"
+    if is_dataclass(cls):
+        library, decorator = "dataclasses", "@dataclass"
+    raise DeclarationError(
+        f"{cls.__name__}.{unseen[0]}: {library} does not see this field; "
+        f"decorate {cls.__name__} with {decorator}"
+    )
+
+
+def _check_base_of_other_sort(base: type, cls: type) -> None:
+    """Neither an attrs class nor a dataclass inherits the fields of the other."""
+    seen = {attribute.name for attribute in attributes_of(cls)}
+    for attribute in attributes_of(base):
+        if attribute.name not in seen:
             raise DeclarationError(
-                f"{base.__name__}.{unseen[0]}: attrs does not see this field; "
-                f"decorate {base.__name__} with @attrs.frozen or @attrs.define"
+                f"{base.__name__}.{attribute.name}: {cls.__name__} does not inherit this field; "
+                "make both attrs classes, or both dataclasses"
+            )
+
+
+def _check_dataclass(cls: type) -> None:
+    if is_pydantic_dataclass(cls):
+        raise DeclarationError(
+            f"{cls.__name__}: a pydantic dataclass converts and checks values by rules of its own; "
+            "use dataclasses.dataclass"
+        )
+    # Dumps and reloads read each setting from the instance, so an InitVar cannot be one.
+    for init_var in init_vars_of(cls):
+        if not init_var.has_default or "Flag(" in str(init_var.hint):
+            raise DeclarationError(
+                f"{cls.__name__}.{init_var.name}: an InitVar is not a setting, as an instance "
+                "does not keep it; make it a field, or give it a default and no Flag"
             )
 
 
@@ -66,7 +114,7 @@ def _annotations(cls: type) -> dict[str, Any]:
 def check_field(field: Setting | Section) -> None:
     if not (field.name.isidentifier() or re.fullmatch(r"\w[\w-]*", field.name)):
         raise field.error(f"{field.name!r} cannot be a name; use letters, digits, _ and -")
-    has_usable_key = field.key and field.parent.naming.reads_files
+    has_usable_key = field.key and field.parent.naming.reads_keys
     if not has_usable_key and isinstance(field, Setting):
         _check_reachable(field)
     if field.options.given:
@@ -199,7 +247,8 @@ def _check_default(field: Setting | Section, default: Any, is_converted: bool) -
     elif isinstance(field, Section):
         if not isinstance(default, field.cls):
             name = field.cls.__name__
-            raise field.error(f"its default is not a {name}; write attrs.Factory({name})")
+            factory = factory_source(field.cls, field.attribute.owner)
+            raise field.error(f"its default is not a {name}; write {factory}")
         return
     elif not field.kind.holds(default):
         found = type(default).__name__

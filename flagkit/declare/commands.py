@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from flagkit.declare.checks import Fault
 from flagkit.declare.hints import Hint, Hooked, members_of
-from flagkit.model.attributes import Attribute, is_attrs_class
+from flagkit.model.attributes import Attribute, has_fields
 from flagkit.model.fields import Command, Group, Section, Setting
 from flagkit.model.flag import Flag, given_options, option_outside
 
@@ -39,8 +39,8 @@ def read_commands(
     commands: dict[str, Command] = {}
     for member in members:
         cls = member.bare
-        if not is_attrs_class(cls):
-            raise Fault(f"each command is an attrs class, and {cls} is not one")
+        if not has_fields(cls):
+            raise Fault(f"each command is an attrs class or a dataclass, and {cls} is neither")
         option = option_outside(member.options, {"command", *_MEMBER_OPTIONS})
         if option:
             raise Fault(f"{option} does not apply to a command; remove it")

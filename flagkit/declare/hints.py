@@ -12,7 +12,7 @@ from typing import Annotated, Any, Final, ForwardRef, Literal, TypeAlias, Union
 from flagkit.declare.checks import Fault
 from flagkit.declare.foreign import foreign_constraints, is_constraint
 from flagkit.kinds import Kind
-from flagkit.model.attributes import Attribute, attributes_of
+from flagkit.model.attributes import Attribute, attributes_of, is_dataclass
 from flagkit.model.flag import NO_OPTIONS, Flag, given_options, option_outside
 
 if sys.version_info >= (3, 14):
@@ -229,5 +229,8 @@ class _ClassScope(dict[str, Any]):
             return self.owner
         value = vars(self.owner)[name]
         if isinstance(value, (types.MemberDescriptorType, types.FunctionType, property)):
+            raise KeyError(name)
+        # A dataclass without slots keeps each field's default in the class.
+        if is_dataclass(self.owner) and any(a.name == name for a in attributes_of(self.owner)):
             raise KeyError(name)
         return value

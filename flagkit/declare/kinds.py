@@ -14,7 +14,7 @@ from flagkit.kinds import Kind
 from flagkit.kinds.containers import List
 from flagkit.kinds.scalars import OneOf, Scalar
 from flagkit.kinds.table import inherits_ours, single_kind
-from flagkit.model.attributes import is_attrs_class
+from flagkit.model.attributes import has_fields
 
 if TYPE_CHECKING:
     from flagkit.load.tagged import Tagged
@@ -92,7 +92,7 @@ class Kinds:
             single = single_kind(bare)
             if single:
                 return single
-            if is_attrs_class(bare):
+            if has_fields(bare):
                 return None
         if origin is Literal:
             return OneOf.of_literal(arguments)

@@ -61,7 +61,7 @@ class Describer:
     def describe(self) -> ProgramInfo:
         program, options = self.program, self.program.options
         group = self._group(program.root)
-        return {
+        info: ProgramInfo = {
             "prog": options.prog,
             "version": options.version or "",
             "help": class_help(program.root),
@@ -82,6 +82,9 @@ class Describer:
             "removed": old_names.removed(program),
             "old_spellings": old_names.spellings(program),
         }
+        if options.providers:
+            info["providers"] = list(options.providers)
+        return info
 
     # Fields
 
@@ -138,7 +141,7 @@ class Describer:
         _add_flags(info, setting)
         if setting.has_file:
             info["has_file"] = True
-        if setting.file_key and info["keys"]:
+        if setting.file_key and setting.parent.naming.reads_files:
             info["file_key"] = setting.file_key
         if setting.private:
             info["private"] = True
@@ -262,7 +265,7 @@ def _add_flags(info: SettingInfo, setting: Setting) -> None:
 
 def _add_common(info: FieldInfo, field: Field) -> None:
     """Add what both a setting and a section may have."""
-    if field.key and field.parent.naming.reads_files:
+    if field.key and field.parent.naming.reads_keys:
         info["key"] = field.key
     if field.hidden:
         info["hidden"] = True

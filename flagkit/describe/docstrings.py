@@ -16,7 +16,7 @@ import tokenize
 import warnings
 from collections.abc import Sequence
 
-from flagkit.model.attributes import attributes_of, is_attrs_class
+from flagkit.model.attributes import attributes_of, docstring_of, has_fields
 from flagkit.model.fields import Command, Field, Group, Section
 
 Body = dict[str, str]  # The help of each name that a class assigns or annotates.
@@ -28,7 +28,7 @@ _LINTER_COMMENT = r"\s*# (noqa|type:|pyright:|pylint:|fmt:)[^#]*"
 
 
 def class_help(group: Group) -> str:
-    return inspect.cleandoc(group.cls.__doc__ or "")
+    return inspect.cleandoc(docstring_of(group.cls))
 
 
 class Helps:
@@ -55,6 +55,8 @@ class Helps:
 
     def _from_source(self, field: Field) -> str:
         name, owner = field.attribute.name, field.attribute.owner
+        if field.attribute.doc:
+            return inspect.cleandoc(field.attribute.doc)
         if self.needs_source and self.of_class(owner) is None:
             raise field.error(
                 "its help is in the source, which is missing; "
@@ -62,7 +64,7 @@ class Helps:
             )
         # A subclass that only changes a default keeps its base's help.
         for cls in owner.__mro__:
-            if cls is owner or is_attrs_class(cls):
+            if cls is owner or has_fields(cls):
                 body = self.of_class(cls)
                 if body and body.get(name):
                     return body[name]

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from flagkit.kinds import defines
-from flagkit.model.attributes import attributes_of, is_attrs_class
+from flagkit.model.attributes import attributes_of, has_fields
 from flagkit.values.secret import Secret
 
 
@@ -29,7 +29,7 @@ def _spelled_out(value: Any) -> str:
         return repr(sorted(map(_spelled_out, value)))
     if isinstance(value, (list, tuple)):
         return repr(list(map(_spelled_out, value)))
-    if is_attrs_class(cls) and not hasattr(cls, "parse"):
+    if has_fields(cls) and not hasattr(cls, "parse"):
         return _spelled_out({a.name: getattr(value, a.name, None) for a in attributes_of(cls)})
     if isinstance(value, (int, float)) or not defines(cls, "__str__"):
         return repr(value)

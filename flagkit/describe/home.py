@@ -6,7 +6,7 @@ import os
 from collections.abc import Collection
 
 from flagkit.describe.docstrings import source_of
-from flagkit.model.attributes import is_attrs_class
+from flagkit.model.attributes import has_fields
 
 
 class HomeFolder:
@@ -16,7 +16,7 @@ class HomeFolder:
         self._path = os.path.expanduser("~").rstrip("/")
         self._modules: set[str] = set()
         for cls in classes:
-            self._modules.update(base.__module__ for base in cls.__mro__ if is_attrs_class(base))
+            self._modules.update(base.__module__ for base in cls.__mro__ if has_fields(base))
         self._sources: list[str] | None = None
 
     def shorten(self, path: object) -> str:

@@ -155,6 +155,7 @@ class _EveryProgram(GroupInfo):
 
 class ProgramInfo(_EveryProgram, Remarks, total=False):
     foreign: bool  # It does not use flagkit. A reader of `flagkit adopt` has described it.
+    providers: list[str]  # Their names, from the lowest rank to the highest.
     resource: ResourceNames  # It is a custom resource, and its settings are `spec` and `status`.
 
 

@@ -59,7 +59,7 @@ def spellings(program: Program) -> list[OldSpellingInfo]:
                 old = ".".join([*under, word])
                 binding = Binding("table", inner.command, old=old, note=inner.command.name)
                 found.append(_spelling("command", under, word, binding))
-    if "file" in program.options.sources:
+    if program.root.naming.reads_keys:
         found += _in_keys(program.keys, [], program.root.naming.key_style)
     return found
 

@@ -35,9 +35,14 @@ def load_program(
     flags = flag_source(program, line, context)
     variables = env_source(reader, context.env, context)
     files = file_sources(program, flags, variables, reader, context)
+    provided: list[Source] = []
+    if options.providers:
+        from flagkit.sources.providers import provider_sources
 
-    # This order is the precedence: a flag over a variable over a file.
-    sources = [*files, variables, flags]
+        provided = provider_sources(program, context)
+
+    # This order is the precedence: a flag over a variable over a provider over a file.
+    sources = [*files, *provided, variables, flags]
     if program.flags.commands:
         for source in sources:
             _set_aside_other_commands(source, line)

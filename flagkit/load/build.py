@@ -122,6 +122,9 @@ class _Builder:
     def _unset_argument(self, setting: Setting, arguments: Arguments) -> None:
         attribute, kind = setting.attribute, setting.kind
         if setting in self.may_be_set:
+            has_default = attribute.has_default or attribute.name in arguments.kept
+            if not has_default and kind.implied_default() is NOTHING:
+                self.context.report.assumed_set.append(setting.path)
             arguments.give(attribute.name, FAILED)
             return
         if attribute.takes_self and kind.flat and not (kind.constraints or kind.is_path):

@@ -231,7 +231,7 @@ def _read_secret_file(kind: Kind, node: Node, location: Location) -> Any:
     if kind.means_none(node, location):
         return None
     path = STRING.read(node, location)
-    disk = location.context.disk
+    disk = location.disk
     if not isinstance(path, str):
         return FAILED
     if disk is None:

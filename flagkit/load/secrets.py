@@ -10,7 +10,7 @@ from attrs import NOTHING
 
 from flagkit.base.location import FAILED
 from flagkit.base.redaction import Secrets, is_secret_name, passwords_in
-from flagkit.model.attributes import Arguments, Attribute, attributes_of, is_attrs_class
+from flagkit.model.attributes import Arguments, Attribute, attributes_of, has_fields
 from flagkit.model.fields import Group
 from flagkit.values.secret import Secret
 
@@ -61,7 +61,7 @@ class SecretFinder:
             if id(value) not in self._seen or private:
                 self._seen.add(id(value))
                 yield from self._within_container(value, private)
-        elif is_attrs_class(cls) and id(value) not in self._seen:
+        elif has_fields(cls) and id(value) not in self._seen:
             self._seen.add(id(value))
             if private and hasattr(cls, "parse"):
                 yield str(value)

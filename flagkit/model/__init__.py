@@ -5,7 +5,8 @@ A `Program` has the settings, the author's options, and what each flag, variable
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from flagkit.model.fields import Command, Group, Section, Setting
@@ -165,6 +166,7 @@ class Options:
     sources: Sequence[str]
     renamed: Mapping[str, str]
     removed: Mapping[str, str]
+    providers: Mapping[str, Callable[[], object]] = MappingProxyType({})  # The last ranks highest.
     resource: ResourceNames | None = None  # This is set if the program is a custom resource.
 
     def __init__(self, **options: Any) -> None:

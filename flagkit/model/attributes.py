@@ -1,8 +1,14 @@
-"""Reads an attrs class's fields, and makes its instances. No other module looks inside attrs."""
+"""Reads the fields of an attrs class or a dataclass, and makes its instances.
+
+No other module looks inside either. `dataclasses` is slow to import, so it is taken from
+`sys.modules`, where it is as soon as a program has a dataclass.
+"""
 
 from __future__ import annotations
 
 import functools
+import re
+import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -40,6 +46,8 @@ class Attribute:
         "owner",
         "takes_self",
     )
+
+    doc: str | None = None  # Only a dataclass's field can carry its own help.
 
     def __init__(self, field: Any, owner: type) -> None:
         self._field = field
@@ -105,18 +113,86 @@ class Attribute:
             self._field.validator(instance, self._field, getattr(instance, self.name))
 
 
-def is_attrs_class(cls: object) -> bool:
-    return isinstance(cls, type) and attrs.has(cls)
+class _DataclassAttribute(Attribute):
+    """One field of a dataclass. It has no converter and no validator."""
+
+    def __init__(self, field: Any, owner: type) -> None:
+        missing = sys.modules["dataclasses"].MISSING
+        self._field = field
+        self.name = self.alias = field.name
+        self.hint = field.type
+        self.owner = owner
+        self.init = field.init
+        self.converter = None
+        self.default = NOTHING if field.default is missing else field.default
+        self.factory = None if field.default_factory is missing else field.default_factory
+        self.takes_self = False
+        self.is_private = not field.repr
+        self.doc = getattr(field, "doc", None)  # Python 3.14 added this.
+
+    @property
+    def has_validator(self) -> bool:
+        return False
+
+    @property
+    def counts_for_equality(self) -> bool:
+        return bool(self._field.compare)
+
+    def validate(self, instance: object) -> None:
+        pass
+
+
+def has_fields(cls: object) -> bool:
+    """Say whether this is an attrs class or a dataclass."""
+    return isinstance(cls, type) and (attrs.has(cls) or hasattr(cls, "__dataclass_fields__"))
+
+
+def is_dataclass(cls: type) -> bool:
+    """Where a class has bases of both sorts, the nearest decorator made its `__init__`."""
+    if not hasattr(cls, "__dataclass_fields__"):
+        return False
+    nearest = next((base for base in cls.__mro__ if is_decorated(base)), cls)
+    return "__attrs_attrs__" not in vars(nearest)
+
+
+def is_pydantic_dataclass(cls: type) -> bool:
+    """The first name is that of pydantic 2, and the second that of pydantic 1."""
+    if not is_dataclass(cls):
+        return False
+    return hasattr(cls, "__pydantic_fields__") or hasattr(cls, "__pydantic_model__")
 
 
 def is_decorated(cls: type) -> bool:
-    """Say whether attrs processed this very class, and not only one of its bases."""
-    return "__attrs_attrs__" in vars(cls)
+    """Say whether a decorator processed this very class, and not only one of its bases."""
+    return "__attrs_attrs__" in vars(cls) or "__dataclass_fields__" in vars(cls)
+
+
+def docstring_of(cls: type) -> str:
+    """Return the docstring that the author wrote.
+
+    `dataclass` gives a class that has none its signature, which shows private defaults too.
+    """
+    text = cls.__doc__ or ""
+    if is_dataclass(cls):
+        signature = r"(?s)\w+\(([*\w]+[:=,].*|[*\w]*)\)( -> .*)?"
+        if text == cls.__name__ or re.fullmatch(signature, text):
+            return ""
+    return text
+
+
+def factory_source(cls: type, owner: type) -> str:
+    """Return how a field of `owner` is given a new instance of `cls` as its default."""
+    if is_dataclass(owner):
+        return f"dataclasses.field(default_factory={cls.__name__})"
+    return f"attrs.Factory({cls.__name__})"
 
 
 @functools.lru_cache(maxsize=1024)
 def attributes_of(cls: type) -> tuple[Attribute, ...]:
     """Return the class's fields, including those that it inherits."""
+    if is_dataclass(cls):
+        fields = sys.modules["dataclasses"].fields(cls)
+        return tuple(_dataclass_attribute(field, cls) for field in fields)
     attributes = []
     is_own_class = is_decorated(cls)
     for field in attrs.fields(cls):
@@ -134,6 +210,22 @@ def _owner_of(name: str, cls: type) -> type:
     return cls
 
 
+def _dataclass_attribute(field: Any, cls: type) -> Attribute:
+    """A subclass shares its bases' field objects, so the furthest class with this one owns it."""
+    for base in reversed(cls.__mro__):
+        if vars(base).get("__dataclass_fields__", {}).get(field.name) is field:
+            return _DataclassAttribute(field, base)
+    return _DataclassAttribute(field, cls)
+
+
+def init_vars_of(cls: Any) -> list[Attribute]:
+    """Return each `InitVar` of a dataclass. It is an argument that an instance does not keep."""
+    if not is_dataclass(cls):
+        return []
+    fields = cls.__dataclass_fields__.values()
+    return [_dataclass_attribute(f, cls) for f in fields if f._field_type.name == "_FIELD_INITVAR"]
+
+
 def converts_or_derives(cls: type) -> bool:
     """Say whether some field has a converter, or a default that depends on other fields."""
     return any(attribute.converter or attribute.takes_self for attribute in attributes_of(cls))
@@ -141,11 +233,25 @@ def converts_or_derives(cls: type) -> bool:
 
 def has_own_init(cls: type) -> bool:
     """Say whether the author's code runs before the fields are set. Then `__init__` must run."""
+    if is_dataclass(cls):
+        return not _has_generated_init(cls)
     return hasattr(cls, "__attrs_init__") or hasattr(cls, "__attrs_pre_init__")
+
+
+def _has_generated_init(cls: Any) -> bool:
+    """`dataclass` keeps an author's `__init__`, and leaves no mark but where its own was made."""
+    code = getattr(cls.__init__, "__code__", None)
+    if code is None:
+        return False
+    if sys.version_info >= (3, 11):
+        return bool(code.co_qualname.startswith("__create_fn__."))
+    return bool(code.co_filename == "<string>")
 
 
 def may_rewrite_fields(cls: type) -> bool:
     """Say whether the author's code could change a field after its converter has run."""
+    if is_dataclass(cls):
+        return hasattr(cls, "__post_init__") or has_own_init(cls)
     return hasattr(cls, "__attrs_post_init__") or hasattr(cls, "__attrs_init__")
 
 
@@ -194,8 +300,9 @@ def construct(arguments: Arguments) -> Any:
 
 
 def run_post_init(instance: Any) -> None:
-    if hasattr(instance, "__attrs_post_init__"):
-        instance.__attrs_post_init__()
+    name = "__post_init__" if is_dataclass(type(instance)) else "__attrs_post_init__"
+    if hasattr(instance, name):
+        getattr(instance, name)()
 
 
 def before_post_init(arguments: Arguments, until: str | None = None) -> Any | Failed:
@@ -291,14 +398,18 @@ def same(first: Any, second: Any) -> bool:
         return first.keys() == second.keys() and all(same(first[k], second[k]) for k in first)
     if isinstance(first, (list, tuple)):
         return len(first) == len(second) and all(map(same, first, second))
-    if attrs.has(cls):
-        return all(_same_field(attribute, first, second) for attribute in attributes_of(cls))
+    if has_fields(cls):
+        return _same_fields(cls, first, second)
     if not defines(cls, "__eq__"):  # A class with `parse` need not define equality.
         return defines(cls, "__str__") and str(first) == str(second)
     try:
         return bool(first == second or (first != first and second != second))  # Both are NaN.
     except ArithmeticError:  # Decimal's sNaN refuses to be compared.
         return str(first) == str(second)
+
+
+def _same_fields(cls: type, first: Any, second: Any) -> bool:
+    return all(_same_field(attribute, first, second) for attribute in attributes_of(cls))
 
 
 def _same_field(attribute: Attribute, first: Any, second: Any) -> bool:

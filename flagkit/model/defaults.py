@@ -18,7 +18,9 @@ from flagkit.model.attributes import (
     Arguments,
     Attribute,
     attributes_of,
+    factory_source,
     has_own_init,
+    init_vars_of,
     may_rewrite_fields,
     same,
 )
@@ -96,6 +98,9 @@ def arguments_of(group: Group, base: Any) -> Arguments:
     kept = {a.name: getattr(base, a.name) for a in attributes if _is_kept(group, a, base)}
     arguments = Arguments(cls, kept)
     if may_rewrite_fields(cls):
+        if init_vars := init_vars_of(cls):
+            raise _unusable(cls, init_vars[0].name, "it does not keep what this InitVar was given")
+
         from flagkit.model.post_init import Trials, UnknownArgument
 
         try:
@@ -170,5 +175,5 @@ def _is_own_default(attribute: Attribute, base: Any) -> bool:
 def _unusable(cls: type, name: str, why: str) -> DeclarationError:
     return DeclarationError(
         f"{cls.__name__}.{name}: an instance cannot serve as this class's defaults, "
-        f"because {why}; declare the defaults in the class, and use attrs.Factory({cls.__name__})"
+        f"because {why}; declare the defaults in the class, and use {factory_source(cls, cls)}"
     )

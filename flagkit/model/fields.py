@@ -62,7 +62,8 @@ class Naming:
 
     Attributes:
         env_delimiter: What follows a section's name in a variable.
-        reads_files: Operators can use the keys. If they cannot, only a dump writes keys.
+        reads_files: Config files are among the sources.
+        reads_keys: Files or providers are. If neither is, only a dump writes keys.
         hides_by_name: Text is private if its name suggests a secret. That is not so in a resource.
     """
 
@@ -70,6 +71,7 @@ class Naming:
         self.key_style: KeyStyle = key_style
         self.env_delimiter = env_delimiter
         self.reads_files = reads_files
+        self.reads_keys = reads_files
         self.hides_by_name = False
         self.spellings: dict[str, Spelling] = {}  # By the field's name.
 
@@ -377,9 +379,11 @@ class Setting(Field):
 
     @property
     def usable_keys(self) -> list[str]:
-        if not self.parent.naming.reads_files:
+        naming = self.parent.naming
+        if not naming.reads_keys:
             return []
-        return [self.key_from_root(key) for key in (self.key, self.file_key) if key]
+        file_key = self.file_key if naming.reads_files else None  # A provider cannot name a file.
+        return [self.key_from_root(key) for key in (self.key, file_key) if key]
 
 
 class Section(Field, Group):

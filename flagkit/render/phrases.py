@@ -44,9 +44,12 @@ BUILTIN_HELP = {
 
 def precedence(program: ProgramInfo) -> str:
     """Return the sentence that says which source wins."""
-    names = [_SOURCE_NAMES[source] for source in program["sources"]]
+    names = [_SOURCE_NAMES[source] for source in program["sources"] if source != "file"]
+    names += [f"the provider {name}" for name in reversed(program.get("providers", []))]
+    if "file" in program["sources"]:
+        names.append(_SOURCE_NAMES["file"])
     first, *others = [*names, "the default"]
-    return f"{first.capitalize()} outranks {', which outranks '.join(others)}."
+    return f"{first[0].upper()}{first[1:]} outranks {', which outranks '.join(others)}."
 
 
 def about_section(section: SectionInfo) -> str:

@@ -10,7 +10,7 @@ import attrs
 
 from flagkit.base.problems import DeclarationError
 from flagkit.declare import Inspector, names
-from flagkit.declare.checks import check_attrs_class
+from flagkit.declare.checks import check_has_fields
 from flagkit.declare.hints import Hooked
 from flagkit.kinds import Kind, kinds_within
 from flagkit.load.objects import Object
@@ -79,7 +79,7 @@ def declare_resource(
         cls = classes[part]
         if part == "status" and get_origin(cls) is dict and get_args(cls) == (str, Any):
             return inspector.kinds.of_item(cls, owner)
-        check_attrs_class(cls)
+        check_has_fields(cls)
         return inspector.kinds.object_kind(cls)
 
     def read_fields(root: Group) -> list[Setting | Section]:

@@ -156,7 +156,7 @@ class _FileReader:
         if root is None:
             return Source() if isinstance(content, FileNotFoundError) else self.unreadable()
         if isinstance(root.value, dict):
-            self._drop_keys_for_other_tools(root.value)
+            drop_keys_for_other_tools(root.value, self.program)
             return read_keys(self.program.keys, root.value, location)
         if root.value is not None:
             why = "" if _is_config_file(path) else " (it is read as YAML, by its name)"
@@ -165,17 +165,18 @@ class _FileReader:
             )
         return Source()
 
-    def _drop_keys_for_other_tools(self, table: dict[str, Node]) -> None:
-        """`$schema` tells an editor where the schema is. An `x-` key holds YAML's anchors."""
-        table.pop("$schema", None)
-        extensions = [key for key in table if key.startswith("x-")]
-        if not extensions:
-            return
-        from flagkit.sources.unknown import is_extension
 
-        for key in extensions:
-            if is_extension(key, self.program.keys):
-                del table[key]
+def drop_keys_for_other_tools(table: dict[str, Node], program: Program) -> None:
+    """`$schema` tells an editor where the schema is. An `x-` key holds YAML's anchors."""
+    table.pop("$schema", None)
+    extensions = [key for key in table if key.startswith("x-")]
+    if not extensions:
+        return
+    from flagkit.sources.unknown import is_extension
+
+    for key in extensions:
+        if is_extension(key, program.keys):
+            del table[key]
 
 
 def _is_config_file(name: str) -> bool:

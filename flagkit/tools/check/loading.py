@@ -16,6 +16,7 @@ from flagkit.model import Program
 from flagkit.model.fields import Setting
 from flagkit.sources import Private, Unknown
 from flagkit.sources.argv import read_argv
+from flagkit.sources.providers import NOT_ASKED
 from flagkit.tools.check.admission import CANNOT_START, refusals, repeated_variables
 from flagkit.tools.check.command import has_flag, start_of, without_hosts_words
 from flagkit.tools.check.findings import Checked, gathering
@@ -69,6 +70,7 @@ class ContainerLoader:
         argv = self._arguments(kubelet)
         mounts = Mounts(kubelet)
         context = LoadContext(mounts)
+        context.answers = dict.fromkeys(program.options.providers, NOT_ASKED)
         report = context.report
         report.problems += [*refusals(container, self.manifests), *kubelet.problems]
         report.warnings += [*repeated_variables(container), *kubelet.warnings]
@@ -86,6 +88,7 @@ class ContainerLoader:
             Location(context).leave_unchecked(
                 f"the optional file {shorten(path, 300)} is in no volume, and is taken to be absent"
             )
+        _note_left_to_providers(program, context)
         given = _count_given(winners)
         return Checked(str(container), report.problems, report.warnings, report.unchecked, given)
 
@@ -155,6 +158,16 @@ class ContainerLoader:
             if names:
                 Location(context).leave_unchecked(f"envFrom: {source} {OUTSIDE}")
         return env
+
+
+def _note_left_to_providers(program: Program, context: LoadContext) -> None:
+    """Name each required setting that is not reported as missing, since a provider may give it."""
+    if not program.options.providers:
+        return
+    message = f"required, and left to the provider {listing(program.options.providers)}"
+    for setting in program.settings:
+        if setting.key and setting.path in context.report.assumed_set:
+            Location(context).at(setting.path, setting.path).leave_unchecked(message)
 
 
 def _count_given(winners: Winners) -> int:

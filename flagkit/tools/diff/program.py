@@ -40,6 +40,19 @@ def _sources(old: ProgramInfo, new: ProgramInfo) -> Iterator[Change]:
             yield Change(COMPATIBLE, "sources", f"{code(source)} is now read too")
 
 
+def _providers(old: ProgramInfo, new: ProgramInfo) -> Iterator[Change]:
+    before, after = old.get("providers", []), new.get("providers", [])
+    for name in before:
+        if name not in after:
+            yield Change(BREAKING, "providers", f"{code(name)} is no longer read")
+    for name in after:
+        if name not in before:
+            text = f"{code(name)} is now read too, and what it gives outranks files and defaults"
+            yield Change(CHANGED, "providers", text)
+    if [name for name in before if name in after] != [name for name in after if name in before]:
+        yield Change(CHANGED, "providers", "they now outrank each other in another order")
+
+
 def _unknown_variables(old: ProgramInfo, new: ProgramInfo) -> Iterator[Change]:
     before, after = _strict_prefix(old), _strict_prefix(new)
     if not after or "env" not in new["sources"]:
@@ -107,6 +120,7 @@ def _entries_for_names(old: ProgramInfo, new: ProgramInfo) -> Iterator[Change]:
 # Each rule, with the keys of the description that it judges.
 _RULES: dict[Callable[[ProgramInfo, ProgramInfo], Iterable[Change]], tuple[str, ...]] = {
     _sources: ("sources",),
+    _providers: ("providers",),
     _positionals: ("allow_positionals",),
     _unknown_variables: ("unknown_env",),
     _optional_files: ("optional_files",),
