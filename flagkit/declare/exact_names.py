@@ -86,18 +86,31 @@ class ExactNames:
             self._add_gate(setting, old, gate, "")
             return
         self._check_source(old)
+        current = self._flag_called(new)
+        if old.startswith("-") and current and current.setting and current.role == "negation":
+            self._add_old_flag(
+                fold_flag(old), Binding("negation", current.setting, old=old, note=new)
+            )
+            return
         setting = self._setting_called(old, new)
         if old.startswith("-"):
             self._add_flag(old, setting)
         else:
             self._add_variable(old, setting)
 
+    def _flag_called(self, flag: str) -> Binding | None:
+        """Return what a flag of today means, in the program or in any of its commands."""
+        for table in self.tables.values():
+            binding = table.bindings.get(fold_flag(flag))
+            if binding and not binding.old:
+                return binding
+        return None
+
     def _setting_called(self, old: str, new: str) -> Setting:
         """The new name is a setting's path, or one of its flags or variables."""
         if new in self.settings:
             return self.settings[new]
-        for table in (self.index.variables, *self.tables.values()):
-            binding = table.bindings.get(new)
+        for binding in (self.index.variables.bindings.get(new), self._flag_called(new)):
             if binding and binding.setting and not binding.old and binding.role != "negation":
                 return binding.setting
         near = nearest(new, self.settings)
@@ -111,17 +124,22 @@ class ExactNames:
             spelled = long_flags(setting, fold_flag(old).removesuffix("-file"))
         else:
             spelled = long_flags(setting, fold_flag(old))
-        table = self.tables[setting.command]
         for flag, current in spelled:
             use = _current_name(setting)
-            if current.role == "negation" and setting.flag:
-                use = "--no-" + setting.flag[2:]
-            binding = Binding(current.role, setting, old=old, note=use)
-            for other in self.tables.values():
-                is_in_scope = _is_within(other, table) or _is_within(table, other)
-                if is_in_scope and flag in other.bindings and flag != "-h":
-                    raise names.clash(other.bindings[flag], binding, f"flag {flag}")
-            table.bindings[flag] = binding
+            if current.role == "negation":
+                if flag in map(fold_flag, setting.off_flags):
+                    continue  # The author has kept this one as a flag of today.
+                use = _current_negation(setting)
+            self._add_old_flag(flag, Binding(current.role, setting, old=old, note=use))
+
+    def _add_old_flag(self, flag: str, binding: Binding) -> None:
+        assert binding.field
+        table = self.tables[binding.field.command]
+        for other in self.tables.values():
+            is_in_scope = _is_within(other, table) or _is_within(table, other)
+            if is_in_scope and flag in other.bindings and flag != "-h":
+                raise names.clash(other.bindings[flag], binding, f"flag {flag}")
+        table.bindings[flag] = binding
 
     def _add_variable(self, old: str, setting: Setting) -> None:
         stem = old.removesuffix("_FILE") if setting.has_file else old
@@ -184,6 +202,13 @@ def _current_name(setting: Setting) -> str:
     if setting.usable_flag:
         return setting.usable_flag
     return [*setting.usable_variables, *setting.usable_keys, setting.path][0]
+
+
+def _current_negation(setting: Setting) -> str:
+    """Return the flag that sets a bool to false, or else whatever sets it at all."""
+    if setting.negation:
+        return setting.negation
+    return setting.off_flags[0] if setting.off_flags else _current_name(setting)
 
 
 def _is_within(inner: FlagTable, outer: FlagTable) -> bool:

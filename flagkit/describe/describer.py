@@ -159,8 +159,14 @@ class Describer:
         _add_common(info, setting)
         return info
 
+    def _kind_of(self, setting: Setting) -> Kind:
+        """A resource never reads a list from text, so a separator means nothing there."""
+        if self.program.options.resource and setting.kind.separator:
+            return setting.kind.but(separator="")
+        return setting.kind
+
     def _type(self, setting: Setting) -> TypeInfo:
-        kind = setting.kind
+        kind = self._kind_of(setting)
         if kind not in self._types:
             self._types[kind] = describe_type(kind)
         info, value = self._types[kind], self._defaults.of(setting)
@@ -199,7 +205,7 @@ class Describer:
 
     def _written_default(self, setting: Setting, value: Any) -> DefaultInfo:
         """Write a default twice: as text for people, and as data for a file."""
-        kind = setting.kind
+        kind = self._kind_of(setting)
         has_objects = not kind.flat and bool(objects_in([setting]))
         text_style, data_style = self.text_style(has_objects), self.data_style()
         try:
@@ -250,11 +256,11 @@ class Describer:
 
 
 def _add_flags(info: SettingInfo, setting: Setting) -> None:
-    flags = setting.usable_flags
-    shown = 2 if setting.flag and setting.options.short else 1
-    info["flags"] = sorted(flags[:shown], key=len)  # The short flag comes first.
-    if flags[shown:]:
-        info["other_flags"] = flags[shown:]
+    shown = setting.shown_flags
+    info["flags"] = sorted(shown, key=len)  # The short flag comes first.
+    others = [flag for flag in setting.usable_flags if flag not in shown]
+    if others:
+        info["other_flags"] = others
     if setting.negation:
         info["negation"] = setting.negation
     if setting.off_flags:

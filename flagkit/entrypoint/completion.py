@@ -36,8 +36,7 @@ def answer_tab(program: Program, host: argparse.ArgumentParser | None) -> None:
     root = host if host else argparse.ArgumentParser(program.options.prog, add_help=False)
     filler = Filler(program, is_wanted)
     filler.shows_other_tables = True
-    values = {word.partition("=")[2] for word in before}
-    filler.bool_spellings = [word for word in filler.bool_spellings if word in values]
+    filler.typed_values = {word.partition("=")[2] for word in before}
     parsers = [root]
     if not program.flags.commands:
         parsers += subparsers_of(root)  # Our flags may also follow a command of the host.

@@ -8,17 +8,18 @@ from __future__ import annotations
 
 import argparse
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from flagkit.base.problems import DeclarationError
 from flagkit.base.text import summary
 from flagkit.entrypoint.actions import Descriptions, FlagAction, command_key, is_ours
 from flagkit.formats.numbers import BOOL_WORDS
-from flagkit.model import Binding, FlagTable, Program
+from flagkit.model import Binding, FlagTable, Program, fold_flag
 from flagkit.model.fields import Group
 
 _BOOL_SPELLINGS = sorted({*BOOL_WORDS, *map(str.title, BOOL_WORDS), *map(str.upper, BOOL_WORDS)})
+_COUNT_SPELLINGS = [str(number) for number in range(21)]
 _METAVARS = {"print-config": "FORMAT", "completion": "SHELL", "value": "VALUE"}
 
 Wanted = Callable[[str, Binding], bool]  # Says whether a flag is to be added.
@@ -39,12 +40,32 @@ def refuse_clashes(program: Program, parser: argparse.ArgumentParser, is_wanted:
             "move the host's into the class, or use one of the host's subparsers as the host"
         )
     for table in program.flags.walk():
-        for flag in table.bindings.keys() & actions.keys():
-            if is_wanted(flag, table.bindings[flag]) and not is_ours(actions[flag], program):
+        for flag, binding in _spellings_in(table):
+            is_the_hosts = flag in actions and not is_ours(actions[flag], program)
+            if is_the_hosts and is_wanted(flag, binding):
                 raise DeclarationError(
                     f"{name}: the host's parser already has {flag}; "
                     "rename ours with Flag(name=...), Flag(short=...) or config_flag="
                 )
+
+
+def _spellings_in(table: FlagTable) -> Iterator[tuple[str, Binding]]:
+    """Yield each flag. To argparse, `--a_b` is not `--a-b`, so the author's spelling is added."""
+    for flag, binding in table.bindings.items():
+        yield flag, binding
+        setting = binding.setting
+        if setting and setting.options.given:
+            for exact in (*setting.usable_flags, *setting.off_flags, setting.negation or ""):
+                if exact != flag and fold_flag(exact) == flag:
+                    yield exact, binding
+
+
+def _is_listed(flag: str, binding: Binding) -> bool:
+    """Help and Tab show a setting's first flags as the author spelled them, and no others."""
+    setting = binding.setting
+    if not (binding.is_offered and setting and setting.options.given):
+        return binding.is_offered
+    return flag in (*setting.shown_flags, *setting.off_flags, setting.negation)
 
 
 def _subparser_actions(parser: argparse.ArgumentParser) -> list[Any]:
@@ -65,7 +86,8 @@ class Filler:
     # A parser also takes the flags of the commands around it, and of the default command below.
     # Help leaves those out, but Tab offers them.
     shows_other_tables = False
-    bool_spellings: Sequence[str] = _BOOL_SPELLINGS
+    # Tab needs only the values that are on the line after an `=`. None stands for any line.
+    typed_values: Collection[str] | None = None
 
     def __init__(self, program: Program, is_wanted: Wanted) -> None:
         self.program = program
@@ -111,19 +133,20 @@ class Filler:
         """Make one action for all the spellings of a flag, and one group for each section."""
         by_meaning: dict[tuple[object, ...], list[str]] = {}
         for flag in self.new_flags(parser, table):
-            binding = table.bindings[flag]
+            binding = table.bindings[fold_flag(flag)]
             role = "value" if binding.role == "negation" else binding.role
-            by_meaning.setdefault((binding.field, binding.old, role), []).append(flag)
+            meaning = (binding.field, binding.old, _is_listed(flag, binding), role)
+            by_meaning.setdefault(meaning, []).append(flag)
 
         groups: dict[Group, Any] = {}
         root = table.command if table.command else self.program.root
         title = table.command.path if table.command else self.program.options.prog
-        if is_shown and any(role == "value" for _, _, role in by_meaning):
+        if is_shown and any(role == "value" for *_, role in by_meaning):
             groups[root] = parser.add_argument_group(title, self._note_on_variables(table))
 
         for spellings in by_meaning.values():
-            binding = table.bindings[spellings[0]]
-            shown = is_shown and binding.is_offered
+            binding = table.bindings[fold_flag(spellings[0])]
+            shown = is_shown and _is_listed(spellings[0], binding)
             section = binding.field.parent if binding.field else root
             if shown and section not in groups:
                 heading = section.path if section.path else title
@@ -135,7 +158,7 @@ class Filler:
         """argparse lists only flags, so a note names the settings that have just a variable."""
         variables = []
         for setting in self.program.settings:
-            if setting.usable_flag or setting.hidden:
+            if setting.usable_flag or setting.off_flags or setting.hidden:
                 continue
             if setting.variable and setting.command is table.command:
                 variables.append(setting.variable)
@@ -145,7 +168,7 @@ class Filler:
         """Return the wanted flags that the parser does not have yet."""
         return [
             flag
-            for flag, binding in table.bindings.items()
+            for flag, binding in _spellings_in(table)
             if flag not in parser._option_string_actions and self.is_wanted(flag, binding)
         ]
 
@@ -154,11 +177,14 @@ class Filler:
     ) -> None:
         options = self.options_of(binding, spellings)
         actions = [group.add_argument(*spellings, action=FlagAction, **options)]
-        if binding.role == "value" and options["nargs"] == 0:
+        if binding.setting and options["nargs"] == 0:
             # A flag with an optional value would swallow a subcommand. So `--x=false` is given to
             # argparse as a flag of its own.
-            positive = [flag for flag in spellings if table.bindings[flag].role == "value"]
-            with_values = [f"{flag}={word}" for flag in positive for word in self.bool_spellings]
+            words = _COUNT_SPELLINGS if binding.setting.counts else _BOOL_SPELLINGS
+            if self.typed_values is not None:
+                words = [word for word in words if word in self.typed_values]
+            positive = [f for f in spellings if table.bindings[fold_flag(f)].role == "value"]
+            with_values = [f"{flag}={word}" for flag in positive for word in words]
             if with_values:
                 actions.append(group.add_argument(*with_values, action=FlagAction, **options))
         for action in actions:
@@ -192,8 +218,8 @@ class HelpFiller(Filler):
                     listed.update(action.option_strings)
         return [
             flag
-            for flag, binding in table.bindings.items()
-            if binding.is_offered and self.is_wanted(flag, binding) and flag not in listed
+            for flag, binding in _spellings_in(table)
+            if _is_listed(flag, binding) and self.is_wanted(flag, binding) and flag not in listed
         ]
 
     def add_flag(

@@ -27,15 +27,16 @@ def candidates(binding: Binding, typed: str) -> dict[str, str]:
         return dict.fromkeys(words, "")
 
     info = describe_type(setting.kind)
-    before, comma, last = typed.rpartition(",")
+    separator = info.get("separator", ",")
+    before, mark, last = typed.rpartition(separator)
     done = ""  # The items that are typed already.
     if info["form"] == "gates":
-        return _gates(info["gates"], before + comma, last)
+        return _gates(info["gates"], before + mark, last)
     if info["form"] in ("list", "tuple"):
         if not info.get("unsplit"):
-            done, typed = before + comma, last
+            done, typed = before + mark, last
         # A tuple has a type for each position, and a list has one type for all.
-        position = min(done.count(","), len(info["items"]) - 1)
+        position = min(done.count(separator), len(info["items"]) - 1)
         info = info["items"][position]
     members = info["items"] if info["form"] == "union" else [info]
     found: dict[str, str] = {}

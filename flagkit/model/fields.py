@@ -361,6 +361,12 @@ class Setting(Field):
         return [] if self.has_secret else self.flags
 
     @property
+    def shown_flags(self) -> list[str]:
+        """The usable flags that help shows: the main one and the short one."""
+        has_both = self.flag and self.options.short
+        return self.usable_flags[:2] if has_both else self.usable_flags[:1]
+
+    @property
     def usable_flag(self) -> str | None:
         flags = self.usable_flags
         return flags[0] if flags else None

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from flagkit.base.text import escape, listing, summary
 from flagkit.describe.describer import Describer
+from flagkit.describe.info import all_flags, is_switch
 from flagkit.model import Program
 from flagkit.render import phrases
 from flagkit.render.outline import all_sections, is_default_command, shown_commands, shown_settings
@@ -160,16 +161,17 @@ def usage(program: ProgramInfo, group: GroupInfo) -> str:
 
 def synopsis(setting: SettingInfo, has_flags: bool = True) -> str:
     """Return the flags and the type. `has_flags` says whether the program reads flags at all."""
-    flags = ", ".join(setting["flags"])
+    flags = ", ".join([*setting["flags"], *phrases.flags_for_false(setting)])
     name = setting["type"]["name"]
     if many := choices_too_long_to_name(setting):
         name = name.replace("|".join(many), "choice")
     if not flags:
         note = " (no flag)" if has_flags else ""
         return f"{setting['path']} <{name}>{note}"
-    if "negation" in setting:
-        is_off = setting["default"].get("text") == "false"
-        return flags if is_off else f"{flags}, {setting['negation']}"
+    if is_switch(setting):
+        return flags
+    if setting.get("counts"):
+        return f"{flags}[=<{name}>]"
     return f"{flags} <{'path' if setting.get('has_file') else name}>"
 
 
@@ -191,7 +193,11 @@ def _default(setting: SettingInfo) -> str:
 
 
 def _facts(setting: SettingInfo, env_prefix: str | None = None) -> list[str]:
-    facts = [phrases.constraints(setting["type"]), *phrases.setting_rules(setting)]
+    facts = [
+        *phrases.flag_rules(setting),
+        phrases.constraints(setting["type"]),
+        *phrases.setting_rules(setting),
+    ]
     if many := choices_too_long_to_name(setting):
         facts.insert(0, f"choices: {', '.join(many)}")
     facts.append(_variable_fact(setting, env_prefix))
@@ -201,9 +207,9 @@ def _facts(setting: SettingInfo, env_prefix: str | None = None) -> list[str]:
 def _variable_fact(setting: SettingInfo, env_prefix: str | None) -> str:
     """With `env_prefix`, the page has given the rule for variables, so tell only an exception."""
     variables, flags = setting["variables"], setting["flags"]
+    if env_prefix is not None and all_flags(setting) and not variables:
+        return "no variable"
     if env_prefix is not None and flags:
-        if not variables:
-            return "no variable"
         usual = env_prefix + flags[-1][2:].replace("-", "_").upper()
         if variables == [usual]:
             return ""

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 
 from flagkit.base.text import escape, summary
 from flagkit.describe.checksum import UNSIGNED
-from flagkit.describe.info import GroupInfo, ProgramInfo, SettingInfo
+from flagkit.describe.info import GroupInfo, ProgramInfo, SettingInfo, all_flags
 from flagkit.render import phrases
 from flagkit.render.help import builtin_help, details, synopsis, usage
 from flagkit.render.outline import all_commands, shown_fields, shown_objects, shown_settings
@@ -145,8 +145,12 @@ def _settings(group: GroupInfo, has_flags: bool) -> Iterator[str]:
 
 
 def _setting(setting: SettingInfo, term: str) -> Iterator[str]:
-    keys = f"Key: {', '.join(setting['keys'])}" if setting["keys"] and setting["flags"] else ""
-    yield from _item(term, setting["help"], details(setting), keys, *phrases.gate_lines(setting))
+    facts = [details(setting)]
+    if "other_flags" in setting:
+        facts.append(f"Also: {', '.join(setting['other_flags'])}")
+    if setting["keys"] and all_flags(setting):
+        facts.append(f"Key: {', '.join(setting['keys'])}")
+    yield from _item(term, setting["help"], *facts, *phrases.gate_lines(setting))
 
 
 def _item(term: str, help: str, *facts: str) -> list[str]:

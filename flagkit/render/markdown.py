@@ -146,7 +146,9 @@ def _setting(setting: SettingInfo) -> Iterator[str]:
     yield _prose(setting["help"])
     yield _sentences(phrases.setting_rules(setting))
 
-    facts = list(_value_facts(setting))
+    facts = [*_value_facts(setting), *map(_text, phrases.flag_rules(setting))]
+    if "other_flags" in setting:
+        facts.append(f"also {listing(map(code, setting['other_flags']))}")
     for source, names in sources[1:]:
         facts.append(f"{source} {listing(map(code, names))}")
     yield "> " + " · ".join(filter(None, facts))
@@ -155,8 +157,7 @@ def _setting(setting: SettingInfo) -> Iterator[str]:
 
 def _names_by_source(setting: SettingInfo) -> list[tuple[str, list[str]]]:
     flags = list(reversed(setting["flags"]))  # The long flag comes first here.
-    if "negation" in setting and setting["default"].get("text") != "false":
-        flags.append(setting["negation"])
+    flags += phrases.flags_for_false(setting)
     sources = [("flag", flags), ("variable", setting["variables"]), ("key", setting["keys"])]
     return [(source, names) for source, names in sources if names]
 
@@ -185,7 +186,7 @@ def _value_facts(setting: SettingInfo) -> Iterator[str]:
         yield f"the choices are {_codes(words)}"
     if setting["default"]["state"] == "required":
         yield f"**{_text(phrases.default_words(setting))}**"
-    elif not phrases.has_empty_default(setting) or "negation" in setting:
+    elif not phrases.has_empty_default(setting) or phrases.is_set_by_bare_flag(setting):
         yield f"default {code(default) if default else _text(phrases.default_words(setting))}"
     yield _text(phrases.constraints(info))
 

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from flagkit.base.text import count, listing
+from flagkit.base.text import count, escape, listing
+from flagkit.describe.info import is_switch
 from flagkit.kinds import data_as_text
 from flagkit.kinds.constraints import CONSTRAINTS
 from flagkit.render.outline import is_default_command
@@ -76,7 +77,9 @@ def metavar(info: TypeInfo) -> str:
         return "GATE=BOOL,..."
     if form in ("list", "map") and info["items"][-1]["form"] in ("single", "union", "any"):
         item = "KEY=VALUE" if form == "map" else metavar(info["items"][0])
-        return item if info.get("unsplit") else f"{item},..."
+        if info.get("unsplit"):
+            return item
+        return item + escape(info.get("separator", ",")) + "..."
     return "JSON"
 
 
@@ -107,7 +110,30 @@ def has_empty_default(setting: SettingInfo) -> bool:
     text = default.get("text")
     if "items" in info and text in ("[]", "{}"):
         return True
-    return text == "" or ("negation" in setting and text == "false")
+    return text == "" or (is_set_by_bare_flag(setting) and text == "false")
+
+
+def is_set_by_bare_flag(setting: SettingInfo) -> bool:
+    """Say whether it is a bool that has a flag to set it to true."""
+    return bool(setting["flags"]) and is_switch(setting)
+
+
+def flags_for_false(setting: SettingInfo) -> list[str]:
+    """Return the flags to show for setting a bool to false. The author's own come before --no-x."""
+    if "off_flags" in setting:
+        return setting["off_flags"]
+    if "negation" in setting and setting["default"].get("text") != "false":
+        return [setting["negation"]]
+    return []
+
+
+def flag_rules(setting: SettingInfo) -> list[str]:
+    """Return what a setting's flags do, where their names do not tell."""
+    if setting.get("counts"):
+        return ["each bare flag adds 1"]
+    if "off_flags" in setting:
+        return [f"false with {listing(setting['off_flags'])}"]
+    return []
 
 
 def default_words(setting: SettingInfo) -> str:
@@ -165,7 +191,10 @@ def _how_it_is_read(info: TypeInfo) -> Iterator[str]:
         yield f"a plain number is in {_UNITS[info['unit']]}"
     if info.get("exists"):
         yield "must exist"
-    if info.get("unsplit"):
+    if "separator" in info:
+        mark = "white space" if info["separator"] == " " else f'"{escape(info["separator"])}"'
+        yield f"split at {mark}, except in a flag" if info.get("unsplit") else f"split at {mark}"
+    elif info.get("unsplit"):
         yield "not split at commas"
     if "tag" in info:
         yield f"{info['tag']} is {listing(data_as_text(tags[0]) for tags in info['tags'])}"

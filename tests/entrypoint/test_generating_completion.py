@@ -32,6 +32,9 @@ class Args:
     feature_gates: Gates = Gates()
     token: Secret | None = None
     trace: Annotated[bool, Flag(hidden=True)] = False
+    level: Annotated[int, Flag(count=True, flag=False, short="l")] = 0
+    loud: Annotated[bool, Flag(flag=False, off_flag="--quiet_now")] = True
+    hues: Annotated[tuple[Literal["red", "green"], ...], Flag(separator="+")] = ()
 
 flags = FlagSet(Args, "vela", renamed={{"verbose": "debug"}}, removed={{"gone": "Gone."}})
 if "_ARGCOMPLETE" not in os.environ and sys.argv[1] != "--completion":
@@ -55,6 +58,8 @@ TYPED = {
     "--apply-once-only=f\t": "--apply-once-only=force",
     "--apply-once-only f\t": "--apply-once-only force",
     "--appl\t": "--apply-once-only",
+    "-lll --quiet_\t": "-lll --quiet_now",
+    "-l=2 --hues=red+gr\t": "-l=2 --hues=red+green",
     "--debug=f\t": "--debug=false",
     "--cert-dir=cer\tin\t": "--cert-dir=certs/inner.pem",
     "--config bro\t": "--config broken.yaml",
@@ -114,7 +119,7 @@ def test_what_is_offered(env):
     assert flags["--apply-once-only"] == "When to apply again."
     assert " ".join(sorted(flags)) == (
         "--apply-once-only --cert-dir --completion --config --debug --feature-gates --help "
-        "--modes --no-debug --print-config --token-file"
+        "--hues --modes --no-debug --print-config --quiet_now --token-file"
     )
     assert list(offers("vela --modes=red,g", env)) == ["--modes=red,green"]
     assert list(offers("vela --print-config=y", env)) == ["--print-config=yaml"]

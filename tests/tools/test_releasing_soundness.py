@@ -26,6 +26,7 @@ from generated import (
 from support import load, warnings
 
 from flagkit import ConfigError, DeclarationError
+from flagkit.describe.info import all_flags, is_switch
 
 OWN_TYPES = """
 @attrs.frozen
@@ -101,15 +102,17 @@ OPTIONS = {
         *({name: False} for name in ("flag", "env", "key")),
         *({"short": letter} for letter in "abcdefg"),
         *({"env": name} for name in ("ONE", "TWO", ("THREE", "FOUR"), ("FOUR", "THREE"))),
+        *({"flag": flags} for flags in (("--one", "--two"), ("--two", "--one", "-y"), "--one")),
         {"deprecated": "why"},
     ],
     r"^(int|float)": [{"min": 0}, {"min": 1}, {"max": 7}, {"max": 100}],
+    r"^int$": [{"count": True}],
     r"^timedelta": [{"unit": "s"}, {"unit": "m"}, {"min": "1s"}, {"max": "2h"}],
     r"^(str|list|dict)": [{"max_length": 2}, {"max_length": 5}],
     r"^str": [{"verbatim": True}, {"pattern": "a"}],
-    r"^(list|set|dict)": [{"split": False}],
+    r"^(list|set|dict)": [{"split": False}, {"separator": ","}, {"separator": " "}],
     r"^dict": [{"merge": True}],
-    r"^bool": [{"exclusive": "g"}],
+    r"^bool": [{"exclusive": "g"}, {"off_flag": "--off"}, {"off_flag": ("--off", "-x")}],
 }
 
 
@@ -348,7 +351,7 @@ def inputs(program, snapshot):
         before, after, env = [], [], {"HOME": "/home/a"}
         for setting, own_words in settings_in(snapshot):
             old_names = [s for s in snapshot["old_spellings"] if s["path"] == setting["path"]]
-            flags = setting["flags"] + [s["name"] for s in old_names if s["source"] == "flag"]
+            flags = all_flags(setting) + [s["name"] for s in old_names if s["source"] == "flag"]
             variables = setting["variables"] + [
                 s["name"] for s in old_names if s["source"] == "env"
             ]
@@ -360,7 +363,8 @@ def inputs(program, snapshot):
                 continue
             for _ in range(rng.choice([0, 0, 0, 1, 1, 2])):
                 flag, text = rng.choice(flags), text_for(setting)
-                apart = [flag] if "negation" in setting else [flag, text]
+                stands_alone = is_switch(setting) or "counts" in setting
+                apart = [flag] if stands_alone else [flag, text]
                 place = after if own_words else rng.choice([before, after])
                 place += rng.choice([[f"{flag}={text}"], apart])
         for spelling in snapshot["old_spellings"]:

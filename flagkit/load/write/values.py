@@ -13,7 +13,7 @@ from flagkit.base.redaction import MASK, hide_passwords
 from flagkit.formats import Node, csv, to_nodes
 from flagkit.formats.quoting import Bare, Quoted
 from flagkit.kinds import Kind, data_as_text, defines
-from flagkit.kinds.containers import List
+from flagkit.kinds.containers import List, split_at
 from flagkit.kinds.scalars import Scalar
 from flagkit.load.secrets import SecretFinder
 from flagkit.load.write.style import Style, Unwritable
@@ -59,6 +59,8 @@ class ValueWriter:
         if kind.form == "gates":
             return str(value)
         if kind.holds(value):
+            if kind.separator and (text := self._with_separator(kind, value)):
+                return text
             if isinstance(kind, List) and _list_fits_csv(kind, value):
                 texts = [self.text(own, item) for item, own in self._in_order(kind, value)]
                 return csv.join(texts, quote_all=any(item.has_commas for item in kind.items))
@@ -156,9 +158,24 @@ class ValueWriter:
             table[self.text(kind.key, key)] = self._guarded_entry(kind.item, key, data)
         return table
 
+    def _with_separator(self, kind: Kind, value: Any) -> str | None:
+        """Return `a;b`, or None if that would be read as other items. Only a file can say those."""
+        if isinstance(kind, List):
+            if any(item is None for item in value):
+                return None
+            items = [self.text(own, item) for item, own in self._in_order(kind, value)]
+        else:
+            table = self._write_map(cast("Map", kind), value)
+            if None in table.values() or any("=" in key for key in table):
+                return None
+            items = [f"{key}={data_as_text(data)}" for key, data in table.items()]
+        text = kind.separator.join(items)
+        reads_back = split_at(kind.separator, text) == items and all(map(str.strip, items[-1:]))
+        return text if kind.splits and reads_back else None
+
     def _map_as_csv(self, kind: Map, value: Mapping[Any, Any]) -> str | None:
         """Return `a=1,b=2`, or None where only JSON would read back."""
-        if not (value and kind.has_short_form and kind.splits) or kind.item.optional:
+        if not (value and kind.has_short_form and kind.reads_csv) or kind.item.optional:
             return None
         table = self._write_map(kind, value)
         if any("=" in key for key in table):
@@ -251,7 +268,7 @@ class ValueWriter:
 def _list_fits_csv(kind: List, value: Any) -> bool:
     """CSV cannot say None, and cannot tell no items from one empty item."""
     has_none = any(item is None for item in value)
-    return kind.has_short_form and kind.splits and bool(value) and not has_none
+    return kind.has_short_form and kind.reads_csv and bool(value) and not has_none
 
 
 def _reads_back(kind: Scalar, data: Any, value: Any) -> bool:

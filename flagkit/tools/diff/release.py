@@ -71,7 +71,8 @@ class Field:
         if self.word is not None:
             outer_words = [outer.word for outer in self.around if outer.word is not None]
             return Typed((" ".join([*outer_words, self.word]),))
-        spellings = [spelling for spelling in self.spellings if spelling.role != "negation"]
+        negation = self.setting.get("negation") if self.setting else None
+        spellings = [spelling for spelling in self.spellings if spelling.name != negation]
         keys = [str(spelling) for spelling in spellings if spelling.source == "file"]
         names = [spelling.name for spelling in spellings if spelling.source != "file"]
         return Typed((*names, *keys[1:]), keys[0] if keys else "")
@@ -274,10 +275,11 @@ def _spellings_of(field: Field, keys: tuple[str, ...] | None) -> Iterator[Spelli
         yield Spelling("command", under, field.word, "table", path)
     if setting:
         has_file = setting.get("has_file", False)
-        for flag in setting["flags"]:
+        for flag in [*setting["flags"], *setting.get("other_flags", ())]:
             yield Spelling("flag", under, flag, "file" if has_file else "value", path)
-        if "negation" in setting:
-            yield Spelling("flag", under, setting["negation"], "negation", path)
+        negation = [setting["negation"]] if "negation" in setting else []
+        for flag in dict.fromkeys([*negation, *setting.get("off_flags", ())]):
+            yield Spelling("flag", under, flag, "negation", path)
         for index, variable in enumerate(setting["variables"]):
             # If a setting can be read from a file, each variable is followed by its _FILE form.
             names_a_file = has_file and index % 2 == 1

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from flagkit.base.text import listing
+from flagkit.describe.info import is_switch
 from flagkit.tools.diff.changes import (
     BREAKING,
     CHANGED,
@@ -46,17 +47,30 @@ def _removed_flags(matching: Matching, old: Field, removed: list[Spelling]) -> I
     assert old.setting
     flags = [meaning for meaning in removed if meaning.source == "flag"]
     flags = [flag for flag in flags if flag.name != old.setting.get("negation")]
-    is_switch = "negation" in old.setting
-    if flags and is_switch and matching.new.program["allow_positionals"]:
+    stands_alone = is_switch(old.setting) or old.setting.get("counts", False)
+    if stands_alone and _had_letters_to_join(matching.old, old, flags):
+        yield Finding(CHANGED, "the letters after its short flag, in one word, are now ignored too")
+    if flags and stands_alone and matching.new.program["allow_positionals"]:
         yield Finding(CHANGED, "an argument after its flag is now ignored with it")
     for flag in flags:
         commands = _ambiguous_commands(matching.new, flag)
-        if is_switch:
+        if stands_alone:
             typed = [word for word, new in commands if new.path in matching.came_from]
         else:
             typed = [word for word, _ in commands if may_read(old.setting["type"], word)]
         if typed:
             yield Finding(BREAKING, _ambiguity(flags[-1], typed))
+
+
+def _had_letters_to_join(release: Release, old: Field, flags: list[Spelling]) -> bool:
+    """Say whether a word such as `-vq` could hold this setting's flag, and then another's."""
+    if all(flag.name.startswith("--") for flag in flags):
+        return False
+    return any(
+        other.source == "flag" and not other.name.startswith("--")
+        for other in release.spellings
+        if other.path not in ("", old.path)
+    )
 
 
 def flags_removed_earlier(matching: Matching) -> Iterator[Change]:

@@ -168,6 +168,10 @@ _SETTING_TRAITS = {
         gained=Finding(CHANGED, "a source replaced it, and now patches it"),
         lost=Finding(CHANGED, "a source patched it, and now replaces it"),
     ),
+    "counts": Trait(
+        gained=Finding(BREAKING, f"is now a count, so a flag's value must follow {code('=')}"),
+        lost=Finding(BREAKING, "was a count, and now its flag needs a value"),
+    ),
     "verbatim": Trait(
         gained=Finding(CHANGED, "is now verbatim, so a final line ending is kept"),
         lost=Finding(BREAKING, "is no longer verbatim, so an unfilled template is refused"),
@@ -184,6 +188,15 @@ def _traits(matching: Matching, old: Field, new: Field) -> Iterator[Finding]:
     is_already_known = any("deprecated" in field.info for field in (old, *new.around))
     if "deprecated" in new.info and not is_already_known:
         yield Finding(COMPATIBLE, f"deprecated: {words(new.info['deprecated'])}")
+
+
+def _start_of_count(matching: Matching, old: Field, new: Field) -> Iterator[Finding]:
+    """A required count starts at 0. So a default that it gains changes what its flags give."""
+    if not (old.info.get("counts") and new.info.get("counts")):
+        return
+    starts_at_0 = new.state in ("required", "none") or new.info["default"].get("data") == 0
+    if old.state == "required" and not starts_at_0:
+        yield Finding(CHANGED, "its flags counted from 0, and now count from its default")
 
 
 def _order_of_variables(matching: Matching, old: Field, new: Field) -> Iterator[Finding]:
@@ -254,7 +267,10 @@ def _leftovers(matching: Matching, old: Field, new: Field) -> Iterator[Finding]:
 
 # Each rule, with the keys of a field's description that it judges.
 GROUP_RULES: dict[Callable[[Matching], Iterable[Change]], tuple[str, ...]] = {
-    names.old_names: ("flags", "negation", "variables", "key", "keys", "file_key", "has_file"),
+    names.old_names: (
+        *("flags", "other_flags", "negation", "off_flags"),
+        *("variables", "key", "keys", "file_key", "has_file"),
+    ),
     names.nulls_for_sections: (),
     removals.removed_fields: (),
     removals.flags_removed_earlier: (),
@@ -269,6 +285,7 @@ FIELD_RULES: dict[Callable[[Matching, Field, Field], Iterable[Finding]], tuple[s
     defaults.default_changes: ("default", "required_with"),
     _null: ("optional",),
     _traits: (*_SETTING_TRAITS, "deprecated"),
+    _start_of_count: (),
     _order_of_variables: (),
     _rivals: ("exclusive", "rivals"),
     _place: ("path",),

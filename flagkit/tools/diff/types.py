@@ -7,7 +7,7 @@ from typing import Any
 
 import attrs
 
-from flagkit.base.text import listing
+from flagkit.base.text import escape, listing
 from flagkit.describe.type_info import TypeInfo, identity_of
 from flagkit.model import fold_key
 from flagkit.tools.diff.changes import (
@@ -51,7 +51,7 @@ _DERIVED_KEYS = ("name", "schema", "table", "is_path", "measure", "own_parser")
 # The keys of a type that the comparison judges.
 _JUDGED_KEYS = {
     *("form", "identity", "optional", "items", "object", "tag", "tags", "gates", "old_gates"),
-    *(*_TYPE_TRAITS, "can_be_empty", "unit", "constraints", "choices", "members"),
+    *(*_TYPE_TRAITS, "can_be_empty", "unit", "separator", "constraints", "choices", "members"),
     *_DERIVED_KEYS,
 }
 # A union is compared member by member, so only these keys of the union itself are judged.
@@ -250,7 +250,16 @@ def _option_changes(old: TypeInfo, new: TypeInfo, took_numbers: bool = False) ->
         yield Finding(CHANGED if old.get("optional") else COMPATIBLE, "empty text is now a value")
     if old.get("unit") != new.get("unit"):
         yield _unit_change(old.get("unit"), new.get("unit"), took_numbers)
+    if old.get("separator") != new.get("separator"):
+        before, after = _places_of_splitting(old), _places_of_splitting(new)
+        yield Finding(CHANGED, f"its text was split at {before}, and now at {after}")
     yield from constraint_changes(old, new)
+
+
+def _places_of_splitting(info: TypeInfo) -> str:
+    if "separator" not in info:
+        return "line endings" if info.get("unsplit") else "commas"
+    return "white space" if info["separator"] == " " else code(escape(info["separator"]))
 
 
 def _unit_change(old: str | None, new: str | None, took_numbers: bool) -> Finding:
