@@ -10,73 +10,125 @@ from collections import ChainMap
 
 import attrs
 
-from flagkit.describe.info import ProgramInfo, SectionInfo, SettingInfo
+from flagkit.declare.names import FILE_VARIABLE_SUFFIX
+from flagkit.describe.info import GroupInfo, ProgramInfo, SettingInfo
+from flagkit.describe.type_info import identity_of
 from flagkit.model import fold_flag
 from flagkit.model.fields import flag_word
+from flagkit.tools.adopt.writer.names import groups_within
 
-_FLAG = re.compile(r"--\w[\w.-]*|-[A-Za-z]")
 _VARIABLE = re.compile(r"[^=\s]+")
-_BUILT_IN = ("--help", "--print-config", "--completion")
+
+
+def on_flags_of(setting: SettingInfo) -> list[str]:
+    return [*setting["flags"], *setting.get("other_flags", [])]
+
+
+def all_flags_of(setting: SettingInfo) -> list[str]:
+    return [*on_flags_of(setting), *setting.get("off_flags", [])]
+
+
+def variables_of(setting: SettingInfo) -> list[str]:
+    """Return a setting's variables, without those that flagkit adds for a secret's file."""
+    variables = setting["variables"]
+    if not setting.get("has_file"):
+        return variables
+    for_files = {variable + FILE_VARIABLE_SUFFIX for variable in variables}
+    return [variable for variable in variables if variable not in for_files]
 
 
 @attrs.frozen
 class Claims:
-    """The names that are taken in the program, or in one command and all that is around it.
+    """The flags and variables that count in the program, or in one of its commands.
 
     Attributes:
-        owners: What has each flag or variable, in words for a comment.
-        word: The command's word.
+        wanted: The names of the old settings here and in the commands further in.
+        owners: What has taken each name so far, here or further out, in words for a comment.
     """
 
+    wanted: set[str] = attrs.Factory(set)
     owners: ChainMap[str, str] = attrs.Factory(ChainMap)
-    word: str = ""
 
     @classmethod
     def of_program(cls, info: ProgramInfo) -> Claims:
-        return cls(ChainMap(dict.fromkeys(_BUILT_IN, "flagkit itself")))
+        built_in = ["--help", "--print-config", "--completion"]
+        if info["version"]:
+            built_in.append("--version")
+        return cls(_names_in(info), ChainMap(dict.fromkeys(built_in, "flagkit itself")))
 
-    def for_command(self, command: SectionInfo, word: str) -> Claims:
-        return Claims(self.owners.new_child(), word)
+    def for_command(self, command: GroupInfo) -> Claims:
+        return Claims(_names_in(command), self.owners.new_child())
+
+    def has_room_for_file(self, secret: SettingInfo) -> bool:
+        """Say whether the variables that would name a secret's file are free."""
+        return all(self._is_free(name + FILE_VARIABLE_SUFFIX) for name in variables_of(secret))
 
     def flags(self, setting: SettingInfo, notes: list[str]) -> tuple[list[str], list[str]]:
-        """Return those of a setting's flags that it can keep, and those of its off flags."""
-        wanted = [*setting["flags"], *setting.get("other_flags", [])]
-        wanted_off = setting.get("off_flags", [])
+        """Return the flags that a setting gets, and its off flags. `notes` says what changed."""
+        wanted = on_flags_of(setting)
         on_flags = [flag for flag in wanted if self._claim_flag(flag, setting, notes)]
-        off_flags = [flag for flag in wanted_off if self._claim_flag(flag, setting, notes)]
+        off_flags = [f for f in setting.get("off_flags", []) if self._claim_flag(f, setting, notes)]
         if wanted and not on_flags:
-            on_flags = [self._substitute(setting)]
+            on_flags = [self.substitute(setting)]
             notes.append(f"It has the flag {on_flags[0]} instead.")
+
+        longs = [flag for flag in on_flags if flag.startswith("--")]
+        if longs and identity_of(setting["type"]) == "bool":
+            negation = _negation(longs[0])
+            if not self._is_free(negation) and negation not in map(fold_flag, off_flags):
+                on_flags.insert(0, self.substitute(setting))
+                notes.append(
+                    f"A bool's first flag also has a --no- form, and {negation} is taken. "
+                    f"So {on_flags[0]} comes first."
+                )
+            else:
+                self._take(negation, setting)
         return on_flags, off_flags
 
-    def variables(self, wanted: list[str], notes: list[str]) -> list[str]:
+    def variables(self, setting: SettingInfo, notes: list[str]) -> list[str]:
         """Return those of a setting's variables that it can keep."""
         kept = []
-        for variable in wanted:
-            if not _VARIABLE.fullmatch(variable):
-                notes.append(f"The variable {variable} is left out: flagkit cannot spell it.")
-            elif variable in self.owners:
-                notes.append(f"The variable {variable} is left out: another setting has it.")
+        for name in variables_of(setting):
+            if not _VARIABLE.fullmatch(name):
+                notes.append(f"The variable {name} is left out, since flagkit cannot spell it.")
+            elif name in self.owners:
+                notes.append(f"The variable {name} is left out, since {self.owners[name]} has it.")
             else:
-                self.owners[variable] = "another setting"
-                kept.append(variable)
+                self._take(name, setting)
+                kept.append(name)
         return kept
 
+    def _is_free(self, name: str) -> bool:
+        return name not in self.wanted and name not in self.owners
+
+    def _take(self, name: str, setting: SettingInfo) -> None:
+        self.owners[name] = f"the setting {setting['path']}"
+
     def _claim_flag(self, flag: str, setting: SettingInfo, notes: list[str]) -> bool:
-        if not _FLAG.fullmatch(flag):
-            notes.append(f"The flag {flag} is left out: flagkit cannot spell it.")
+        owner = self.owners.get(fold_flag(flag))
+        if owner:
+            notes.append(f"The flag {flag} is left out, since {owner} has it.")
             return False
-        if fold_flag(flag) in self.owners:
-            notes.append(f"The flag {flag} is left out: {self.owners[fold_flag(flag)]} has it.")
-            return False
-        self.owners[fold_flag(flag)] = f"the setting {setting['path']}"
+        self._take(fold_flag(flag), setting)
         return True
 
-    def _substitute(self, setting: SettingInfo) -> str:
-        """Return a free flag for a setting that has lost all of its own."""
+    def substitute(self, setting: SettingInfo) -> str:
+        """Take a new flag for a setting, which is named after its path."""
         words = re.findall(r"\w+", setting["path"])
         flag = "--" + (flag_word("_".join(words)).strip("-") or "option")
-        while flag in self.owners:
+        while not (self._is_free(flag) and self._is_free(_negation(flag))):
             flag += "-option"
-        self.owners[flag] = f"the setting {setting['path']}"
+        self._take(flag, setting)
         return flag
+
+
+def _negation(flag: str) -> str:
+    return fold_flag("--no-" + flag.removeprefix("--"))
+
+
+def _names_in(outermost: GroupInfo) -> set[str]:
+    names: set[str] = set()
+    for group, _ in groups_within(outermost):
+        for setting in group["settings"]:
+            names.update(map(fold_flag, all_flags_of(setting)), variables_of(setting))
+    return names

@@ -5,9 +5,7 @@ Each class is written after those that it names.
 
 from __future__ import annotations
 
-from flagkit.declare.commands import kebab_case
 from flagkit.describe.info import FieldInfo, GroupInfo, SectionInfo
-from flagkit.model import fold_key
 from flagkit.tools.adopt.writer import layout
 from flagkit.tools.adopt.writer.hints import Hint, Hints
 from flagkit.tools.adopt.writer.layout import NONE, Code, call, union
@@ -20,7 +18,12 @@ from flagkit.tools.adopt.writer.names import (
 )
 from flagkit.tools.adopt.writer.notes import comments, differences_of
 from flagkit.tools.adopt.writer.settings import Field, factory, setting_field
-from flagkit.tools.adopt.writer.spellings import Place, command_options, section_options
+from flagkit.tools.adopt.writer.spellings import (
+    Place,
+    command_options,
+    command_word,
+    section_options,
+)
 from flagkit.tools.adopt.writer.text import INDENT, class_docstring
 
 
@@ -90,9 +93,7 @@ class ClassWriter:
 
     def _fields(self, group: GroupInfo, place: Place, scope: Scope) -> list[Field]:
         attributes = self.module.attributes_of(group)
-        commands = commands_of(group)
-        # A command's key cannot be changed, so no setting may take it.
-        place.keys.update(fold_key(command["command"]) for command in commands)
+        commands = {command_word(command, place): command for command in commands_of(group)}
 
         fields: list[tuple[FieldInfo, Field]] = []
         for setting in group["settings"]:
@@ -126,13 +127,13 @@ class ClassWriter:
         return field
 
     def _command_field(
-        self, commands: list[SectionInfo], attribute: str, place: Place, scope: Scope
+        self, commands: dict[str, SectionInfo], attribute: str, place: Place, scope: Scope
     ) -> Field:
         members = []
         default = None
-        for command in commands:
+        for word, command in commands.items():
             name = self._section_class(command, command["path"], suffix="Command")
-            options, inner_place = command_options(command, kebab_case(name), place)
+            options, inner_place = command_options(command, word, name, place)
             self._write(name, command, command["help"], inner_place, differences_of(command))
             member = Field(attribute, Hint(Code(name)))
             member.add_options(options, scope)
@@ -140,7 +141,7 @@ class ClassWriter:
             if command["default"]["state"] in ("value", "computed"):
                 default = self._default_command(name, scope)
 
-        if default is None and commands[0]["default"]["state"] == "none":
+        if all(command["default"]["state"] == "none" for command in commands.values()):
             members.append(NONE)
             default = NONE
         return Field(attribute, Hint(union(*members), {"command": Code("True")}), default)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from flagkit.base.text import listing
 from flagkit.describe.info import ProgramInfo
-from flagkit.model import fold_flag
 from flagkit.model.fields import variable_word
+from flagkit.tools.adopt.writer.claims import all_flags_of
 from flagkit.tools.adopt.writer.layout import Code, call, text
 from flagkit.tools.adopt.writer.module import Module, Scope
 from flagkit.tools.adopt.writer.names import groups_within
@@ -20,7 +21,6 @@ _USUAL = {
     "optional_files": [],
     "version": "",
     "allow_positionals": False,
-    "unknown_env": "warn",
     "key_style": "snake",
     "env_delimiter": "_",
     "renamed": {},
@@ -32,6 +32,8 @@ def flag_set_lines(module: Module, root: str) -> list[str]:
     """`root` is the name of the program's class."""
     info = module.info
     notes = differences_of(info)
+    for provider in info.get("providers", []):
+        notes.append(f"The provider {provider} must be added by hand.")
     unused = [source for source in _SOURCES if source not in info["sources"]]
     if unused:
         things = listing([_SOURCES[source] for source in unused], "and")
@@ -49,13 +51,15 @@ def _options(info: ProgramInfo) -> dict[str, Any]:
     options: dict[str, Any] = {}
     if set(info["sources"]) != set(_SOURCES):
         options["sources"] = info["sources"]
-    usual_prefix = variable_word(info["prog"]) + "_"
-    if "env" in info["sources"] and info["env_prefix"] != usual_prefix:
-        options["env_prefix"] = info["env_prefix"]
+    reads_variables = "env" in info["sources"]
+    if reads_variables and info["env_prefix"] != variable_word(info["prog"]) + "_":
+        options["env_prefix"] = re.sub(r"(?<=[^_])_$", "", info["env_prefix"])
+    # Only a variable under a prefix can be unknown.
+    if reads_variables and info["env_prefix"] and info["unknown_env"] != "warn":
+        options["unknown_env"] = info["unknown_env"]
 
     values = {
         "env_delimiter": info["env_delimiter"],
-        "unknown_env": info["unknown_env"],
         "config_flag": _config_flag(info),
         "optional_files": info["optional_files"],
         "key_style": info["key_style"],
@@ -80,7 +84,6 @@ def _config_flag(info: ProgramInfo) -> str | None:
 def _has_own_config(info: ProgramInfo) -> bool:
     for group, _ in groups_within(info):
         for setting in group["settings"]:
-            flags = [*setting["flags"], *setting.get("other_flags", [])]
-            if setting["path"] == "config" or "--config" in map(fold_flag, flags):
+            if setting["path"] == "config" or "--config" in all_flags_of(setting):
                 return True
     return False

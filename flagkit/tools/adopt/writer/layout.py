@@ -128,8 +128,10 @@ def declaration(name: str, hint: Code, value: Code | None, indent: str = INDENT)
     is_short = not isinstance(value, Brackets) and width(value.flat) <= LINE_LENGTH // 2
     opening = value.opening if isinstance(value, Brackets) else "("
     prefers_hint = isinstance(hint, Brackets) and hint.takes_comma and is_short
-    if _fits(indent + head + opening) and not prefers_hint:
+    if not isinstance(hint, (Brackets, Union)):
         return assignment(indent, head, value)
+    if _fits(indent + head + opening) and not prefers_hint:
+        return _broken_value(indent, head, value)
     *lines, last = _broken_hint(name, hint, indent)
     return lines + assignment(indent, f"{last.removeprefix(indent)} = ", value)
 
@@ -142,15 +144,22 @@ def _broken_hint(name: str, hint: Code, indent: str) -> list[str]:
 
 def assignment(indent: str, head: str, value: Code) -> list[str]:
     """Return the lines of a statement. `head` is all of it that comes before the value."""
-    if isinstance(value, Brackets) or _fits(indent + head + value.flat):
-        return value.lines(indent, head)
+    if _fits(indent + head + value.flat):
+        return [indent + head + value.flat]
+    lines = _broken_value(indent, head, value)
+    # A formatter drops the parentheses around one item that is too long even inside them.
+    if not isinstance(value, Brackets) and len(lines) == 3 and not _fits(lines[1]):
+        return [indent + head + value.flat]
+    return lines
+
+
+def _broken_value(indent: str, head: str, value: Code) -> list[str]:
+    if isinstance(value, Brackets):
+        return value.broken(indent, head, "")
     inner = indent + INDENT
+    pieces = [value.flat]
     if isinstance(value, Text):
         pieces = _pieces(value.value, LINE_LENGTH - len(inner))
-    else:
-        pieces = [value.flat]
-    if len(pieces) == 1 and not _fits(inner + pieces[0]):
-        return [indent + head + value.flat]
     return [f"{indent}{head}(", *(inner + piece for piece in pieces), f"{indent})"]
 
 

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import datetime
+import json
+import math
 import re
 from typing import Any
 
 from flagkit.base.location import WORKING_DIRECTORY
-from flagkit.describe.info import FieldInfo, GroupInfo, data_of
+from flagkit.describe.info import FieldInfo, GroupInfo, ProgramInfo, SettingInfo
 from flagkit.describe.type_info import TypeInfo, choice_values, identity_of
 from flagkit.formats.quoting import Quoted
 from flagkit.kinds import data_as_text
-from flagkit.tools.adopt.writer.hints import Hints, is_enum, is_own_type
+from flagkit.tools.adopt.writer.hints import Hints, is_enum, is_own_type, types_within
 from flagkit.tools.adopt.writer.layout import NONE, Code, brackets, call, text, tuple_of
 from flagkit.tools.adopt.writer.module import Scope
 from flagkit.tools.adopt.writer.names import argument_for, own_name, sections_of
+from flagkit.tools.adopt.writer.patches import object_for, whole_default
 from flagkit.tools.adopt.writer.plain import plain, table
 from flagkit.tools.adopt.writer.singles import kind_of, module_of
 
@@ -60,10 +63,8 @@ class Literals:
         if form == "map":
             key, item = info["items"]
             return table((self.of(key, word), self.of(item, part)) for word, part in data.items())
-        if form == "object":
-            return self._object(info["object"], data)
-        if form == "tagged":
-            return self._tagged(info, data)
+        if form in ("object", "tagged"):
+            return self._object(object_for(info, data), data)
         if form == "gates":
             return self._gates(info, data)
         return plain(data, self._scope)
@@ -82,15 +83,11 @@ class Literals:
             return brackets("[", items, "]")
         return brackets("{", items, "}") if items else call(self._use("builtins", "set"))
 
-    def _object(self, label: str, data: dict[str, Any]) -> Code:
+    def _object(self, label: str | None, data: dict[str, Any]) -> Code:
+        if label is None:
+            raise Unwritable
         group = self._scope.module.info["objects"][label]
         return self._instance(self._hints.object_class(label), group, "", data)
-
-    def _tagged(self, info: TypeInfo, data: dict[str, Any]) -> Code:
-        for member, tags in zip(info["items"], info["tags"], strict=True):
-            if data.get(info["tag"]) in tags:
-                return self._object(member["object"], data)
-        raise Unwritable
 
     def _instance(self, cls: str, group: GroupInfo, path: str, data: dict[str, Any]) -> Code:
         """Return a call of the class, with the fields that differ from their defaults."""
@@ -102,7 +99,7 @@ class Literals:
             if key not in data:
                 if default["state"] == "required":
                     raise Unwritable
-            elif "data" not in default or repr(data_of(default)) != repr(data[key]):
+            elif "data" not in default or not _is_default(module.info, setting, data[key]):
                 arguments[attributes[setting["path"]]] = self.of(setting["type"], data[key])
         for section in sections_of(group):
             key, attribute = _key_of(section, path), attributes[section["path"]]
@@ -131,12 +128,12 @@ class Literals:
             return self._choice(info, word)
         if identity == "Path":
             return call(self._use("pathlib", "Path"), text(word.removeprefix(WORKING_DIRECTORY)))
-        if identity in ("bool", "int", "float") and not isinstance(data, str):
+        if identity in ("bool", "int"):
             return plain(data, self._scope)
 
         value = _parsed(identity, word)
-        if isinstance(value, (int, float)):
-            return plain(value, self._scope)
+        if isinstance(value, float):
+            return self._float(value)
         if isinstance(value, bytes):
             return Code("b" + _bytes_in_quotes(value))
         if identity not in _KNOWN_AS_IMMUTABLE:
@@ -144,6 +141,12 @@ class Literals:
         if isinstance(value, re.Pattern):
             return call(self._use("re", "compile"), text(word))
         return self._constructed(identity, value, word)
+
+    def _float(self, value: float) -> Code:
+        # Linters allow `float("inf")` as a default, but not `builtins.float("inf")`.
+        if math.isinf(value) and self._use("builtins", "float") != "float":
+            self.needs_factory = True
+        return plain(value, self._scope)
 
     def _choice(self, info: TypeInfo, word: str) -> Code:
         if word not in info["choices"]:
@@ -171,6 +174,12 @@ class Literals:
 
 def _key_of(field: FieldInfo, path: str) -> str:
     return field.get("key", own_name(field, path))
+
+
+def _is_default(program: ProgramInfo, setting: SettingInfo, data: Any) -> bool:
+    """Quotes tell two members of a union apart, and `==` does not see them. Nor does `repr`."""
+    has_union = any(part["form"] == "union" for part in types_within(setting["type"]))
+    return not has_union and repr(whole_default(program, setting)) == repr(data)
 
 
 def _parsed(identity: str, word: str) -> object:
@@ -207,11 +216,7 @@ def _holds(info: TypeInfo, data: Any) -> bool:
 
 def _is_same(written: Any, data: Any) -> bool:
     """True is equal to 1, and so is 1.0, but each belongs to another member of a union."""
-    return (
-        bool(written == data)
-        and isinstance(data, type(written))
-        and (isinstance(written, bool) == isinstance(data, bool))
-    )
+    return json.dumps(written) == json.dumps(data)
 
 
 def _duration_parts(value: datetime.timedelta) -> dict[str, Code]:

@@ -8,15 +8,16 @@ import attrs
 
 from flagkit.base.redaction import is_secret_name
 from flagkit.describe.info import ProgramInfo, SettingInfo
-from flagkit.describe.quoting import data_with_quotes
 from flagkit.describe.type_info import TypeInfo, identity_of
 from flagkit.tools.adopt.writer import layout
+from flagkit.tools.adopt.writer.claims import variables_of
 from flagkit.tools.adopt.writer.hints import Hint, Hints, is_own_type, types_within
 from flagkit.tools.adopt.writer.layout import NONE, Code, call
 from flagkit.tools.adopt.writer.literals import Literals, Unwritable
 from flagkit.tools.adopt.writer.module import Scope
 from flagkit.tools.adopt.writer.names import groups_within
 from flagkit.tools.adopt.writer.notes import comments, differences_of
+from flagkit.tools.adopt.writer.patches import whole_default
 from flagkit.tools.adopt.writer.plain import plain
 from flagkit.tools.adopt.writer.spellings import Options, Place, setting_options
 from flagkit.tools.adopt.writer.text import INDENT, docstring
@@ -46,6 +47,10 @@ class Field:
             else:
                 self.hint.options[name] = plain(value, scope)
 
+    def default_to_none(self) -> None:
+        self.hint.bare = layout.union(self.hint.bare, NONE)
+        self.default = NONE
+
     def lines(self, scope: Scope) -> list[str]:
         lines = comments(self.notes, INDENT)
         lines += layout.declaration(self.attribute, self.hint.code(scope), self.default)
@@ -59,10 +64,13 @@ def factory(maker: Code, scope: Scope) -> Code:
 def setting_field(
     setting: SettingInfo, attribute: str, place: Place, hints: Hints, scope: Scope
 ) -> Field:
+    notes = differences_of(setting)
+    if setting.get("has_file") and not place.claims.has_room_for_file(setting):
+        notes.append("It is private text, since a Secret would take a variable that ends in _FILE.")
+        setting = _as_private_text(setting)
     info = setting["type"]
     hint = hints.of(info, attribute, scope)
-    field = Field(attribute, Hint(hint.bare, extras=hint.extras), help=setting["help"])
-    field.notes = differences_of(setting)
+    field = Field(attribute, Hint(hint.bare, extras=hint.extras), help=setting["help"], notes=notes)
     for own in filter(is_own_type, types_within(info)):
         field.notes.append(f"It is text here. The old program's code read it as {own['name']}.")
     if setting.get("code") and not field.notes:
@@ -74,7 +82,28 @@ def setting_field(
     field.hint.options |= hint.options
     field.add_options(_behaviour(setting, str(names.get("name", attribute)), place), scope)
     _add_default(field, setting, hints, scope)
+    if field.default is None and not _has_source(names, place):
+        field.notes.append("Nothing can set it, so it cannot be required.")
+        field.default_to_none()
     return field
+
+
+def _as_private_text(secret: SettingInfo) -> SettingInfo:
+    setting = secret.copy()
+    setting["variables"] = variables_of(secret)
+    setting["has_file"] = False
+    setting["type"] = secret["type"].copy()
+    setting["type"]["identity"] = "str"
+    return setting
+
+
+def _has_source(names: Options, place: Place) -> bool:
+    has_flag = names.get("flag") is not False or "short" in names or "off_flag" in names
+    return (
+        (place.flag_stem is not None and has_flag)
+        or (place.variable_stem is not None and names.get("env") is not False)
+        or (place.reads_keys and names.get("key") is not False)
+    )
 
 
 def _behaviour(setting: SettingInfo, name: str, place: Place) -> Options:
@@ -128,15 +157,22 @@ def _add_default(field: Field, setting: SettingInfo, hints: Hints, scope: Scope)
             pass
     if state != "none" and not setting.get("differences"):
         field.notes.append(_WITHHELD[state])
-    field.hint.bare = layout.union(field.hint.bare, NONE)
-    field.default = NONE
+    field.default_to_none()
+
+
+def _confuses_mypy(info: TypeInfo) -> bool:
+    """For `X | None`, mypy infers a factory's items from their values, and not from the hint."""
+    if not info.get("optional") or info["form"] not in ("list", "tuple", "map"):
+        return False
+    plain_types = ("str", "int", "bool", "Path")
+    return any(identity_of(i) not in plain_types or i.get("optional") for i in info["items"])
 
 
 def _default(field: Field, setting: SettingInfo, hints: Hints, scope: Scope) -> Code:
     default, info = setting["default"], setting["type"]
     if "data" in default:
-        data = data_with_quotes(default)
-    elif "text" in default and info["form"] in ("single", "union"):
+        data = whole_default(scope.module.info, setting)
+    elif "text" in default and identity_of(info) not in ("", "bool", "int"):
         data = default["text"]
     else:
         raise Unwritable
@@ -149,11 +185,10 @@ def _default(field: Field, setting: SettingInfo, hints: Hints, scope: Scope) -> 
         return factory(Code(maker), scope)
     if value.flat.endswith("()") and value.flat[:-2].replace(".", "").isidentifier():
         return factory(Code(value.flat.removesuffix("()")), scope)
-    if not literals.is_opaque:
+    if not (literals.is_opaque or _confuses_mypy(info)):
         return factory(layout.prefixed("lambda: ", value), scope)
 
-    # Help shows a constant, where it would call this factory's value "computed at start".
-    # Each load gets its own copy of the lists and maps in it.
+    # A constant is as safe as a factory, since each load gets a copy of its lists and maps.
     name = scope.module.new_name(f"DEFAULT_{field.attribute.strip('_').upper()}")
     scope.module.define(layout.declaration(name, field.hint.bare, value, indent=""))
     return Code(name)

@@ -10,11 +10,12 @@ from typing import Any, cast
 
 import attrs
 
-from flagkit.declare.names import FILE_VARIABLE_SUFFIX
+from flagkit.declare.commands import kebab_case
+from flagkit.declare.names import FILE_KEY_SUFFIX
 from flagkit.describe.info import FieldInfo, ProgramInfo, SectionInfo, SettingInfo
 from flagkit.model import fold_key
 from flagkit.model.fields import KeyStyle, flag_word, key_word, variable_word
-from flagkit.tools.adopt.writer.claims import Claims
+from flagkit.tools.adopt.writer.claims import Claims, all_flags_of
 from flagkit.tools.adopt.writer.names import groups_within, own_name
 
 Options = dict[str, Any]  # Options of `Flag`. Each is text, a tuple of text, or a bool.
@@ -70,7 +71,7 @@ def setting_options(
     if place.flag_stem is not None and (setting.get("has_file") or not has_secret):
         options |= _flag_options(setting, place.flag_stem + flag_word(name), place, notes)
     if place.variable_stem is not None:
-        variables = place.claims.variables(_variables(setting), notes)
+        variables = place.claims.variables(setting, notes)
         if variables != [place.variable_stem + variable_word(name)]:
             options["env"] = _one_or_several(variables)
     return options | _key_options(setting, name, place) | _inherited_options(setting, place)
@@ -80,7 +81,7 @@ def section_options(section: SectionInfo, attribute: str, place: Place) -> tuple
     """Return the options for a section's names, and the place of its own fields."""
     name, options = _name(section, attribute, place)
     settings = [s for group, _ in groups_within(section) for s in group["settings"]]
-    flags = [flag for setting in settings for flag in _all_flags(setting)]
+    flags = [flag for setting in settings for flag in all_flags_of(setting)]
     variables = [variable for setting in settings for variable in setting["variables"]]
 
     flag_stem, variable_stem = place.flag_stem, place.variable_stem
@@ -114,18 +115,28 @@ def section_options(section: SectionInfo, attribute: str, place: Place) -> tuple
     )
 
 
-def command_options(command: SectionInfo, usual_word: str, place: Place) -> tuple[Options, Place]:
-    """Return the options of a member of a command field, and the place of its own fields."""
+def command_word(command: SectionInfo, place: Place) -> str:
+    """Take the word of a command. It is the command's key too, so no setting may have it."""
     word = command["command"]
     if not is_flagkit_name(word):
-        word = re.sub(r"\W+", "-", word).strip("-") or usual_word
-    options: Options = {} if word == usual_word else {"name": word}
+        word = re.sub(r"\W+", "-", word).strip("-") or "command"
+    while fold_key(word) in place.keys:
+        word += "2"
+    place.keys.add(fold_key(word))
+    return word
+
+
+def command_options(
+    command: SectionInfo, word: str, cls: str, place: Place
+) -> tuple[Options, Place]:
+    """Return the options of a member of a command field, and the place of its own fields."""
+    options: Options = {} if word == kebab_case(cls) else {"name": word}
     variable_stem = place.variable_stem
     if variable_stem is not None:
         variable_stem += variable_word(word) + place.info["env_delimiter"]
     return options | _inherited_options(command, place), attrs.evolve(
         place,
-        claims=place.claims.for_command(command, word),
+        claims=place.claims.for_command(command),
         path=command["path"],
         variable_stem=variable_stem,
         hidden=command.get("hidden", False),
@@ -141,35 +152,27 @@ def _name(field: FieldInfo, attribute: str, place: Place) -> tuple[str, Options]
     return usual, {}
 
 
-def _all_flags(setting: SettingInfo) -> list[str]:
-    return [*setting["flags"], *setting.get("other_flags", []), *setting.get("off_flags", [])]
-
-
 def _flag_options(setting: SettingInfo, usual: str, place: Place, notes: list[str]) -> Options:
     on_flags, off_flags = place.claims.flags(setting, notes)
     longs = [flag for flag in on_flags if flag.startswith("--")]
-    shorts = [flag for flag in on_flags if flag not in longs]
+    letters = [flag for flag in on_flags if flag not in longs]
+    # Help shows the letter that is in `short`, and not those that are further flags.
+    short = letters.pop(0) if letters and (letters[0] in setting["flags"] or not longs) else None
     if setting.get("has_file"):
         longs = [flag.removesuffix("-file") for flag in longs]
 
     options: Options = {}
-    exact = longs + shorts[1:] if longs else []
+    if letters and not longs:
+        longs = [place.claims.substitute(setting)]
+        notes.append(f"Several one-letter flags need a long one before them, such as {longs[0]}.")
+    exact = longs + letters
     if exact != [usual]:
         options["flag"] = _one_or_several(exact)
-    if shorts:
-        options["short"] = shorts[0].removeprefix("-")
+    if short:
+        options["short"] = short.removeprefix("-")
     if off_flags:
         options["off_flag"] = _one_or_several(off_flags)
     return options
-
-
-def _variables(setting: SettingInfo) -> list[str]:
-    """Return a setting's variables, without those that flagkit adds for a secret's file."""
-    variables = setting["variables"]
-    if not setting.get("has_file"):
-        return variables
-    for_files = {variable + FILE_VARIABLE_SUFFIX for variable in variables}
-    return [variable for variable in variables if variable not in for_files]
 
 
 def _key_options(field: FieldInfo, name: str, place: Place) -> Options:
@@ -179,10 +182,12 @@ def _key_options(field: FieldInfo, name: str, place: Place) -> Options:
     # Dumps have keys even where no file is read, and there `v` and `V` would be the same key.
     wish = key = field.get("key", usual)
     number = 1
-    while fold_key(key) in place.keys:
+    # A secret has a second key, which names its file.
+    suffixes = ["", FILE_KEY_SUFFIX] if field.get("has_file") else [""]
+    while any(fold_key(key) + suffix in place.keys for suffix in suffixes):
         number += 1
         key = f"{wish}_{number}"
-    place.keys.add(fold_key(key))
+    place.keys.update(fold_key(key) + suffix for suffix in suffixes)
     return {} if key == usual else {"key": key}
 
 

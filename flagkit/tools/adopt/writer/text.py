@@ -12,7 +12,7 @@ LINE_LENGTH = 88  # This is the default of ruff and of black.
 INDENT = "    "
 
 # Tools obey a comment that begins with such a word, as in `type: ignore` or `fmt: off`.
-_DIRECTIVE = re.compile(r"(?i)\s*(noqa|nosec|[\w-]+\s*:)")
+_DIRECTIVE = r"(?i:noqa|nosec|[\w-]+\s*:)"
 
 
 def width(text: str) -> int:
@@ -46,9 +46,9 @@ def comment(text: str, indent: str = "") -> list[str]:
     words: list[str] = []
     plain = visible(" ".join(text.split()))
     # A second `#` would begin a comment of its own for a linter.
-    plain = re.sub(r"#(?=\s*(?i:noqa|nosec|[\w-]+\s*:))", r"\\x23", plain)
+    plain = re.sub(rf"#(?=\s*{_DIRECTIVE})", r"\\x23", plain)
     for word in plain.split(" "):
-        if words and (word.startswith(":") or _DIRECTIVE.match(word)):
+        if words and (word.startswith(":") or re.match(_DIRECTIVE, word)):
             words[-1] += f" {word}"  # So no line begins with it.
         else:
             words.append(word)
@@ -97,9 +97,10 @@ def _wrapped(lines: list[str], room: int) -> list[str]:
     return wrapped if _as_shown(wrapped) == _as_shown(lines) else lines
 
 
-def _as_shown(lines: list[str]) -> list[str]:
-    """Return help's blocks in a form that is the same however their lines are broken."""
-    return repr(blocks_of("\n".join(lines))).replace("\\n", " ").split()
+def _as_shown(lines: list[str]) -> list[tuple[object, ...]]:
+    """Return what help makes of the lines: its paragraphs, items and code."""
+    blocks = blocks_of("\n".join(lines))
+    return [(b.text if b.is_code else b.text.split(), b.marker, b.indent) for b in blocks]
 
 
 def _filled(words: list[str], room: int) -> list[str]:
