@@ -20,6 +20,7 @@ NAMES = [
     *("api-token", "list", "path", "str", "print-config", "x.y", "workers", "peer", "tls"),
 ]
 TEXTS = ["a", "a,b", " x ", "", "null", "true", "0", '"q"', "[1, 2]", "k=v", "é", "~", "a\nb"]
+CHOICES = ["on", "Off", "off", "null", "a,b"]
 
 # Each row has the arguments of `add_argument`, some values, and some defaults.
 TYPES = [
@@ -31,7 +32,7 @@ TYPES = [
     ({"type": Decimal}, ["1.50", "3"], [None, "0.10"]),
     ({"type": bool}, ["false", "1"], [None, False]),
     ({"type": lambda text: text * 2}, ["a"], [None, "b", 3]),
-    ({"choices": ["on", "Off", "off", "null", "a,b"]}, ["on", "Off", "off", "null", "a,b"], [None, "on", "z"]),
+    ({"choices": CHOICES}, CHOICES, [None, "on", "z"]),
     ({"choices": ["", "x"]}, ["", "x"], [None, "x"]),
     ({"type": str.upper, "choices": ["INFO", "DEBUG"]}, ["info", "DEBUG"], [None, "info"]),
     ({"type": int, "choices": [1, 2, 8]}, ["1", "8"], [None, 2, 0]),

@@ -266,7 +266,8 @@ def _filled_in(option: Option, action: argparse.Action, info: SettingInfo) -> st
         "type": info["type"]["name"],
     }
     text = filled_in(_DEFAULT_IN_HELP.sub("", str(action.help)), values)
-    if default["state"] in ("private", "computed") and isinstance(option.default, str):
+    is_withheld = default["state"] in ("private", "computed")
+    if is_withheld and isinstance(option.default, str) and option.default:
         # The program may have put the default into its help by itself.
         text = re.sub(rf"(?<!\w){re.escape(option.default)}(?!\w)", "...", text)
     return machine.scrubbed(" ".join(text.split()))

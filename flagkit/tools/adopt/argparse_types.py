@@ -162,7 +162,10 @@ def fit_default(shape: Shape, default: Any) -> None:
 
 
 def _fit_list_default(shape: Shape, default: Any) -> None:
-    if not isinstance(default, (list, tuple)):
+    if isinstance(default, str) and shape.cls is str and not shape.choices:
+        shape.default = [default]
+        add_difference(shape.remarks, "changed", "its default was text, and is now a list of it")
+    elif not isinstance(default, (list, tuple)):
         shape.unfit_default = f"it is {_a_class(default)}, and not a list"
     elif not all(_holds(shape, item) for item in default):
         shape.unfit_default = "its items are not of the type that the flag gives"

@@ -157,6 +157,8 @@ def _commands_of(
 ) -> list[SectionInfo]:
     if action.dest is not argparse.SUPPRESS:
         findings.command_attributes.append(action.dest)
+    if action.dest in scope.settings:
+        add_difference(scope.settings[action.dest], "changed", "a command's word no longer sets it")
     helps = {choice.dest: choice.help for choice in action._choices_actions}
     words_of: dict[int, list[str]] = {}  # An alias is a further word for the same parser.
     for word, parser in action.choices.items():
@@ -199,7 +201,9 @@ def _is_left_to_outer_parser(dest: str, option: Option, scope: _Scope) -> bool:
     manner = option.manner_of(option.main)
     is_same = all(option.manner_of(action) == manner for action in option.actions + outer.actions)
     last_flag_wins = behaviour_of(option.main) in ("store", "switch")
-    if not (is_same and last_flag_wins and option.default is argparse.SUPPRESS):
+    # argparse did not refuse a flag before the command's word together with its rival after it.
+    has_rivals = "exclusive" in scope.settings[dest]
+    if has_rivals or not (is_same and last_flag_wins and option.default is argparse.SUPPRESS):
         text = "a command had this option too, and overwrote it; now there is one setting for both"
         add_difference(scope.settings[dest], "changed", text)
     return True
@@ -347,7 +351,7 @@ def _add_notices(info: ProgramInfo, findings: _Findings) -> None:
     if findings.with_placeholder:
         paths = ", ".join(findings.with_placeholder)
         add_notice(info, f"None now takes the place of SUPPRESS or a sentinel object, for: {paths}")
-    for name in findings.command_attributes:
+    for name in dict.fromkeys(findings.command_attributes):
         add_notice(
             info, f"args.{name} no longer tells the command; match on the class of args.command"
         )
