@@ -19,8 +19,10 @@ from support import ROOT
 
 from flagkit import Secret
 from flagkit.describe.describer import Describer
+from flagkit.kinds import table
 from flagkit.tools.adopt.building import REQUIRED, add_difference, command, program, setting
 from flagkit.tools.adopt.writer import write_module
+from flagkit.tools.adopt.writer.singles import SINGLES
 from flagkit.tools.diff import compare
 
 _numbers = itertools.count()
@@ -189,6 +191,11 @@ def test_every_form_of_type_and_every_option_comes_back(load, tmp_path):
     assert_tidy(tmp_path / "written")
 
 
+def test_each_single_value_type_can_be_written():
+    paths = {"PosixPath", "PurePath", "PurePosixPath"}  # A description calls each of them a Path.
+    assert {name.partition(".")[2] for name in table._TABLE} - paths == set(SINGLES)
+
+
 def test_a_module_says_only_what_the_class_does_not(load):
     settings = [
         setting("port", int, 8080, flags=["-p", "--port"], help="Where to listen.", min=1),
@@ -215,7 +222,6 @@ def test_a_module_says_only_what_the_class_does_not(load):
             """Where to listen."""
 
             log_level: Literal["info", "debug"] = "info"
-
             tags: Annotated[list[str], Flag(flag="--tag")] = attrs.Factory(list)
 
             # Breaking: its default is not written, because it is private.
@@ -339,6 +345,25 @@ def test_the_layout_is_the_formatters_at_any_length(load, tmp_path):
             settings.append(setting(name, hint, default, flags=[flag]))
         load(write_module(program("app", settings, sources=["flag"])))
     assert_tidy(tmp_path / "written")
+
+
+@pytest.mark.parametrize("container", [list, tuple, set, frozenset])
+@pytest.mark.parametrize("items", [[], ["a"]])
+def test_a_list_keeps_the_class_that_its_reader_names(load, container, items):
+    hint = tuple[str, ...] if container is tuple else container[str]
+    old = setting("a", hint, container(items), flags=["--a"])
+    old["type"]["container"] = container.__name__
+    flags = load(write_module(program("app", [old], sources=["flag"]))).flags
+    for argv, expected in [([], items), (["--a=b"], ["b"])]:
+        value = flags.load(argv).config.a
+        assert (type(value), value) == (container, container(expected))
+
+
+def test_a_type_of_the_authors_own_becomes_text_and_says_so(load):
+    old = describe(load((ROOT / "examples/image_mirrors.py").read_text(), "old").flags)
+    source = write_module(old)
+    assert "# It is text here." in source
+    assert differences(old, describe(load(source).flags))
 
 
 def test_names_that_clash_give_a_module_that_works(load):

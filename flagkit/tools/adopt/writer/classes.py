@@ -81,13 +81,15 @@ class ClassWriter:
         if required != sorted(required, reverse=True):  # A required field follows a default.
             decorator += "(kw_only=True)"
 
-        parts = [field.lines(scope) for field in fields]
-        is_spaced = any(len(lines) > 1 for lines in parts)
         body = class_docstring(help) if help.strip() else []
-        for index, lines in enumerate(parts):
-            if body and (is_spaced or index == 0):
+        follows_one_line = False
+        for field in fields:
+            lines = field.lines(scope)
+            is_one_line = len(lines) == 1
+            if body and not (is_one_line and follows_one_line):
                 body.append("")
             body += lines
+            follows_one_line = is_one_line
         head = [*comments(notes), decorator, f"class {name}:"]
         self.module.define(head + (body or [f"{INDENT}pass"]))
 

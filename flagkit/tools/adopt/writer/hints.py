@@ -52,6 +52,11 @@ def is_own_type(info: TypeInfo) -> bool:
     return info["form"] == "single" and identity_of(info) not in ("choice", *SINGLES)
 
 
+def container_of(info: TypeInfo) -> str:
+    """Return the class that holds a list's items. A reader may say which the old program had."""
+    return str(info.get("container", "set" if info.get("unique") else "list"))
+
+
 def is_enum(info: TypeInfo) -> bool:
     """Say whether the choices are written as an enum. Otherwise they are a `Literal`."""
     members = info.get("members", {})
@@ -84,7 +89,10 @@ class Hints:
         if form == "single":
             return self._single(info, name, scope)
         if form == "list":
-            return subscript(scope.use("builtins", "set" if info.get("unique") else "list"), *items)
+            container = container_of(info)
+            if container == "tuple":
+                items.append(Code("..."))
+            return subscript(scope.use("builtins", container), *items)
         if form == "tuple":
             return subscript(scope.use("builtins", "tuple"), *items)
         if form == "map":
@@ -131,7 +139,6 @@ class Hints:
 
     def enum_class(self, info: TypeInfo, name: str) -> str:
         members = info["members"]
-        is_ordered = "constraints" in info  # Bounds need members that can be compared.
 
         def lines(cls: str) -> list[str]:
             body = []
@@ -141,10 +148,20 @@ class Hints:
                 else:
                     value = plain(word if number is None else number, Scope(self.module))
                     body += layout.assignment(INDENT, f"{member} = ", value)
-            base = self.module.use("enum", "IntEnum" if is_ordered else "Enum")
-            return [f"class {cls}({base}):", *body]
+            return [f"class {cls}({self._enum_bases(members)}):", *body]
 
-        return self._define(["enum", members, is_ordered], name, "Choice", lines)
+        return self._define(["enum", members], name, "Choice", lines)
+
+    def _enum_bases(self, members: dict[str, list[Any]]) -> str:
+        """The old members may have been numbers or text too, and the program may rely on that."""
+        types = {str if number is None else type(number) for _, number in members.values()}
+        shared = types.pop()
+        hides_a_method = any(hasattr(shared, name) for name, _ in members.values())
+        if types or hides_a_method:
+            return self.module.use("enum", "Enum")
+        if shared is int:
+            return self.module.use("enum", "IntEnum")
+        return f"{shared.__name__}, {self.module.use('enum', 'Enum')}"
 
     def gates_class(self, info: TypeInfo, name: str) -> str:
         def lines(cls: str) -> list[str]:

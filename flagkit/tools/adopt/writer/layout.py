@@ -127,11 +127,14 @@ def declaration(name: str, hint: Code, value: Code | None, indent: str = INDENT)
     # A formatter breaks the value before the hint. A short value is no help, so it stays.
     is_short = not isinstance(value, Brackets) and width(value.flat) <= LINE_LENGTH // 2
     opening = value.opening if isinstance(value, Brackets) else "("
-    prefers_hint = isinstance(hint, Brackets) and hint.takes_comma and is_short
+    keeps_its_layout = isinstance(hint, Brackets) and hint.takes_comma
     if not isinstance(hint, (Brackets, Union)):
         return assignment(indent, head, value)
-    if _fits(indent + head + opening) and not prefers_hint:
+    if _fits(indent + head + opening) and not (keeps_its_layout and is_short):
         return _broken_value(indent, head, value)
+    is_call = isinstance(value, Brackets) and len(value.opening) > 1
+    if is_call and not keeps_its_layout and _fits(f"{indent}{head}("):
+        return [f"{indent}{head}(", *value.lines(indent + INDENT), f"{indent})"]
     *lines, last = _broken_hint(name, hint, indent)
     return lines + assignment(indent, f"{last.removeprefix(indent)} = ", value)
 

@@ -13,7 +13,7 @@ from flagkit.describe.info import FieldInfo, GroupInfo, ProgramInfo, SettingInfo
 from flagkit.describe.type_info import TypeInfo, choice_values, identity_of
 from flagkit.formats.quoting import Quoted
 from flagkit.kinds import data_as_text
-from flagkit.tools.adopt.writer.hints import Hints, is_enum, is_own_type, types_within
+from flagkit.tools.adopt.writer.hints import Hints, container_of, is_enum, is_own_type, types_within
 from flagkit.tools.adopt.writer.layout import NONE, Code, brackets, call, text, tuple_of
 from flagkit.tools.adopt.writer.module import Scope
 from flagkit.tools.adopt.writer.names import argument_for, own_name, sections_of
@@ -56,10 +56,10 @@ class Literals:
         if form == "tuple":
             pairs = zip(info["items"], data, strict=True)
             return tuple_of([self.of(item, part) for item, part in pairs])
-
-        self.needs_factory = True
         if form == "list":
             return self._list(info, data)
+
+        self.needs_factory = True
         if form == "map":
             key, item = info["items"]
             return table((self.of(key, word), self.of(item, part)) for word, part in data.items())
@@ -79,9 +79,16 @@ class Literals:
 
     def _list(self, info: TypeInfo, data: list[Any]) -> Code:
         items = [self.of(info["items"][0], part) for part in data]
-        if not info.get("unique"):
+        container = container_of(info)
+        if container == "tuple":
+            return tuple_of(items)
+        self.needs_factory = True
+        if container == "list":
             return brackets("[", items, "]")
-        return brackets("{", items, "}") if items else call(self._use("builtins", "set"))
+        if not items:
+            return call(self._use("builtins", container))
+        written = brackets("{", items, "}")
+        return written if container == "set" else call(self._use("builtins", container), written)
 
     def _object(self, label: str | None, data: dict[str, Any]) -> Code:
         if label is None:
@@ -128,10 +135,9 @@ class Literals:
             return self._choice(info, word)
         if identity == "Path":
             return call(self._use("pathlib", "Path"), text(word.removeprefix(WORKING_DIRECTORY)))
-        if identity in ("bool", "int"):
-            return plain(data, self._scope)
-
         value = _parsed(identity, word)
+        if isinstance(value, int):
+            return plain(value, self._scope)
         if isinstance(value, float):
             return self._float(value)
         if isinstance(value, bytes):

@@ -172,7 +172,7 @@ def _default(field: Field, setting: SettingInfo, hints: Hints, scope: Scope) -> 
     default, info = setting["default"], setting["type"]
     if "data" in default:
         data = whole_default(scope.module.info, setting)
-    elif "text" in default and identity_of(info) not in ("", "bool", "int"):
+    elif "text" in default and info["form"] == "single":
         data = default["text"]
     else:
         raise Unwritable

@@ -63,16 +63,16 @@ def docstring(help: str, indent: str = INDENT) -> list[str]:
     lines = _wrapped(lines, room - len('"""'))
     escaped = [visible(line.replace("\\", "\\\\")).replace('"""', r"\"\"\"") for line in lines]
 
-    # A formatter would put a space between a quote and the quotes around the docstring.
-    if escaped[0].startswith('"'):
-        escaped[0] = "\\x22" + escaped[0][1:]
     first, *rest = escaped
-    if not rest and not first.endswith(('"', "\\")) and width(first) <= room - len('""""""'):
+    # A formatter would put a space between a quote and the quotes around the docstring.
+    is_quoted = first.startswith('"')
+    can_close = not first.endswith(('"', "\\")) and width(first) <= room - len('""""""')
+    if can_close and not rest and not is_quoted:
         return [f'{indent}"""{first}"""']
 
     # If only indented lines follow the first, Python would take their indent for the margin.
     loses_indent = inspect.cleandoc("\n".join(escaped)) != "\n".join(escaped)
-    if loses_indent or not rest:
+    if loses_indent or is_quoted or not rest:
         first, rest = "", escaped
     body = [indent + line if line else "" for line in rest]
     return [f'{indent}"""{first}', *body, f'{indent}"""']
