@@ -135,6 +135,9 @@ class Literals:
             return self._choice(info, word)
         if identity == "Path":
             return call(self._use("pathlib", "Path"), text(word.removeprefix(WORKING_DIRECTORY)))
+        if identity == "float" and isinstance(data, int):
+            return plain(data, self._scope)  # A whole number stays one, as in `ratio: float = 1`.
+
         value = _parsed(identity, word)
         if isinstance(value, int):
             return plain(value, self._scope)
