@@ -11,16 +11,11 @@ from flagkit.kinds import ONE_MORE, Kind
 from flagkit.kinds.scalars import Scalar
 
 
-def _format(value: object) -> int | str:
-    """Flags that are still patches have no total, so a message has nothing to quote for them."""
-    return int(value) if isinstance(value, int) else ""
-
-
 class Count(Scalar):
     """Its flags are read as patches, because the default is not known until the class is built."""
 
     def __init__(self, integer: Kind) -> None:
-        vars(self).update(vars(integer), format=_format)
+        vars(self).update(vars(integer))
 
     def read_patch(self, node: Node, location: Location) -> Any:
         if node is ONE_MORE:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from flagkit.base.location import Failed, Location
 from flagkit.base.text import quote
 from flagkit.kinds import Kind, data_as_text
-from flagkit.load.parse import USE_DEFAULT, Candidate
+from flagkit.load.parse import Candidate, Marker
 from flagkit.load.secrets import note_secrets
 from flagkit.model.attributes import Arguments
 from flagkit.model.fields import Group, Setting
@@ -26,7 +26,7 @@ def explain(error: Exception, group: Group, arguments: Arguments, location: Loca
 def report_at_source(message: str, setting: Setting, winner: Candidate) -> Failed:
     """Report the problem where the setting was set. Add the value, if the message lacks it."""
     location = winner.location
-    if setting.kind.flat and not location.private and winner.value is not USE_DEFAULT:
+    if setting.kind.flat and not location.private and not isinstance(winner.value, Marker):
         quoted = quote(_as_typed(setting.kind, winner.value))
         without_quotes = quoted[1:-1]
         if without_quotes not in message:

@@ -104,7 +104,7 @@ def report_unread_flags(program: Program, argv: Sequence[str], context: LoadCont
     """
     if not argv:
         return
-    flags = {_flag_of(setting) for setting in program.settings}
+    flags = {fold_flag(flag) for setting in program.settings for flag in _flags_of(setting)}
     for word in argv:
         flag = word.partition("=")[0]
         is_public = not isinstance(word, Private) or word.public.startswith(flag)
@@ -122,11 +122,11 @@ def _name_parts(setting: Setting) -> list[str]:
     return [*reversed(named), setting.name]
 
 
-def _flag_of(setting: Setting) -> str:
-    """Return the flag that the setting would have, if flags were among the sources."""
-    if setting.options.flag:
-        return fold_flag(names_in(setting.options.flag)[0])
-    return fold_flag("--" + "-".join(map(flag_word, _name_parts(setting))))
+def _flags_of(setting: Setting) -> list[str]:
+    """Return the long flags that the setting would have, if flags were among the sources."""
+    usual = "--" + "-".join(map(flag_word, _name_parts(setting)))
+    flags = [*names_in(setting.options.flag or usual), *names_in(setting.options.off_flag)]
+    return [flag for flag in flags if flag.startswith("--")]
 
 
 def _variables_of(setting: Setting, program: Program) -> Sequence[str]:
