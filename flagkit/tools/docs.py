@@ -9,14 +9,16 @@ from pathlib import Path
 
 from flagkit.base.problems import DeclarationError
 from flagkit.base.streams import write_error, write_output
-from flagkit.describe.checksum import without_checksum
+from flagkit.describe import snapshot
+from flagkit.describe.checksum import sign, without_checksum
 from flagkit.model import Program
 from flagkit.render import docs
 from flagkit.render.schema import settings_schema
 from flagkit.resources import crd
 from flagkit.resources import docs as resource_docs
 from flagkit.tools import output as files
-from flagkit.tools.target import CommandError
+from flagkit.tools.adopt.process import describe_foreign
+from flagkit.tools.target import CommandError, load_target
 
 # The first suffix that fits is used, so ".snapshot.json" must come before ".json".
 _FORMAT_BY_SUFFIX = {
@@ -33,24 +35,33 @@ Rewrite = Callable[[str], str]
 
 
 def run_docs(
-    program: Program,
+    target: str,
     format: str | None,
     output: Path | None,
     under: str | None,
     check: bool,
     force: bool,
+    timeout: float,
 ) -> int:
     """Return the exit status."""
-    if not format:
-        format = _implied_format(program, output, under)
+    is_implied = not format
+    format = format or _implied_format(output, under)
+    foreign = describe_foreign(target, timeout) if format == "snapshot" else None
     if check and not output:
         raise CommandError("--check needs --output, the file to compare with")
     if under is not None and (format != "schema" or not all(under.split("."))):
         raise CommandError("--under takes a key, and is for --format schema")
-    try:
-        text, rewrite = _generate(program, format, under)
-    except DeclarationError as error:
-        raise CommandError(str(error)) from None
+    if foreign:
+        text = sign(snapshot.render(foreign))
+        rewrite: Rewrite = partial(files.whole_file, text=text)
+    else:
+        program = load_target(target)
+        if is_implied and format == "yaml" and program.options.resource:
+            format = "crd"
+        try:
+            text, rewrite = _generate(program, format, under)
+        except DeclarationError as error:
+            raise CommandError(str(error)) from None
 
     if format == "crd":
         for notice in crd.notices_in(text):
@@ -72,12 +83,12 @@ def run_docs(
     return 0
 
 
-def _implied_format(program: Program, output: Path | None, under: str | None) -> str:
+def _implied_format(output: Path | None, under: str | None) -> str:
     if output and output.suffix:
         name = f".{output.name}".lower()  # With this dot, "snapshot.json" is a snapshot too.
         for suffix, format in _FORMAT_BY_SUFFIX.items():
             if name.endswith(suffix):
-                return "crd" if format == "yaml" and program.options.resource else format
+                return format
     return "schema" if under else "markdown"
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import gc
+import re
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -12,6 +13,8 @@ from typing import NoReturn
 from flagkit.base.streams import OutputError, write_error, write_output
 from flagkit.base.text import shorten
 from flagkit.render.docs import FORMATS
+from flagkit.tools.adopt.process import DEFAULT_TIMEOUT
+from flagkit.tools.adopt.run import run_adopt
 from flagkit.tools.check.containers import Question
 from flagkit.tools.check.documents import CannotCheck
 from flagkit.tools.check.options import CheckOptions
@@ -49,7 +52,16 @@ def _parser() -> argparse.ArgumentParser:
     diff = commands.add_parser("diff", help=about, description=about, allow_abbrev=False)
     _add_diff_arguments(diff)
 
-    for command in (docs, check, diff):
+    about = "write the class for a program that has a parser already, and tell what differs"
+    adopt = commands.add_parser("adopt", help=about, description=about, allow_abbrev=False)
+    _add_adopt_arguments(adopt)
+
+    for command in (docs, diff, adopt):
+        about = f"how long a program without flagkit may run (default: {DEFAULT_TIMEOUT:g})"
+        command.add_argument(
+            "--timeout", metavar="SECONDS", type=_seconds, default=DEFAULT_TIMEOUT, help=about
+        )
+    for command in (docs, check, diff, adopt):
         about = "a variable that TARGET needs to be imported; it sees none of this machine's"
         _add_repeatable(command, "--import-env", "NAME=VALUE", about, parse=_variable)
     return parser
@@ -80,10 +92,21 @@ def _add_check_arguments(check: argparse.ArgumentParser) -> None:
 
 
 def _add_diff_arguments(diff: argparse.ArgumentParser) -> None:
-    diff.add_argument("old", metavar="OLD", help="a snapshot, or a TARGET as for docs")
+    diff.add_argument("old", metavar="OLD", help="a snapshot, or a TARGET as for docs or adopt")
     diff.add_argument("new", metavar="NEW", help="the same, for the new release")
     _add_repeatable(diff, "--allow", "PATH", "accept the changes at and under this path")
     diff.add_argument("--format", choices=("text", "markdown"), default="text")
+
+
+def _add_adopt_arguments(adopt: argparse.ArgumentParser) -> None:
+    about = (
+        "an ArgumentParser, a click command, a pydantic-settings class or a function, as "
+        "package.module:name or file.py:name; or a module that reads variables, with no name"
+    )
+    adopt.add_argument("target", metavar="TARGET", help=about)
+    about = "a new file; default: standard output"
+    adopt.add_argument("--output", metavar="FILE", type=Path, help=about)
+    adopt.add_argument("--prog", metavar="NAME", help="the program's name, if TARGET has none")
 
 
 def _add_repeatable(
@@ -101,6 +124,12 @@ def _variable(text: str) -> tuple[str, str]:
     if not (name and equals):
         raise argparse.ArgumentTypeError("write NAME=VALUE")
     return name, value
+
+
+def _seconds(text: str) -> float:
+    if not re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", text):
+        raise argparse.ArgumentTypeError("write a number of seconds, such as 60")
+    return float(text)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -137,10 +166,14 @@ def _complain(message: str, answers: Sequence[str] = ()) -> None:
 
 def _run(args: argparse.Namespace) -> int:
     if args.command == "diff":
-        return run_diff(args.old, args.new, args.allow, args.format)
-    program = load_target(args.target)
+        return run_diff(args.old, args.new, args.allow, args.format, args.timeout)
+    if args.command == "adopt":
+        return run_adopt(args.target, args.output, args.prog, args.timeout)
     if args.command == "docs":
-        return run_docs(program, args.format, args.output, args.under, args.check, args.force)
+        return run_docs(
+            args.target, args.format, args.output, args.under, args.check, args.force, args.timeout
+        )
+    program = load_target(args.target)
     options = CheckOptions(
         workloads=args.workload,
         containers=args.container,

@@ -22,7 +22,7 @@ class CommandError(Exception):
     """The command cannot do its job. It says so in one line, and exits 2."""
 
 
-def failure(error: Exception, message: str) -> str:
+def failure(error: BaseException, message: str) -> str:
     """Word an exception from the program's own code. It may have missed one of the variables."""
     name = type(error).__name__
     text = message if message.startswith(name) else f"{name}: {message}"

@@ -87,7 +87,6 @@ def setting(
         options: The options of `Flag` that belong to the type: `min`, `max`, `min_length`,
             `max_length`, `pattern`, `split`, `separator`, `unit` and `exists`.
     """
-    separator = options.pop("separator", None) if not hasattr(Flag, "separator") else None
     kind = _kind_of(hint | None if default is None else hint, options)
     name = path.rpartition(".")[2]
     info: SettingInfo = {
@@ -99,8 +98,6 @@ def setting(
         "variables": list(variables),
         "keys": [],
     }
-    if separator:
-        cast(Any, info["type"])["separator"] = separator
     if private or kind.secret or (is_secret_name(name) and kind.hides_entry(name)):
         info["private"] = True
     if default is not REQUIRED:
@@ -252,7 +249,7 @@ def program(
 def objects_in(hints: Iterable[Any]) -> dict[str, ObjectInfo]:
     """Describe the attrs classes in such hints as `list[Rule]`. Each needs a name of its own."""
     fields = {f"field_{index}": attrs.field(type=hint) for index, hint in enumerate(hints)}
-    holder = FlagSet(attrs.make_class("Holder", fields), "holder")
+    holder: FlagSet[Any] = FlagSet(attrs.make_class("Holder", fields), "holder")
     return Describer(holder._program).describe()["objects"]
 
 
@@ -367,12 +364,12 @@ def _add_flags(info: SettingInfo, flags: Sequence[str], off_flags: Sequence[str]
     info["flags"] = shorts[:1] + longs[:1]
     others = [flag for flag in on if flag not in info["flags"]]
     if others:
-        cast(Any, info)["other_flags"] = others
+        info["other_flags"] = others
     if longs and (negation := "--no-" + longs[0].removeprefix("--")) in off:
         info["negation"] = negation
         off.remove(negation)
     if off:
-        cast(Any, info)["off_flags"] = off
+        info["off_flags"] = off
 
 
 def _usable(info: SettingInfo, flags: Sequence[str]) -> list[str]:

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
 import re
 import socket
 import sys
 
+if sys.platform != "win32":
+    import pwd
+
 # A shorter value is found inside other text by chance, so it counts only as a whole default.
 _SHORTEST_PART = 6
 
-# Python sets the first for itself when it starts with no locale, and macOS sets the second.
-_OF_EVERY_PROCESS = ("LC_CTYPE", "__CF_USER_TEXT_ENCODING")
+# The child has these whatever the machine has: from `without_the_machine`, Python and macOS.
+_OF_EVERY_PROCESS = ("HOME", "USERPROFILE", "PATH", "LC_CTYPE", "__CF_USER_TEXT_ENCODING")
 
 # Programs name these places on purpose, and they are the same on every machine.
 _COMMON_FOLDERS = ("/", "/usr", "/usr/local")
@@ -57,6 +61,9 @@ def _marks() -> list[tuple[re.Pattern[str], str, str]]:
         os.getcwd(): (".", "it is a path under the current folder"),
         os.path.expanduser("~"): ("~", "it is a path under the home folder"),
     }
+    if sys.platform != "win32":  # The child's HOME is a new folder, but code can ask the system.
+        with contextlib.suppress(KeyError):
+            folders[pwd.getpwuid(os.getuid()).pw_dir] = ("~", "it is a path under the home folder")
     marks = []
     # One folder may be inside another, so the longest comes first.
     for folder in sorted(folders, key=len, reverse=True):

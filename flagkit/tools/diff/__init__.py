@@ -12,7 +12,7 @@ from collections import deque
 import attrs
 
 from flagkit.describe.info import ProgramInfo
-from flagkit.tools.diff import rules
+from flagkit.tools.diff import foreign, rules
 from flagkit.tools.diff.changes import Change, Typed
 from flagkit.tools.diff.matching import Matching
 from flagkit.tools.diff.program import program_changes
@@ -39,7 +39,10 @@ class _Group:
 
 def compare(old: ProgramInfo, new: ProgramInfo) -> list[Change]:
     """Return every change from the old release to the new one, sorted by path."""
-    changes = program_changes(old, new)
+    changes: list[Change] = []
+    if old.get("foreign") or new.get("foreign"):
+        old, changes = foreign.settle(old, new)
+    changes += program_changes(old, new)
     root = Matching(Release(old, old), Release(new, new))
     waiting = deque([_Group(root)])
     while waiting:

@@ -17,6 +17,8 @@ ALLOWED: Final = "allowed"  # It is one of those two, and the author accepts it 
 COMPATIBLE: Final = "compatible"
 NOT_COMPARED: Final = "not compared"
 
+_WHOLE_PROGRAM = "the program"  # What a line, and `--allow`, have in place of an empty path.
+
 # The verdicts in the order in which they are printed, each with its heading in release notes.
 _TITLES: dict[Verdict, str] = {
     BREAKING: "Breaking",
@@ -92,6 +94,8 @@ class Change:
         """Say whether the change is to this path, or to something inside it, in either release."""
         if not path:
             return False
+        if path == _WHOLE_PROGRAM and not self.path:
+            return True
         for own in (self.path, self.new_path):
             if own == path or own.startswith((f"{path}.", f"{path}[")):
                 return True
@@ -125,7 +129,7 @@ def as_text(changes: Sequence[Change], allowed: set[Change]) -> str:
     by_verdict: dict[Verdict, list[str]] = {verdict: [] for verdict in _TITLES}
     for change in changes:
         verdict = ALLOWED if change in allowed else change.verdict
-        line = f"{verdict}: {change.path or 'the program'}: {_plain(change.text)}"
+        line = f"{verdict}: {change.path or _WHOLE_PROGRAM}: {_plain(change.text)}"
         by_verdict[verdict].append(escape(line) + "\n")
     report = ""
     for lines in by_verdict.values():

@@ -14,6 +14,9 @@ from flagkit.base.redaction import hide_passwords
 from flagkit.base.text import shorten
 from flagkit.tools.diff.changes import code
 
+# `foreign.py` judges these, wherever they stand.
+_FOREIGN_KEYS = ("foreign", "differences", "notices")
+
 
 def unjudged(
     old: Mapping[str, Any],
@@ -24,7 +27,7 @@ def unjudged(
     """Return the words for each key that differs and is not in `judged`."""
     found = []
     for key in dict.fromkeys([*old, *new]):
-        if key in judged:
+        if key in judged or key in _FOREIGN_KEYS:
             continue
         before, after = _as_json(old.get(key)), _as_json(new.get(key))
         if before == after:

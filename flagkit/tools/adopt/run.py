@@ -1,0 +1,80 @@
+"""Runs `flagkit adopt`: describes the old program, writes its module, and compares the two."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from flagkit.base.streams import write_error, write_output
+from flagkit.base.text import escape
+from flagkit.describe.info import GroupInfo, ProgramInfo
+from flagkit.tools.adopt.process import describe_foreign
+from flagkit.tools.adopt.writer import write_module
+from flagkit.tools.diff import compare
+from flagkit.tools.diff.changes import as_text
+from flagkit.tools.diff.run import describe_class
+from flagkit.tools.target import CommandError, load_target
+
+
+def run_adopt(target: str, output: Path | None, prog: str | None, timeout: float) -> int:
+    """Return the exit status, which is that of `flagkit diff` for the two."""
+    if output and os.path.lexists(output):
+        raise _exists(output)
+    old = describe_foreign(target, timeout, prog)
+    if old is None:
+        load_target(target)  # This says so if the name is misspelled.
+        raise CommandError(f"{target} uses flagkit already")
+    module = write_module(old)
+    changes = compare(old, _describe_module(module))
+
+    if output:
+        _create(output, module)
+    else:
+        write_output(module)
+    for line in as_text(changes, set()).splitlines():
+        write_error(line)
+    for notice in dict.fromkeys([*old.get("notices", []), *_notices_of_fields(old)]):
+        write_error(escape(f"notice: {notice}"))
+    return 1 if any(change.needs_a_decision for change in changes) else 0
+
+
+def _describe_module(module: str) -> ProgramInfo:
+    """Import what was written, so that the comparison is with what it really does."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        file = Path(folder, "adopted.py")
+        file.write_bytes(module.encode())
+        try:
+            return describe_class(f"{file}:flags", with_fingerprints=True)
+        except CommandError as error:
+            reason = str(error).removeprefix(f"cannot import {file}: ")
+            raise CommandError(f"cannot make a class of this program: {reason}") from None
+
+
+def _notices_of_fields(group: GroupInfo) -> Iterator[str]:
+    for field in [*group["settings"], *group["sections"]]:
+        for notice in field.get("notices", []):
+            yield f"{field['path']}: {notice}"
+    for section in group["sections"]:
+        yield from _notices_of_fields(section)
+
+
+def _create(output: Path, text: str) -> None:
+    """Write a new file, whole or not at all."""
+    try:
+        file = output.open("xb")
+    except FileExistsError:
+        raise _exists(output) from None
+    except OSError as error:
+        raise CommandError(f"cannot write {output}: {error.strerror}") from None
+    try:
+        with file:
+            file.write(text.encode())
+    except OSError as error:
+        output.unlink()
+        raise CommandError(f"cannot write {output}: {error.strerror}") from None
+
+
+def _exists(output: Path) -> CommandError:
+    return CommandError(f"{output} exists, and is never replaced; name another file")

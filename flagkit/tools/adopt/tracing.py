@@ -1,0 +1,68 @@
+"""Names each setting whose default depends on a variable that the old program's code read."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from flagkit.base.text import listing
+from flagkit.describe.info import GroupInfo, ProgramInfo, SettingInfo, all_flags
+from flagkit.tools.adopt.building import withhold_default
+from flagkit.tools.adopt.flow import Flow
+from flagkit.tools.adopt.watching import Declaration, Read, Watcher
+
+
+def add_variables(program: ProgramInfo, watcher: Watcher, reads_are_settings: bool) -> None:
+    """Give a difference to each setting whose default depends on a variable.
+
+    `reads_are_settings` is true for a module whose settings are the variables themselves.
+    """
+    if not any(isinstance(event, Read) for event in watcher.events):
+        return
+    flow = Flow()
+    by_name: dict[str, set[str]] = {}  # The variables behind each flag, attribute or variable.
+    for event in watcher.events:
+        if isinstance(event, Declaration):
+            variables = flow.into_declaration(event)
+            for name in event.names:
+                by_name.setdefault(name, set()).update(variables)
+        else:
+            if reads_are_settings:
+                by_name.setdefault(event.name, set()).update(flow.into_default_of(event))
+            flow.add(event)
+
+    explained: set[str] = set()
+    for setting in _settings_in(program):
+        attribute = setting["path"].rpartition(".")[2]
+        flags = all_flags(setting)
+        variables = set()
+        for name in [*flags, attribute] if flags else setting["variables"]:
+            variables |= by_name.get(name, set())
+        if not flags and not reads_are_settings:  # It is a field, which a class's body assigns.
+            variables |= flow.into_attribute(attribute)
+        for variable in sorted(variables):
+            _add_variable(setting, variable)
+        explained.update(variables, setting["variables"])
+
+    others = sorted({read.name for read in watcher.direct_reads()} - explained)
+    if others:
+        text = f"its own code reads {listing(others, 'and')}; see that no default depends on that"
+        program.setdefault("differences", []).append({"verdict": "not compared", "text": text})
+
+
+def _add_variable(setting: SettingInfo, variable: str) -> None:
+    # Such a default may have been worked out from the value, so that it no longer looks like it.
+    has_default = setting["default"]["state"] == "value"
+    if variable in os.environ and has_default:
+        withhold_default(setting, f"it comes from the variable {variable}, which is set here")
+    if variable not in setting["variables"]:
+        text = f"its default came from the variable {variable}, which the class does not read"
+        setting.setdefault("differences", []).append(
+            {"verdict": "changed", "text": text, "about": "variable", "variable": variable}
+        )
+
+
+def _settings_in(group: GroupInfo) -> Iterator[SettingInfo]:
+    yield from group["settings"]
+    for section in group["sections"]:
+        yield from _settings_in(section)
