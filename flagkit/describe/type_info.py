@@ -49,6 +49,7 @@ class TypeInfo(_EveryType, total=False):
 
     items: list[TypeInfo]  # A list's item, a tuple's items, a map's key and item, or the members.
     unique: bool  # It is a set.
+    container: str  # "tuple" or "frozenset". Only `flagkit adopt` has this, to write the class.
     unsplit: bool  # Each flag is one item.
     separator: str  # What stands between its items, in place of CSV or of line endings.
     tag: str  # The key that chooses a member of a tagged union.

@@ -7,6 +7,7 @@ import random
 import runpy
 import uuid
 from pathlib import Path
+from typing import Annotated
 from unittest import mock
 
 import click
@@ -16,7 +17,7 @@ from flagkit.tools.adopt import from_click, machine
 from flagkit.tools.adopt.writer import write_module
 
 
-class Speed(enum.Enum):
+class Speed(str, enum.Enum):
     SLOW = "slow"
     FAST = "fast"
 
@@ -131,7 +132,7 @@ def some_input(rng, context, words_of):
 
 def comparable(value):
     if isinstance(value, (tuple, list)):
-        return [comparable(item) for item in value]
+        return type(value), [comparable(item) for item in value]
     return value.name if isinstance(value, enum.Enum) else (type(value), value)
 
 
@@ -255,7 +256,7 @@ def test_lazy_commands_and_a_default_map():
 def test_help_version_and_arguments(capsys):
     @click.command(context_settings={"help_option_names": ["-h", "--help"]})
     @click.version_option("1.2")
-    @click.option("--dump", is_flag=True, expose_value=False)
+    @click.option("--dump", is_flag=True, expose_value=False, callback=print)
     @click.argument("paths", nargs=-1)
     def app(paths):
         """Do it.
@@ -266,9 +267,88 @@ def test_help_version_and_arguments(capsys):
 
     info, flags = adopted(app)
     assert info["help"] == "Do it."
-    assert "--dump is not carried over" in lines(info)
+    assert "callback print" in lines(info["settings"][0])
     assert "PATHS" in lines(info)
     assert list(flags.parse_detailed(["a"], {}).positionals) == ["a"]
     with pytest.raises(SystemExit):
         flags.parse(["--version"], {})
     assert "1.2" in capsys.readouterr().out
+
+
+def test_a_class_of_options_that_works_out_some_defaults():
+    class FromContext(click.Option):
+        def get_default(self, context, call=True):
+            return (
+                context.obj["pool"] if self.name == "pool" else super().get_default(context, call)
+            )
+
+    options = [FromContext(["--pool"]), FromContext(["--size"], default=3)]
+    info, flags = adopted(click.Command("app", params=options))
+    assert [bool(lines(setting)) for setting in info["settings"]] == [True, False]
+    assert "FromContext.get_default" in lines(info)
+    assert flags.load().config.size == 3
+
+
+@pytest.mark.parametrize(
+    ("argv", "env"),
+    [
+        ([], {}),
+        (["--speed=fast", "--no-loud", "-vv", "--zone=a,b", "--zone=c", "--port=9", "--quiet"], {}),
+        (["--home=/x", "--since=2030-01-02", "--dry"], {"ZONES": "a b", "FOLDERS": "/a:/b c"}),
+    ],
+)
+def test_typer(argv, env):
+    typer = pytest.importorskip("typer")
+    app = typer.Typer(add_completion=False)
+    given = {}
+
+    @app.command()
+    def serve(
+        speed: Speed = Speed.SLOW,
+        loud: bool = True,
+        home: Path | None = None,
+        since: datetime.datetime | None = None,
+        port: Annotated[int, typer.Option(min=1)] = 8,
+        dry: Annotated[bool, typer.Option("--dry")] = False,
+        quiet: Annotated[bool, typer.Option("--quiet")] = True,
+        verbose: Annotated[int, typer.Option("-v", count=True)] = 0,
+        zone: Annotated[list[str] | None, typer.Option(envvar="ZONES")] = None,
+        folders: Annotated[list[Path], typer.Option(envvar="FOLDERS")] = ["x"],  # noqa: B006
+    ):
+        given.update(locals())
+        del given["given"]
+
+    info, flags = adopted(app)
+    assert [lines(setting) for setting in info["settings"]] == [""] * 10
+    with mock.patch.dict(os.environ, env):
+        app(argv, standalone_mode=False)
+    new = flags.load(argv, env).config
+    for name, value in given.items():
+        assert comparable(getattr(new, name)) == comparable(value), name
+
+
+@pytest.mark.filterwarnings("ignore:The parameter -d is used more than once")
+def test_a_flag_that_two_options_have_belongs_to_the_last():
+    options = [click.Option(["-d", flag], is_flag=True) for flag in ("--dump", "--detach")]
+    _, flags = adopted(click.Command("app", params=options))
+    new = flags.load(["-d"]).config
+    assert (new.dump, new.detach) == (False, True)
+
+
+def test_the_command_finds_the_prefix_in_the_call_of_main(cli):
+    Path("old.py").write_text(
+        "import click\n"
+        "@click.group()\n"
+        "def manager(): raise SystemExit('it ran')\n"
+        "@manager.command('dry-run')\n"
+        "@click.option('-n', '--namespace', 'namespaces', multiple=True)\n"
+        "@click.option('--loud/--quiet', default=True)\n"
+        "def dry_run(namespaces, loud): pass\n"
+        "def main(): manager(auto_envvar_prefix='OLD')\n"
+    )
+    status, output = cli("adopt", "old.py:main", "--output", "new.py")
+    assert status == 0, output
+    flags = runpy.run_path("new.py")["flags"]
+    new = flags.load(["dry-run", "--quiet"], {"OLD_DRY_RUN_NAMESPACES": "a,b c"}).config.command
+    assert (new.namespaces, new.loud) == (("a,b", "c"), False)
+    assert cli("diff", "old.py:main", "new.py:flags")[0] == 0

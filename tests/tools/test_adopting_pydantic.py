@@ -37,6 +37,7 @@ class Level(enum.IntEnum):
 class Rule(BaseModel):
     name: str
     max_size: int = Field(3, alias="maxSize", ge=0)
+    zones: tuple[str, ...] = ("a",)
 
 
 TEXTS = ["a", "a,b", "two words", " padded ", "null", "~/x", '["a"]', "80", "é"]
@@ -74,6 +75,7 @@ TYPES = [
     (list[int], [[1, "2"]], ["[1, 2]", '["3"]']),
     (Sequence[float], [[1.5]], ["[1, 2.5]"]),
     (set[Mode], [{Mode.SLOW}], ['["fast", "fast"]']),
+    (frozenset[str], [frozenset()], ['["a"]']),
     (tuple[int, str], [(1, "a")], ['[2, "b"]']),
     (tuple[bool, ...], [()], ['[true, "no"]']),
     (list, [[1, "a"]], ['[1, "2", null, {"a": 1.5}]']),
@@ -134,7 +136,7 @@ def comparable(value):
     if isinstance(value, (set, frozenset)):
         return type(value), {comparable(item) for item in value}
     if isinstance(value, (tuple, list)):
-        return [comparable(item) for item in value]
+        return type(value), [comparable(item) for item in value]
     if isinstance(value, dict):
         return {key: comparable(item) for key, item in value.items()}
     return (value.name, value.value) if isinstance(value, enum.Enum) else (type(value), value)
@@ -301,3 +303,27 @@ def test_the_command_line():
     argv = ["--no-loud", "--zones", "a,b", "--zones", '["c"]', "--db.pool_size", "4"]
     with mock.patch.dict(os.environ, clear=True):
         assert comparable(flags.load(argv).config) == comparable(App(_cli_parse_args=argv))
+
+
+def test_the_command_writes_the_class_and_names_what_differs(cli):
+    Path("old.py").write_text(
+        "import datetime, pydantic, pydantic_settings\n"
+        "class Rule(pydantic.BaseModel):\n"
+        "    name: str\n"
+        "class Db(pydantic.BaseModel):\n"
+        "    password: pydantic.SecretStr\n"
+        "class Settings(pydantic_settings.BaseSettings):\n"
+        "    model_config = dict(env_prefix='old_', env_nested_delimiter='__', env_file='.env')\n"
+        "    db: Db\n"
+        "    rules: list[Rule] = []\n"
+        "    lease: datetime.timedelta = datetime.timedelta(seconds=15)\n"
+    )
+    _, output = cli("adopt", "old.py:Settings", "--output", "new.py")
+    assert "PT1H30M" in output
+    env = {"OLD_DB__PASSWORD": "hunter2", "OLD_RULES": '[{"name": "a"}]'}
+    new = runpy.run_path("new.py")["flags"].load([], env).config
+    assert (new.db.password.reveal(), new.rules[0].name, new.lease.seconds) == ("hunter2", "a", 15)
+    status, output = cli("diff", "old.py:Settings", "new.py:flags")
+    assert status == 1
+    assert "lease" in output
+    assert "rules" not in output

@@ -8,7 +8,9 @@ from typing import Annotated, Any, Literal
 
 import attrs
 
+from flagkit.declare.hints import unwrap
 from flagkit.describe.info import SettingInfo
+from flagkit.describe.type_info import TypeInfo
 from flagkit.model.flag import Flag
 from flagkit.tools.adopt.building import add_difference, add_notice
 
@@ -20,6 +22,10 @@ PATH_NOTICE = (
 )
 PATH_CHECKS_NOTICE = (
     "flagkit does not check whether a path is a file or a folder, or what its permissions are"
+)
+REFUSALS_NOTICE = (
+    "flagkit refuses a number such as 010, nan or one beyond 64 bits, "
+    "and a leftover of a template such as <no value>"
 )
 TIME_NOTICE = "a date or a time must now be in ISO 8601, with all its digits, as in 2030-01-02"
 
@@ -72,6 +78,7 @@ class Carried:
 
     def remark_on(self, info: SettingInfo, default: Any) -> None:
         """Give the setting the differences and the notices of its type."""
+        name_containers(info["type"], self.hint)
         for verdict, text in self.losses:
             add_difference(info, verdict, text, "type")
         for text in self.notices:
@@ -79,6 +86,18 @@ class Carried:
         parts = default if isinstance(default, (list, tuple, set, frozenset)) else [default]
         if any(isinstance(part, PurePath) and str(part).startswith("~") for part in parts):
             add_difference(info, "changed", "the ~ in its default is now expanded")
+
+
+def name_containers(info: TypeInfo, hint: Any) -> None:
+    """Tell the writer which lists are tuples or frozensets. To an operator they are all alike."""
+    hint = unwrap(hint, object, None).bare
+    if info["form"] not in ("list", "tuple", "map"):
+        return
+    if info["form"] == "list" and hint.__origin__ in (tuple, frozenset):
+        info["container"] = hint.__origin__.__name__
+    # The `...` of a tuple has no item.
+    for item, argument in zip(info["items"], hint.__args__, strict=False):
+        name_containers(item, argument)
 
 
 def as_text(reason: str) -> Carried:

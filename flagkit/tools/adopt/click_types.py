@@ -32,6 +32,11 @@ def click_names(thing: object) -> list[str]:
     return [cls.__name__ for cls in type(thing).__mro__ if is_from_click(cls)]
 
 
+def click_class(thing: object) -> Any:
+    """Return the nearest of the object's classes that is click's."""
+    return next(cls for cls in type(thing).__mro__ if is_from_click(cls))
+
+
 def is_from_click(code: object) -> bool:
     return str(getattr(code, "__module__", "")).partition(".")[0] in _LIBRARIES
 
@@ -56,8 +61,7 @@ def carry_type(old: Any) -> Carried:
 
 def _by_click(old: Any) -> Callable[[Any], Any]:
     """Return click's own conversion, without any code that a subclass adds to it."""
-    cls: Any = next(cls for cls in type(old).__mro__ if is_from_click(cls))
-    return lambda value: cls.convert(old, value, None, None)
+    return lambda value: click_class(old).convert(old, value, None, None)
 
 
 def _plain(hint: type) -> Callable[[Any], Carried]:

@@ -22,9 +22,10 @@ from flagkit.base.text import listing
 from flagkit.describe.info import ProgramInfo, Remarks, SectionInfo, SettingInfo
 from flagkit.tools.adopt import building, typer_types
 from flagkit.tools.adopt.building import COMPUTED, REQUIRED, add_difference, add_notice
-from flagkit.tools.adopt.carried import Carried, as_text
+from flagkit.tools.adopt.carried import REFUSALS_NOTICE, Carried, as_text
 from flagkit.tools.adopt.click_types import (
     carry_type,
+    click_class,
     click_names,
     is_from_click,
     overrides,
@@ -32,11 +33,11 @@ from flagkit.tools.adopt.click_types import (
 )
 
 _FLAG_NOTICE = (
-    'a flag is no longer taken as the value of the flag before it: write --name=--x; and "-n=x" '
-    'now gives "x", where click gave "=x"'
+    "a value that looks like a flag must now follow =, one word that could be short flags or a "
+    'long one is refused, and -n=x gives "x" where click gave "=x"'
 )
 _VARIABLE_NOTICE = (
-    "a variable that holds only white space is now unset, but for text; "
+    "a variable loses a final line ending, and is unset if it is blank and not for text; "
     "a bad variable is now a problem even if a flag overrides it, or its command does not run"
 )
 
@@ -44,7 +45,6 @@ _VARIABLE_NOTICE = (
 _OPTION_METHODS = (
     "add_to_parser",
     "consume_value",
-    "get_default",
     "handle_parse_result",
     "process_value",
     "resolve_envvar_value",
@@ -106,7 +106,7 @@ class _Contents:
 class _Reader:
     """Walks through the commands, and gathers what concerns the whole program."""
 
-    notices: list[str] = attrs.Factory(lambda: [_FLAG_NOTICE])
+    notices: list[str] = attrs.Factory(lambda: [REFUSALS_NOTICE, _FLAG_NOTICE])
     reads_variables: bool = False
     has_positionals: bool = False
 
@@ -119,11 +119,11 @@ class _Reader:
                 self.has_positionals = True
                 text = f"the argument {parameter.name.upper()} is no setting"
                 add_difference(remarks, "changed", f"{text}; it is in `positionals`, unchecked")
-            elif parameter.expose_value:
-                by_name.setdefault(parameter.name, []).append(parameter)
+            elif not parameter.name:
+                text = f"{'/'.join(_flags(parameter))} is not carried over, since it has no name"
+                add_difference(remarks, "breaking", text)
             elif not _is_built_in(parameter, context):
-                text = f"{listing(_flags(parameter), 'and')} is not carried over"
-                add_difference(remarks, "breaking", f"{text}: it gave the program no value")
+                by_name.setdefault(parameter.name, []).append(parameter)
 
         settings = [self._setting(options, context, stem) for options in by_name.values()]
         _remark_on_parsing(remarks, context)
@@ -157,6 +157,7 @@ class _Reader:
         """Describe the options that have one name. Most often that is a single option."""
         first = options[0]
         flags, off_flags = _on_and_off_flags(options, context)
+        taken = _taken_by_later_options(options, context.command)
         variables = _unique(name for option in options for name in _variables(option, context))
         carried = _carry(options, context.command, has_variables=bool(variables))
         default = _default(options, context, carried)
@@ -164,8 +165,8 @@ class _Reader:
             stem + first.name,
             carried.hint,
             default,
-            flags=flags,
-            off_flags=off_flags,
+            flags=[flag for flag in flags if flag not in taken],
+            off_flags=[flag for flag in off_flags if flag not in taken],
             variables=variables,
             help=" ".join(_unique(_help(option.help) for option in options if option.help)),
             count=first.count,
@@ -246,6 +247,11 @@ def _remark_on_parsing(remarks: Remarks, context: Any) -> None:
     if not context.allow_interspersed_args and not _is_group(command):
         add_difference(remarks, "changed", "flags after the first argument are now read as flags")
 
+    for option in command.params:
+        if overrides(option, "get_default"):
+            text = f"{type(option).__name__}.get_default may give other defaults where it runs"
+            add_difference(remarks, "not compared", text)
+
     # A group that finds more commands than it lists has aliases, or takes abbreviations.
     has_aliases = overrides(command, "get_command") and not overrides(command, "list_commands")
     if has_aliases or overrides(command, "make_context", "parse_args", "resolve_command"):
@@ -271,17 +277,19 @@ def _deprecation(thing: Any) -> str:
 
 
 def _is_built_in(option: Any, context: Any) -> bool:
-    """Say whether flagkit has its own flag for an option that gives the program no value."""
+    """Say whether the option only prints help or the version, as flagkit's own flags do."""
+    if option.expose_value:
+        return False
     if context.parent is None and option.opts == _version(context.command)[1]:
         return True
-    return "--help" in option.opts
+    return option.opts == _help_flags(context)
 
 
 def _help_flags(context: Any) -> list[str]:
     for option in context.command.get_params(context):
         is_help = "--help" in option.opts or option.name == "help"
         if is_help and not option.expose_value:
-            return sorted(option.opts)
+            return list(option.opts)
     return []
 
 
@@ -327,6 +335,12 @@ def _on_and_off_flags(options: list[Any], context: Any) -> tuple[list[str], list
         else:
             off += option.opts
     return on, off
+
+
+def _taken_by_later_options(options: list[Any], command: Any) -> set[str]:
+    """If two options have the same flag, click gives it to the last."""
+    later = command.params[command.params.index(options[-1]) + 1 :]
+    return {flag for option in later for flag in _flags(option)}
 
 
 def _value_flags(options: list[Any], context: Any) -> list[str]:
@@ -412,6 +426,8 @@ def _default(options: list[Any], context: Any, carried: Carried) -> Any:
     defaults = [_written_default(option, context) for option in options]
     if any(callable(default) and not isinstance(default, enum.Enum) for default in defaults):
         return COMPUTED
+    if any(_has_own_default(option, context) for option in options):
+        return COMPUTED
     default = defaults[0]
     if all(option.is_flag for option in options):
         default = _default_of_flags(options, context)
@@ -438,6 +454,17 @@ def _written_default(option: Any, context: Any) -> Any:
     if default is None or _is_unset(default):
         default = option.default
     return None if _is_unset(default) else default
+
+
+def _has_own_default(option: Any, context: Any) -> bool:
+    """Say whether a subclass's `get_default` gives this option another default than click's."""
+    if not overrides(option, "get_default"):
+        return False
+    usual = click_class(option).get_default(option, context, call=False)
+    try:
+        return bool(copy.copy(option).get_default(context, call=False) != usual)
+    except Exception:  # It needs something that only the running program has.
+        return True
 
 
 def _default_of_flags(options: list[Any], context: Any) -> Any:
@@ -485,6 +512,8 @@ def _remark_on_option(info: SettingInfo, option: Any) -> None:
     if option.callback is not None:
         name = getattr(option.callback, "__name__", type(option.callback).__name__)
         add_difference(info, "changed", f"its callback {name} no longer runs", "type")
+    elif not option.expose_value:
+        add_notice(info, "click kept this value from the program, which can now read it")
     if overrides(option, *_OPTION_METHODS):
         text = f"the code of its class {type(option).__name__} no longer runs"
         add_difference(info, "changed", text, "type")

@@ -5,6 +5,7 @@ The class is only read. An instance would hold the variables and the files of th
 
 from __future__ import annotations
 
+import dis
 import inspect
 import os
 import re
@@ -16,15 +17,26 @@ from typing import Annotated, Any, Literal
 import attrs
 
 from flagkit.base.text import listing
-from flagkit.describe.info import GroupInfo, ProgramInfo, Remarks, SectionInfo, SettingInfo
+from flagkit.describe.info import (
+    GroupInfo,
+    ObjectInfo,
+    ProgramInfo,
+    Remarks,
+    SectionInfo,
+    SettingInfo,
+)
 from flagkit.model.flag import Flag
 from flagkit.tools.adopt import building, machine
 from flagkit.tools.adopt.building import COMPUTED, REQUIRED, add_difference, add_notice
-from flagkit.tools.adopt.carried import Carried, as_text
+from flagkit.tools.adopt.carried import REFUSALS_NOTICE, Carried, as_text, name_containers
 from flagkit.tools.adopt.pydantic_spellings import Names, aliases_of
 from flagkit.tools.adopt.pydantic_types import Types, is_model, peel, pydantic_names
 
 _CASE_NOTICE = "variables must now be in upper case, where pydantic-settings took any letter case"
+_EMPTY_NOTICE = "an empty variable is now unset, unless you add Flag(allow_empty=True)"
+_VARIABLE_NOTICE = (
+    "a variable loses a final line ending; null now gives None, unless the type reads that word"
+)
 _DOTENV_NOTICE = "in a .env file, ${NAME} is no longer expanded, and a bad line is now a problem"
 _OBJECT_NOTICE = "in the JSON of a list or map of models, an unknown key is now a problem"
 _FLAG_NOTICE = "flags can no longer be abbreviated, and a list in a flag is a,b or JSON, not [a,b]"
@@ -53,6 +65,8 @@ def read(thing: Any, prog: str | None) -> ProgramInfo:
     if names.flags:
         sources.append("flag")
         reader.notices.append(_FLAG_NOTICE)
+    if not config.get("env_ignore_empty"):
+        reader.notices.append(_EMPTY_NOTICE)
     if not config.get("case_sensitive"):
         reader.notices.append(_CASE_NOTICE)
     if reader.whole_variables:
@@ -70,7 +84,7 @@ def read(thing: Any, prog: str | None) -> ProgramInfo:
         help=_help(thing),
         env_prefix=names.in_case(prefix),
         env_delimiter="__" if sections and config.get("env_nested_delimiter") != "_" else "_",
-        objects=building.objects_in(reader.hints_with_objects),
+        objects=reader.objects(),
     )
     if env_files:
         info["optional_files"] = env_files
@@ -87,9 +101,9 @@ class _Reader:
     """Walks through the models, and gathers what concerns the whole program."""
 
     config: Mapping[str, Any]
-    notices: list[str] = attrs.Factory(list)
+    notices: list[str] = attrs.Factory(lambda: [REFUSALS_NOTICE, _VARIABLE_NOTICE])
     whole_variables: list[str] = attrs.Factory(list)  # Each held a nested model as JSON.
-    hints_with_objects: list[Any] = attrs.Factory(list)
+    _hints_with_objects: list[Any] = attrs.Factory(list)
     _objects: dict[type, Carried] = attrs.Factory(dict)
     _open_models: list[type] = attrs.Factory(list)  # Those that the walk is inside.
 
@@ -114,6 +128,16 @@ class _Reader:
                 settings.append(self._setting(model, name, stem + name, inner, instance))
         self._open_models.pop()
         return settings, sections
+
+    def objects(self) -> dict[str, ObjectInfo]:
+        """Describe the models that the walk has found inside lists and maps."""
+        objects = building.objects_in(self._hints_with_objects)
+        classes = {known.hint.__name__: known.hint for known in self._objects.values()}
+        for info in objects.values():
+            fields = attrs.fields_dict(classes[info["name"]])
+            for setting in info["settings"]:
+                name_containers(setting["type"], fields[setting["path"]].type)
+        return objects
 
     def _section(
         self, model: Any, name: str, path: str, namings: list[Names], outer_instance: Any
@@ -190,13 +214,13 @@ class _Reader:
             add_difference(info, "changed", text)
         self.notices += carried.general
         if _OBJECT_NOTICE in carried.general:
-            self.hints_with_objects.append(carried.hint)
+            self._hints_with_objects.append(carried.hint)
         return info
 
     def _carry_setting(self, model: Any, field: Any, default: Any, has_flags: bool) -> Carried:
         reads_member_names = has_flags or bool(self.config.get("env_parse_enums"))
-        types = Types(model.model_config, self._carry_object, reads_member_names)
-        carried = types.carry(_as_a_variable_gives(field.annotation, default), field.metadata)
+        field_types = Types(model.model_config, self._carry_object, reads_member_names)
+        carried = field_types.carry(_as_a_variable_gives(field.annotation, default), field.metadata)
         is_free_form = carried.hint is Any
         if is_free_form or not building.is_supported(carried.hint, **carried.options):
             return as_text("flagkit cannot have a setting of its type")
@@ -231,7 +255,8 @@ class _Reader:
     def _carry_object(self, model: Any) -> Carried:
         """Return the type of a model inside a list or a map, which is an attrs class."""
         if model in self._open_models:
-            return Carried(Any).lose("changed", f"a {model.__name__} inside itself is plain data")
+            text = f"a {model.__name__} inside another is now plain data"
+            return Carried(dict[str, Any], dict).lose("changed", text)
         if model not in self._objects:
             self._open_models.append(model)
             self._objects[model] = self._make_object(model)
@@ -240,11 +265,14 @@ class _Reader:
         return Carried(known.hint, known.convert).including(known)
 
     def _make_object(self, model: Any) -> Carried:
-        types = Types(model.model_config, self._carry_object)
+        field_types = Types(model.model_config, self._carry_object)
         whole = Carried(None, general=[_OBJECT_NOTICE])
         parts, attributes = {}, {}
         for name, field in model.model_fields.items():
-            part = parts[name] = types.carry(field.annotation, field.metadata)
+            part = field_types.carry(field.annotation, field.metadata)
+            if part.hint is Any:
+                part = as_text("only the items of a list or a map may be of any type")
+            parts[name] = part
             remarks: Remarks = {}
             attributes[name] = _attribute(model, name, part, remarks)
             _remark_on_field(remarks, model, name)
@@ -256,6 +284,8 @@ class _Reader:
             whole.lose("changed", f"{model.__name__}.{name} no longer runs")
 
         class_name = re.sub(r"\W", "", model.__name__)
+        while any(known.hint.__name__ == class_name for known in self._objects.values()):
+            class_name = f"Other{class_name}"
         cls = whole.hint = attrs.make_class(class_name, attributes, frozen=True, kw_only=True)
         cls.__doc__ = _help(model)
 
@@ -279,14 +309,13 @@ def _attribute(model: Any, name: str, carried: Carried, remarks: Remarks) -> Any
 
     default = _converted(_default(field), carried, model, field)
     if default is not REQUIRED and default is not None:
-        # A trial setting shows whether the default is private, or is of this machine.
-        may_be_written = building.is_supported(hint) and not building.setting(
-            name, hint, default, **carried.options
-        ).get("differences")
-        if not may_be_written:
+        # A trial setting shows whether the default is private, or is of this machine. It is a
+        # list, since an attrs class on its own would be a section.
+        trial = building.setting(name, types.GenericAlias(list, carried.annotated()), [default])
+        if "differences" in trial:
             add_difference(remarks, "breaking", "its default is not written")
             default = None
-    if default is None and hint is not Any:
+    if default is None:
         hint = hint | None
     hint = _ANNOTATED[hint, Flag(machine.scrubbed(field.description or "") or None, **options)]
     return attrs.field(type=hint, default=attrs.NOTHING if default is REQUIRED else default)
@@ -392,9 +421,11 @@ def _remark_on_field(remarks: Remarks, model: Any, name: str) -> None:
     for function, validator in {**decorators.validators, **decorators.field_validators}.items():
         if name in validator.info.fields or "*" in validator.info.fields:
             add_difference(remarks, "changed", f"its validator {function} no longer runs", "type")
+    is_single = all(map(_is_single_class, peel(model.model_fields[name].annotation)[0]))
     for function, code in _model_code(model).items():
-        if name in _words_in(code):
-            add_difference(remarks, "changed", f"{function}, which uses it, no longer runs", "type")
+        if _may_set(code, name, is_single):
+            text = f"{function}, which may change it, no longer runs"
+            add_difference(remarks, "changed", text, "type")
 
     alias = model.model_fields[name].validation_alias
     for choice in getattr(alias, "choices", [alias]):
@@ -415,12 +446,18 @@ def _model_code(model: Any) -> dict[str, Any]:
     return functions
 
 
-def _words_in(function: Any) -> set[str]:
-    """Return the attributes and the texts that a function's code names."""
+def _may_set(function: Any, name: str, is_single: bool) -> bool:
+    """Say whether a function's own code assigns to a field, or has its name as a key.
+
+    A list, a map or a model can be changed in place, so for those any use counts.
+    """
     code = getattr(function, "__code__", None)
     if code is None:
-        return set()
-    return {*code.co_names, *(constant for constant in code.co_consts if isinstance(constant, str))}
+        return False
+    if name in code.co_consts or (name in code.co_names and not is_single):
+        return True
+    steps = dis.get_instructions(code)
+    return any(step.opname == "STORE_ATTR" and step.argval == name for step in steps)
 
 
 def _remark_on_model(remarks: Remarks, model: Any) -> None:

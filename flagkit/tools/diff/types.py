@@ -53,6 +53,7 @@ _JUDGED_KEYS = {
     *("form", "identity", "optional", "items", "object", "tag", "tags", "gates", "old_gates"),
     *(*_TYPE_TRAITS, "can_be_empty", "unit", "separator", "constraints", "choices", "members"),
     *_DERIVED_KEYS,
+    "container",  # Whether a list is a tuple makes no difference to an operator.
 }
 # A union is compared member by member, so only these keys of the union itself are judged.
 _JUDGED_UNION_KEYS = ("form", "name", "items", "optional", "can_be_empty")
