@@ -282,7 +282,7 @@ def _is_built_in(option: Any, context: Any) -> bool:
         return False
     if context.parent is None and option.opts == _version(context.command)[1]:
         return True
-    return option.opts == _help_flags(context)
+    return list(option.opts) == _help_flags(context)
 
 
 def _help_flags(context: Any) -> list[str]:
