@@ -7,7 +7,9 @@ import random
 import sys
 import types
 from decimal import Decimal
+from ipaddress import IPv4Network
 from pathlib import Path
+from uuid import UUID
 
 import pytest
 
@@ -19,7 +21,7 @@ NAMES = [
     *("port", "log-level", "dry_run", "Zone", "cache", "no-cache", "config", "version"),
     *("api-token", "list", "path", "str", "print-config", "x.y", "workers", "peer", "tls"),
 ]
-TEXTS = ["a", "a,b", " x ", "", "null", "true", "0", '"q"', "[1, 2]", "k=v", "é", "~", "a\nb"]
+TEXTS = ["a", "a,b", " x ", "", "null", "true", "0", '"q"', "[1, 2]", "k=v", "é", "~", "a\n"]
 CHOICES = ["on", "Off", "off", "null", "a,b"]
 
 # Each row has the arguments of `add_argument`, some values, and some defaults.
@@ -30,11 +32,14 @@ TYPES = [
     ({"type": float}, ["1", "0.1", "1e3", "inf", "-2.5", "1."], [None, 1, 2.5, "3", float("inf")]),
     ({"type": Path}, ["a/b", "/etc/x y", "null", ".", "a,b"], [None, "conf/x", Path("/srv"), "~"]),
     ({"type": Decimal}, ["1.50", "3"], [None, "0.10"]),
+    ({"type": UUID}, ["{12345678-1234-5678-1234-567812345678}", "ab" * 16], [None, "cd" * 16]),
+    ({"type": IPv4Network}, ["10.0.0.0/8", "10.1.2.3", "10.0.0.0/255.0.0.0"], [None, "10.0.0.0/8"]),
+    ({"type": lambda text: text.split(",")}, ["a,b"], [[], ["a"], {"k": "v"}]),
     ({"type": bool}, ["false", "1"], [None, False]),
     ({"type": lambda text: text * 2}, ["a"], [None, "b", 3]),
     ({"choices": CHOICES}, CHOICES, [None, "on", "z"]),
     ({"choices": ["", "x"]}, ["", "x"], [None, "x"]),
-    ({"type": str.upper, "choices": ["INFO", "DEBUG"]}, ["info", "DEBUG"], [None, "info"]),
+    ({"type": str.upper, "choices": ["INFO", "DEBUG", "info"]}, ["info", "DEBUG"], [None, "info"]),
     ({"type": int, "choices": [1, 2, 8]}, ["1", "8"], [None, 2, 0]),
     ({"type": int, "choices": range(1, 10)}, ["1", "9"], [None, 5, 0]),
 ]  # fmt: skip
@@ -73,9 +78,7 @@ class Generator:
             [[f"--{name}"]] * 3
             + [[short, f"--{name}"], [short], [f"--{name}", f"--{name}-too", short], [f"-{name}"]]
         )
-        options = {
-            "help": pick.choice([None, "Sets it (default: %(default)s).", argparse.SUPPRESS])
-        }
+        options = {"help": pick.choice([None, "Sets %(dest)s.", argparse.SUPPRESS])}
         options["dest"] = name.replace("-", "_").replace(".", "_")
         if pick.random() < 0.15:
             options["dest"] = "shared"

@@ -155,7 +155,10 @@ def _on_and_off_flags(actions: list[argparse.Action]) -> tuple[list[str], list[s
     for action in actions:
         for flag in action.option_strings:
             if isinstance(action, argparse.BooleanOptionalAction):
-                is_off = flag.startswith("--no-")
+                # Since Python 3.15 it lists its off flags, and `-name` has one too.
+                is_off = flag.startswith("--no-") or flag in vars(action).get(
+                    "neg_option_strings", ()
+                )
             else:
                 is_off = behaviour_of(action) == "switch" and action.const is False
             (off if is_off else on).append(flag)

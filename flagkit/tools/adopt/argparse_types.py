@@ -80,6 +80,8 @@ def shape_of_text(action: argparse.Action, function: Any, sample: Any) -> Shape:
         shape = _shape_of_own_function(function, sample)
     if action.choices is not None:
         _add_choices(shape, action.choices)
+    if ignores_case:  # A choice in the other letter case could never be given.
+        shape.choices = [choice for choice in shape.choices if function(choice) == choice]
     return shape
 
 
@@ -199,6 +201,10 @@ def _fit_single_default(shape: Shape, default: Any) -> None:
         shape.default, shape.cls = default, class_like(default)
         text = f"a given value stayed text, unlike its default; now both are {_a_class(default)}"
         add_difference(shape.remarks, "changed", text)
+    elif shape.convert is None and shape.cls is str and is_unlimited and _is_texts(default):
+        # The program's own function made a list or a map of the text, and flagkit can do so too.
+        shape.default = default
+        shape.cls = list[str] if isinstance(default, list) else dict[str, str]
     else:
         shape.unfit_default = f"it is {_a_class(default)}, unlike the values that the flag gives"
 
@@ -216,6 +222,13 @@ def _allow_default(shape: Shape) -> None:
 
 def _holds(shape: Shape, value: Any) -> bool:
     return isinstance(value, Path) if shape.cls is Path else type(value) is shape.cls
+
+
+def _is_texts(value: Any) -> bool:
+    """Say whether a value is a list of text, or a map from text to text."""
+    if type(value) is dict:
+        return _is_texts([*value, *value.values()])
+    return type(value) is list and all(type(item) is str for item in value)
 
 
 def _a_class(value: Any) -> str:

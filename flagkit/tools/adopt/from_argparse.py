@@ -31,9 +31,12 @@ _REFUSED_FORMS = (
     "nan or one beyond 64 bits, a leftover of a template such as <no value>, a value that looks "
     "like a flag unless it follows =, and one word that could be short flags or a long one"
 )
-_PATHS = "in a path, ~ is now expanded and space around it is dropped; a URL or a blank is no path"
+_PATHS = (
+    "in a path, ~ is now expanded, space around it is dropped and a URL is refused; "
+    "an empty path, which was the current folder, is now None or is refused"
+)
 _BOOL_BEFORE_ARGUMENT = (
-    "an argument such as true or 0 right after a switch is now refused; put -- first"
+    "an argument such as -1, or such as true or 0 right after a switch, must now follow --"
 )
 
 # A subclass that replaces one of these may accept anything, or change any value.
