@@ -25,15 +25,12 @@ from flagkit.tools.adopt.argparse_options import (
     setting_of,
 )
 from flagkit.tools.adopt.building import add_difference, add_notice
+from flagkit.tools.adopt.carried import PATH_NOTICE
 
 _REFUSED_FORMS = (
     "flagkit refuses a few things that argparse took: an abbreviated flag, a number such as 010, "
     "nan or one beyond 64 bits, a leftover of a template such as <no value>, a value that looks "
     "like a flag unless it follows =, and one word that could be short flags or a long one"
-)
-_PATHS = (
-    "in a path, ~ is now expanded, space around it is dropped and a URL is refused; "
-    "an empty path, which was the current folder, is now None or is refused"
 )
 _BOOL_BEFORE_ARGUMENT = (
     "an argument such as -1, or such as true or 0 right after a switch, must now follow --"
@@ -348,16 +345,14 @@ def _note_flags_of_no_setting(action: argparse.Action, remarks: Remarks, scope: 
 def _add_notices(info: ProgramInfo, findings: _Findings) -> None:
     add_notice(info, _REFUSED_FORMS)
     if findings.has_paths:
-        add_notice(info, _PATHS)
+        add_notice(info, PATH_NOTICE)
     if findings.has_positionals:
         add_notice(info, _BOOL_BEFORE_ARGUMENT)
     if findings.with_placeholder:
         paths = ", ".join(findings.with_placeholder)
         add_notice(info, f"None now takes the place of SUPPRESS or a sentinel object, for: {paths}")
     for name in dict.fromkeys(findings.command_attributes):
-        add_notice(
-            info, f"args.{name} no longer tells the command; match on the class of args.command"
-        )
+        add_notice(info, f"args.{name} no longer tells the command; match on the command's class")
 
 
 # Text
