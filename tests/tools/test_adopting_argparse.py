@@ -103,6 +103,13 @@ def test_none_takes_the_place_of_a_sentinel(adopt):
     assert (args.workers, args.debug) == (None, None)
 
 
+def test_a_keyword_gets_another_attribute(adopt):
+    status, output, flags = adopt('add("--from")')
+    assert status == 0
+    assert "from: its attribute is now from_" in output
+    assert flags.load(["--from=a"]).config.from_ == "a"
+
+
 def test_help_is_filled_in_and_shows_no_private_default(adopt):
     adopt("""
         add("--port", type=int, default=80, help="The port (default: %(default)s)")
@@ -143,6 +150,7 @@ def test_subparsers_become_commands(adopt):
     args = flags.load(["node", "--zone=west", "drain", "--force"]).config
     assert (args.zone, args.command.command.force) == ("west", True)
     assert flags.load(["node"]).config.command.command is None
+    assert "the attribute command of the class of node holds the command" in output
     assert "its alias no is not carried over" in output
     assert "-f is not carried over: file has -f" in output
     assert "args.verb no longer tells the command" in output

@@ -95,3 +95,19 @@ def class_name_for(name: str) -> str:
     words = re.findall(r"[A-Za-z0-9]+", name)
     joined = "".join(word[0].upper() + word[1:] for word in words)
     return joined if joined[:1].isalpha() else f"Type{joined}"
+
+
+def notices_of_names(program: GroupInfo) -> Iterator[str]:
+    """Yield a sentence for each value that the program must now read under another name."""
+    for group, path in groups_within(program):
+        attributes = Attributes(group, path)
+        for setting in group["settings"]:
+            attribute = attributes.by_path[setting["path"]]
+            if attribute != own_name(setting, path):
+                yield f"{setting['path']}: its attribute is now {attribute}"
+        if attributes.command:
+            place = f"the class of {path}" if path else "the class"
+            yield (
+                f"the attribute {attributes.command} of {place} holds the command that was named; "
+                "read that command's options from there"
+            )
