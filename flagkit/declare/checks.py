@@ -27,7 +27,7 @@ if sys.version_info >= (3, 14):
 
 _SETTINGS_ONLY = ("short", "off_flag", "merge", "allow_empty", "verbatim")
 
-_ANY_FLAG = r"--\w[\w.-]*|-[A-Za-z]"
+_ANY_FLAG = r"--\w[\w.-]*|-[A-Za-z0-9]"
 _FLAG_EXAMPLE = '"--name", or a tuple such as ("--name", "--other", "-n")'
 
 # For each option that gives an exact spelling: what it must look like, and an example.
@@ -36,7 +36,7 @@ _SPELLINGS = {
     "off_flag": (_ANY_FLAG, '"--name" or "-n", or a tuple of flags'),
     "env": (r"[^=\s]+", '"NAME", or a tuple of names'),
     "key": (r".*\w.*", '"name"'),
-    "short": (r"[A-Za-z]", "one letter"),
+    "short": (r"[A-Za-z0-9]", "one letter or digit"),
 }
 
 

@@ -208,7 +208,9 @@ def _current_negation(setting: Setting) -> str:
     """Return the flag that sets a bool to false, or else whatever sets it at all."""
     if setting.negation:
         return setting.negation
-    return setting.off_flags[0] if setting.off_flags else _current_name(setting)
+    if setting.off_flags:
+        return setting.off_flags[0]
+    return f"{setting.flag}=false" if setting.flag else _current_name(setting)
 
 
 def _is_within(inner: FlagTable, outer: FlagTable) -> bool:

@@ -114,6 +114,8 @@ class OldNames:
             table, words = self._flag_words_of(old)
             before = long_flags(setting, names.flag_for((*words, *own_words)))
             now = [flag for flag, _ in long_flags(setting, setting.flag)]
+            if setting.yields_negation:
+                now = [setting.flag, f"{setting.flag}=false"]
             _add_spellings(table.bindings, "flag", path, before, now)
         if setting.variable:
             variable = self._variable((*self._words_of(old), *own_words))

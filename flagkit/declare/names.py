@@ -9,6 +9,7 @@ from attrs import NOTHING
 
 from flagkit.base.problems import DeclarationError
 from flagkit.model import (
+    PRINTING_ROLES,
     Binding,
     Bindings,
     FlagTable,
@@ -33,6 +34,7 @@ def index_program(root: Group, options: Options) -> Names:
     """Return the names that a program has today. `migration` adds the old ones."""
     values = _value_bindings(root)
     flags = _builtin_flags(options)
+    help_flag = flags.bindings.get("--help")
     _add_flags(flags, root, values)
 
     variables = NameTable(root.naming.env_delimiter)
@@ -41,8 +43,8 @@ def index_program(root: Group, options: Options) -> Names:
     _add_variables(variables.bindings, values)
 
     _add_commands(root, options.defaults, [flags], values)
-    if "--help" in flags.bindings:  # This comes last, because a setting may have -h for itself.
-        flags.bindings.setdefault("-h", flags.bindings["--help"])
+    if help_flag:  # This comes last, because a setting may have -h for itself.
+        flags.bindings.setdefault("-h", help_flag)
     return Names(flags, variables, _index_keys(root, values))
 
 
@@ -78,10 +80,45 @@ def _add_flags(table: FlagTable, group: Group, values: _Values) -> None:
                 table.bindings[flag] = values[setting]
                 continue
             for name, binding in flags_of(setting, flag, values[setting]):
-                add(table.bindings, name, binding, "flag")
+                _add_flag(table.bindings, name, binding)
         if setting.options.given:
             for name, binding in _further_flags(setting, values[setting]):
-                add(table.bindings, fold_flag(name), binding, "flag")
+                _add_flag(table.bindings, fold_flag(name), binding)
+
+
+def _add_flag(index: Bindings, flag: str, binding: Binding) -> None:
+    index[flag] = _settle_clash(index[flag], binding, flag) if flag in index else binding
+
+
+def _settle_clash(first: Binding, second: Binding, flag: str) -> Binding:
+    """Return the binding that keeps a flag. An automatic flag yields to another's exact one."""
+    for automatic, other in ((first, second), (second, first)):
+        if not _is_automatic(automatic, flag) or automatic.field is other.field:
+            continue
+        if _is_exact(other, flag):
+            if automatic.setting:
+                automatic.setting.yields_negation = True
+            return other
+        if other.role == "value":
+            remedy = f'or give it to {other.path} with Flag(flag="{flag}")'
+            raise DeclarationError(f"{clash(first, second, f'flag {flag}')}, {remedy}")
+    raise clash(first, second, f"flag {flag}")
+
+
+def _is_automatic(binding: Binding, flag: str) -> bool:
+    """Say whether it is a built-in flag, or a `--no-x` that the author did not ask for."""
+    if binding.role == "negation":
+        return not _is_exact(binding, flag)
+    return binding.role in PRINTING_ROLES
+
+
+def _is_exact(binding: Binding, flag: str) -> bool:
+    """Say whether the author wrote the flag in the setting's `flag` or `off_flag`."""
+    setting = binding.setting
+    if setting is None:
+        return False
+    written = setting.usable_flags if setting.options.flag else []
+    return flag in map(fold_flag, (*written, *setting.off_flags))
 
 
 def _further_flags(setting: Setting, value: Binding) -> Spelled:
@@ -126,7 +163,7 @@ def _add_commands(group: Group, base: Any, tables: list[FlagTable], values: _Val
         table.commands[command.name] = own
         _add_flags(own, command, values)
         for outer in tables:
-            _check_no_common_flag(outer, own)
+            _settle_common_flags(outer, own)
         if default is command.cls or command.holds(default):
             table.default = own
         _add_commands(command, defaults.base_for(command, default), [*tables, own], values)
@@ -138,11 +175,12 @@ def _add_commands(group: Group, base: Any, tables: list[FlagTable], values: _Val
         )
 
 
-def _check_no_common_flag(outer: FlagTable, inner: FlagTable) -> None:
+def _settle_common_flags(outer: FlagTable, inner: FlagTable) -> None:
     common = [flag for flag in inner.bindings if flag in outer.bindings]
-    if common:
-        flag = common[0]
-        raise clash(outer.bindings[flag], inner.bindings[flag], f"flag {flag}")
+    for flag in common:
+        winner = _settle_clash(outer.bindings[flag], inner.bindings[flag], flag)
+        loser = outer if winner is inner.bindings[flag] else inner
+        del loser.bindings[flag]
 
 
 def _index_keys(group: Group, values: _Values) -> Bindings:

@@ -279,7 +279,10 @@ class Setting(Field):
         has_file: It is one secret, so it can also be read from a file.
         has_one_name_each: It has just its usual flag, variable and key, which all set its value.
         has_plain_default: Its default is a constant, which needs no copy and no check at a load.
+        yields_negation: Another setting has asked for its `--no-x` as an exact flag.
     """
+
+    yields_negation = False
 
     def __init__(
         self, parent: Group, attribute: Attribute, options: Flag, optional: bool, kind: Kind
@@ -346,7 +349,9 @@ class Setting(Field):
     @property
     def negation(self) -> str | None:
         """The `--no-x` that a bool has without asking for it."""
-        return "--no-" + self.flag[2:] if self.flag and self.is_switch else None
+        if self.flag and self.is_switch and not self.yields_negation:
+            return "--no-" + self.flag[2:]
+        return None
 
     @property
     def counts(self) -> bool:

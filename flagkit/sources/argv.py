@@ -329,6 +329,8 @@ class Scanner:
         following = self._next_word() or ""
         is_format = binding.role == "print-config" and following.lower() in DUMP_FORMATS
         is_own_value = binding.setting is not None and _looks_like_value(binding.setting, following)
+        if is_own_value and self._is_one_dash_flag(following):
+            is_own_value = False  # In `-v -4`, the digit is a flag, and no count.
         if (is_format or is_own_value) and not self.is_command(following):
             could_be_argument = is_own_value and self.expects_arguments()
             if self.mistakes.value_without_equals(binding, typed, following, could_be_argument):
@@ -361,7 +363,9 @@ class Scanner:
                 return False
             self.at += 1
             return True
-        if not is_value(word) and self._could_be_short_flags(word.partition("=")[0]):
+        if is_flag(word) and self._could_be_short_flags(word.partition("=")[0]):
+            if is_value(word):
+                self.mistakes.number_or_flag(binding, typed)
             return False
         return self._skip_value(even_if_dashed=True)
 

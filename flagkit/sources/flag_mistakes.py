@@ -59,6 +59,12 @@ class FlagMistakes:
             f"or {typed}={other} if that is the value"
         )
 
+    def number_or_flag(self, binding: Binding, typed: str) -> None:
+        self._at(binding, typed).fail(
+            "was removed, and the number after it could be its value or a flag; "
+            f"take {typed} out, with its value if it has one"
+        )
+
     def value_without_equals(
         self, binding: Binding, typed: str, following: str, could_be_argument: bool
     ) -> bool:

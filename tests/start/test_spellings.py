@@ -368,7 +368,7 @@ def test_diff(old, new, is_safe, text, cli, monkeypatch):
         (field(int, 0, flag=("--a_b", "--a-b")), "the flag --a-b twice"),
         (field(int, 0, flag=("-a", "--b")), "begin with a long flag"),
         (field(int, 0, flag=()), "names no flag"),
-        (field(int, 0, flag=("--a", "--help")), "both have the flag --help"),
+        (field(bool, False, flag=("--a", "--no-a")), "both have the flag --no-a"),
         (field(list[Secret], [], flag=False, short="s"), "it holds secrets"),
         (field(settings("Part"), attrs.NOTHING, count=True), "does not apply to a class"),
         (field(settings("Part"), attrs.NOTHING, off_flag="--a"), "does not apply to a section"),

@@ -359,6 +359,21 @@ def test_a_list_keeps_the_class_that_its_reader_names(load, container, items):
         assert (type(value), value) == (container, container(expected))
 
 
+def test_flags_that_flagkit_has_by_itself_are_kept(load):
+    settings = [
+        setting("cache", bool, True, flags=["--cache"]),
+        setting("no_cache", bool, False, flags=["--no-cache"]),
+        setting("odd", bool, False, flags=["--odd", "--no-odd"]),
+        setting("print_config", bool, False, flags=["--print-config"]),
+        setting("ipv4", bool, False, flags=["-4"]),
+    ]
+    old = program("app", settings, sources=["flag"])
+    flags = load(write_module(old)).flags
+    config = flags.load(["--no-cache", "--no-odd", "--print-config", "-4"]).config
+    assert attrs.astuple(config) == (True,) * 5
+    assert differences(old, describe(flags)) == []
+
+
 def test_a_type_of_the_authors_own_becomes_text_and_says_so(load):
     old = describe(load((ROOT / "examples/image_mirrors.py").read_text(), "old").flags)
     source = write_module(old)
@@ -387,4 +402,13 @@ def test_names_that_clash_give_a_module_that_works(load):
     assert attrs.astuple(config) == (True, True, True, "c", "2", "db", "", "k", "f", (False,))
     # What could not be kept is not lost in silence.
     named = {change.path for change in differences(old, describe(flags))}
-    assert {"completion", "run.verbose", "key"} <= named
+    assert {"run.verbose", "key"} <= named
+
+
+@pytest.mark.parametrize(("before", "after"), [(80, "80"), ("80", 80)])
+def test_diff_reports_another_type_of_key_behind_the_same_default(before, after):
+    old, new = (
+        program("app", [setting("a", dict[type(key), str], {key: "x"})], sources=["flag"])
+        for key in (before, after)
+    )
+    assert [change.path for change in differences(old, new)] == ["a[key]"]

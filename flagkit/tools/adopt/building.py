@@ -51,7 +51,7 @@ COMPUTED: Any = object()  # As a default: the old program works it out at each s
 
 _ANNOTATED: Any = Annotated
 _LONG_FLAG = re.compile(r"--\w[\w.-]*")
-_SHORT_FLAG = re.compile(r"-[A-Za-z]")
+_SHORT_FLAG = re.compile(r"-[A-Za-z0-9]")
 
 
 def setting(
@@ -80,7 +80,7 @@ def setting(
             that is private, is of this machine or does not fit the type is left out, and the
             setting gets a difference. Its state is then "private" or "computed", as for COMPUTED.
         flags: Every flag, long or short, in the old order. One that flagkit cannot have, such as
-            `-4` or `-name`, becomes a difference.
+            `+x` or `-name`, becomes a difference.
         off_flags: The flags that set a bool to False. `--no-x` beside `--x` becomes its negation.
         variables: Its exact variables. The first that is set wins.
         private: The old program hides the value. A name such as `db_password` does so by itself.

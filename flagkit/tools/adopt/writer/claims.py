@@ -17,6 +17,7 @@ from flagkit.model import fold_flag
 from flagkit.model.fields import flag_word
 from flagkit.tools.adopt.writer.names import groups_within
 
+_BUILT_IN = ("--help", "--print-config", "--completion", "--version")
 _VARIABLE = re.compile(r"[^=\s]+")
 
 
@@ -44,20 +45,19 @@ class Claims:
     Attributes:
         wanted: The names of the old settings here and in the commands further in.
         owners: What has taken each name so far, here or further out, in words for a comment.
+        automatic: The flags that flagkit adds by itself. A setting gets one only as an exact flag.
     """
 
     wanted: set[str] = attrs.Factory(set)
     owners: ChainMap[str, str] = attrs.Factory(ChainMap)
+    automatic: set[str] = attrs.Factory(set)
 
     @classmethod
     def of_program(cls, info: ProgramInfo) -> Claims:
-        built_in = ["--help", "--print-config", "--completion"]
-        if info["version"]:
-            built_in.append("--version")
-        return cls(_names_in(info), ChainMap(dict.fromkeys(built_in, "flagkit itself")))
+        return cls(_names_in(info), automatic=_automatic_flags(info))
 
     def for_command(self, command: GroupInfo) -> Claims:
-        return Claims(_names_in(command), self.owners.new_child())
+        return Claims(_names_in(command), self.owners.new_child(), self.automatic)
 
     def has_room_for_file(self, secret: SettingInfo) -> bool:
         """Say whether the variables that would name a secret's file are free."""
@@ -71,18 +71,10 @@ class Claims:
         if wanted and not on_flags:
             on_flags = [self.substitute(setting)]
             notes.append(f"It has the flag {on_flags[0]} instead.")
-
-        longs = [flag for flag in on_flags if flag.startswith("--")]
-        if longs and identity_of(setting["type"]) == "bool":
-            negation = _negation(longs[0])
-            if not self._is_free(negation) and negation not in map(fold_flag, off_flags):
-                on_flags.insert(0, self.substitute(setting))
-                notes.append(
-                    f"A bool's first flag also has a --no- form, and {negation} is taken. "
-                    f"So {on_flags[0]} comes first."
-                )
-            else:
-                self._take(negation, setting)
+        if _is_bool(setting):
+            # The first long flag gets a `--no-` form, which yields only to another setting.
+            own = set(map(fold_flag, on_flags))
+            on_flags.sort(key=lambda flag: _negation(flag) in own)
         return on_flags, off_flags
 
     def variables(self, setting: SettingInfo, notes: list[str]) -> list[str]:
@@ -119,7 +111,20 @@ class Claims:
         while not (self._is_free(flag) and self._is_free(_negation(flag))):
             flag += "-option"
         self._take(flag, setting)
+        self._take(_negation(flag), setting)
         return flag
+
+
+def _is_bool(setting: SettingInfo) -> bool:
+    return identity_of(setting["type"]) == "bool"
+
+
+def _automatic_flags(info: ProgramInfo) -> set[str]:
+    flags = {flag for flag in _BUILT_IN if flag != "--version" or info["version"]}
+    for group, _ in groups_within(info):
+        for setting in filter(_is_bool, group["settings"]):
+            flags.update(map(_negation, on_flags_of(setting)))
+    return flags
 
 
 def _negation(flag: str) -> str:

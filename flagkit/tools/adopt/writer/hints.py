@@ -54,7 +54,7 @@ def is_own_type(info: TypeInfo) -> bool:
 
 def container_of(info: TypeInfo) -> str:
     """Return the class that holds a list's items. A reader may say which the old program had."""
-    return str(info.get("container", "set" if info.get("unique") else "list"))
+    return info.get("container", "set" if info.get("unique") else "list")
 
 
 def is_enum(info: TypeInfo) -> bool:

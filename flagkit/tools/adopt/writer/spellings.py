@@ -13,7 +13,7 @@ import attrs
 from flagkit.declare.commands import kebab_case
 from flagkit.declare.names import FILE_KEY_SUFFIX
 from flagkit.describe.info import FieldInfo, ProgramInfo, SectionInfo, SettingInfo
-from flagkit.model import fold_key
+from flagkit.model import fold_flag, fold_key
 from flagkit.model.fields import KeyStyle, flag_word, key_word, variable_word
 from flagkit.tools.adopt.writer.claims import Claims, all_flags_of
 from flagkit.tools.adopt.writer.names import groups_within, own_name
@@ -166,7 +166,7 @@ def _flag_options(setting: SettingInfo, usual: str, place: Place, notes: list[st
         longs = [place.claims.substitute(setting)]
         notes.append(f"Several one-letter flags need a long one before them, such as {longs[0]}.")
     exact = longs + letters
-    if exact != [usual]:
+    if exact != [usual] or place.claims.automatic.intersection(map(fold_flag, on_flags)):
         options["flag"] = _one_or_several(exact)
     if short:
         options["short"] = short.removeprefix("-")
