@@ -304,7 +304,7 @@ ONE = Annotated[Serve, COMMAND]
         (settings(s=settings(c=ONE)), {}, "a section cannot have commands"),
         (settings(s=list[settings(c=ONE)]), {}, "use a tagged union"),
         (settings(c=ONE), {"sources": ["env"]}, "only a command line can name a command"),
-        (settings(c=Annotated[Serve | int, COMMAND]), {}, "is not one"),
+        (settings(c=Annotated[Serve | int, COMMAND]), {}, "is neither"),
         (settings(c=(ONE, None)), {}, r"add \| None"),
         (settings(c=(ONE, Drain())), {}, "none of its commands"),
         (

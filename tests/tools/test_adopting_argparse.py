@@ -58,6 +58,20 @@ def test_the_usual_actions_need_no_line(adopt):
         flags.load(["-zone=east", "--port=0"])
 
 
+def test_digit_flags_own_negations_and_relative_paths_need_no_line(adopt):
+    status, output, flags = adopt("""
+        add("-4", action="store_true", dest="ipv4")
+        add("--cache", action="store_true")
+        add("--no-cache", action="store_true")
+        add("--completion")
+        add("--state", type=pathlib.Path, default=pathlib.Path("conf/x"))
+    """)
+    assert status == 0, output
+    args = flags.load(["-4", "--no-cache", "--completion", "done"]).config
+    assert (args.ipv4, args.cache, args.no_cache, args.completion) == (True, False, True, "done")
+    assert args.state == Path("conf/x")
+
+
 @pytest.mark.parametrize(
     ("declaration", "words"),
     [
@@ -74,9 +88,9 @@ def test_the_usual_actions_need_no_line(adopt):
         ('add("--x", nargs="?", const="a")', "could be left out"),
         ('add("--debug", action="store_const", const=10, dest="x")', "stored 10, which --x now"),
         ('add("--x", action=type("Own", (argparse.Action,), {}))', "the action Own"),
-        ('add("-4", action="store_true", dest="x")', "its flag is now --x"),
+        ('add("-?", action="store_true", dest="x")', "its flag is now --x"),
         ('add("-n"); add("-name")', "write --name"),
-        ('add("--x", action="store_true"); add("--no-x", action="store_true")', "x has --no-x"),
+        ('add("--a-b"); add("--a_b", dest="x")', "a_b has --a-b"),
         ('add("-V", action="version", version="1")', "-V is not carried over; write --version"),
         ('add("file")', "the argument file is no setting"),
         ('parser.fromfile_prefix_chars = "@"', "@FILE no longer"),

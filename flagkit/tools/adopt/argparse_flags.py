@@ -1,7 +1,7 @@
 """Hands out flags to settings, because argparse allows some flags that would clash in flagkit.
 
-In flagkit `--a_b` is `--a-b`, a bool also has `--no-x`, and a command cannot have a flag that the
-program has. Of two flags that clash, the first is kept, and the second becomes a difference.
+In flagkit `--a_b` is `--a-b`, and a command cannot have a flag that the program has. Of two flags
+that clash, the first is kept, and the second becomes a difference.
 """
 
 from __future__ import annotations
@@ -15,7 +15,6 @@ import attrs
 from flagkit.model import fold_flag
 
 OURS = "flagkit itself"  # The owner of a built-in flag.
-_BUILT_IN = ("--help", "--print-config", "--completion")
 
 
 @attrs.define
@@ -36,35 +35,33 @@ class FlagScope:
         with_value: The flags that take a value.
     """
 
-    owners: dict[str, str] = attrs.Factory(lambda: dict.fromkeys(_BUILT_IN, OURS))
+    owners: dict[str, str] = attrs.Factory(dict)
     with_value: set[str] = attrs.Factory(set)
 
     def inner(self) -> FlagScope:
         return FlagScope(dict(self.owners), set(self.with_value))
 
-    def claim(
-        self, path: str, flags: Sequence[str], off_flags: Sequence[str], is_switch: bool
-    ) -> Claim:
+    def claim(self, path: str, flags: Sequence[str], off_flags: Sequence[str]) -> Claim:
         """Give a setting those of its old flags that are free."""
         claim = Claim()
         for flag in flags:
-            self._take(path, flag, claim.flags, claim.losses, is_switch)
+            self._take(path, flag, claim.flags, claim.losses)
         for flag in off_flags:
-            self._take(path, flag, claim.off_flags, claim.losses, is_switch=False)
+            self._take(path, flag, claim.off_flags, claim.losses)
         if claim.losses and not (claim.flags or claim.off_flags):
-            new_flag = self.claim_new_flag(path, is_switch)
+            new_flag = self.claim_new_flag(path)
             claim.flags.append(new_flag)
             claim.losses.append(f"its flag is now {new_flag}")
         return claim
 
-    def claim_new_flag(self, path: str, is_switch: bool) -> str:
+    def claim_new_flag(self, path: str) -> str:
         """Make up a flag for a setting that can keep none of its own."""
         stem = "--" + "-".join(re.findall(r"[^\W_]+", path) or ["option"])
         flags: list[str] = []
         numbers = itertools.count(2)
-        self._take(path, stem, flags, [], is_switch)
+        self._take(path, stem, flags, [])
         while not flags:
-            self._take(path, f"{stem}-{next(numbers)}", flags, [], is_switch)
+            self._take(path, f"{stem}-{next(numbers)}", flags, [])
         return flags[0]
 
     def could_be_short_flags(self, flag: str) -> bool:
@@ -78,30 +75,23 @@ class FlagScope:
                 return False
         return True
 
-    def _take(
-        self, path: str, old_flag: str, kept: list[str], losses: list[str], is_switch: bool
-    ) -> None:
+    def _take(self, path: str, old_flag: str, kept: list[str], losses: list[str]) -> None:
         flag = _in_our_spelling(old_flag)
         if flag is None:
-            reason = "a flag is one dash and a letter, or two dashes and a word"
+            reason = "a flag is one dash and a letter or digit, or two dashes and a word"
             losses.append(f"{old_flag} is not carried over: {reason}")
             return
-        needed = [fold_flag(flag)]
-        is_main_flag = flag.startswith("--") and not any(f.startswith("--") for f in kept)
-        if is_switch and is_main_flag:
-            needed.append("--no-" + needed[0].removeprefix("--"))
-        for name in needed:
-            owner = self.owners.get(name, path)
-            if owner != path:
-                losses.append(f"{old_flag} is not carried over: {owner} has {name}")
-                return
-        self.owners.update(dict.fromkeys(needed, path))
+        name = fold_flag(flag)
+        owner = self.owners.setdefault(name, path)
+        if owner != path:
+            losses.append(f"{old_flag} is not carried over: {owner} has {name}")
+            return
         kept.append(flag)
 
 
 def _in_our_spelling(flag: str) -> str | None:
     """Return the flag to declare, if there is one. flagkit reads `-name` as `--name`."""
-    if re.fullmatch(r"-[A-Za-z]|--\w[\w.-]*", flag):
+    if re.fullmatch(r"-[A-Za-z0-9]|--\w[\w.-]*", flag):
         return flag
     if re.fullmatch(r"-[A-Za-z][\w.-]+", flag):
         return "-" + flag

@@ -114,9 +114,9 @@ def setting_of(option: Option, path: str, scope: FlagScope) -> SettingInfo:
         is_carried = not is_constant and option.manner_of(action) == option.manner_of(main)
         (carried if is_carried else lost).append(action)
 
-    claim = scope.claim(path, *_on_and_off_flags(carried), shape.is_switch)
+    claim = scope.claim(path, *_on_and_off_flags(carried))
     if is_constant:
-        claim.flags.append(scope.claim_new_flag(path, is_switch=False))
+        claim.flags.append(scope.claim_new_flag(path))
     if not shape.is_switch and behaviour_of(main) != "count":
         scope.with_value.update(claim.flags)
     info = building.setting(

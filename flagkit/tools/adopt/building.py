@@ -42,7 +42,7 @@ from flagkit.describe.info import (
 from flagkit.describe.types import describe_type
 from flagkit.flagset import FlagSet
 from flagkit.kinds import Kind
-from flagkit.load.write import Style, Unwritable, text_of, write_value
+from flagkit.load.write import Style, Unwritable, loadable_path, text_of, write_value
 from flagkit.model.flag import Flag
 from flagkit.tools.adopt import machine
 
@@ -309,7 +309,8 @@ def _add_default(info: SettingInfo, kind: Kind, value: Any) -> None:
 
 
 def _add_value(info: SettingInfo, kind: Kind, value: Any) -> None:
-    text_style, data_style = Style(str, nulls=False, masks=True, built={}), Style(str, built={})
+    text_style = Style(str, nulls=False, masks=True, built={})
+    data_style = Style(loadable_path, built={})
     try:
         text = text_of(kind, value, text_style)
         data = write_value(kind, value, data_style)

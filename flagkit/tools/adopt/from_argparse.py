@@ -26,7 +26,6 @@ from flagkit.tools.adopt.argparse_options import (
 )
 from flagkit.tools.adopt.building import add_difference, add_notice
 from flagkit.tools.adopt.carried import PATH_NOTICE
-from flagkit.tools.adopt.writer.names import notices_of_names
 
 _REFUSED_FORMS = (
     "flagkit refuses a few things that argparse took: an abbreviated flag, a number such as 010, "
@@ -352,8 +351,6 @@ def _add_notices(info: ProgramInfo, findings: _Findings) -> None:
     if findings.with_placeholder:
         paths = ", ".join(findings.with_placeholder)
         add_notice(info, f"None now takes the place of SUPPRESS or a sentinel object, for: {paths}")
-    for notice in notices_of_names(info):
-        add_notice(info, notice)
     for name in dict.fromkeys(findings.command_attributes):
         add_notice(info, f"args.{name} no longer tells the command; match on the command's class")
 

@@ -11,7 +11,6 @@ from typing import Any
 from flagkit.describe.info import ProgramInfo, SettingInfo
 from flagkit.tools.adopt import building
 from flagkit.tools.adopt.building import REQUIRED, add_difference, add_notice
-from flagkit.tools.adopt.writer.names import notices_of_names
 
 _AS_TEXT = (
     "each setting is the text of its variable; what the module made of that text, such as an int, "
@@ -38,8 +37,6 @@ def read(reads: Iterable[tuple[str, Any, bool]], prog: str | None) -> ProgramInf
     info = building.program(prog, settings, sources=["env"], env_prefix=prefix)
     add_notice(info, _AS_TEXT)
     add_notice(info, _REFUSED_FORMS)
-    for notice in notices_of_names(info):
-        add_notice(info, notice)
     numbers = [names[name] for name, defaults in defaults_of.items() if _is_number(defaults[0])]
     if numbers:
         add_notice(info, f"a default that was a number is now text too, for: {', '.join(numbers)}")

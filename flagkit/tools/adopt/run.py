@@ -12,6 +12,7 @@ from flagkit.base.text import escape
 from flagkit.describe.info import GroupInfo, ProgramInfo
 from flagkit.tools.adopt.process import describe_foreign
 from flagkit.tools.adopt.writer import write_module
+from flagkit.tools.adopt.writer.names import notices_of_names
 from flagkit.tools.diff import compare
 from flagkit.tools.diff.changes import as_text
 from flagkit.tools.diff.run import describe_class
@@ -35,7 +36,8 @@ def run_adopt(target: str, output: Path | None, prog: str | None, timeout: float
         write_output(module)
     for line in as_text(changes, set()).splitlines():
         write_error(line)
-    for notice in dict.fromkeys([*old.get("notices", []), *_notices_of_fields(old)]):
+    notices = [*old.get("notices", []), *notices_of_names(old), *_notices_of_fields(old)]
+    for notice in dict.fromkeys(notices):
         write_error(escape(f"notice: {notice}"))
     return 1 if any(change.needs_a_decision for change in changes) else 0
 
