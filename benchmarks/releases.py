@@ -1,4 +1,4 @@
-"""Measures `flagkit check` and `flagkit diff`. Needs flagkit installed."""
+"""Measures `flagkit check`, `flagkit diff` and `flagkit adopt`. Needs flagkit installed."""
 
 import contextlib
 import io
@@ -104,6 +104,28 @@ def snapshots(times):
     return [f"{name}.snapshot.json" for name in names]
 
 
+def adoption(options):
+    """Compare adopting an argparse program with only building its parser, in CPU time."""
+    kinds = ["type=int, default=5", "action='store_true'", "choices=['a', 'b']", "action='append'"]
+    lines = ["import argparse, os", "parser = argparse.ArgumentParser()"]
+    lines.append("parser.add_argument('--namespace', default=os.getenv('NAMESPACE'))")
+    for n in range(options - 1):
+        lines.append(f"parser.add_argument('--option-{n}', {kinds[n % 4]}, help='Its help.')")
+    Path("old_parser.py").write_text("\n".join(lines))
+
+    def seconds(*arguments):
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        result = subprocess.run([sys.executable, *arguments], check=False, capture_output=True)
+        assert result.returncode < 2
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+    adopt = ["-m", "flagkit", "adopt", "old_parser:parser"]
+    own = statistics.median(seconds("-c", "import old_parser") for _ in range(7))
+    whole = statistics.median(seconds(*adopt) for _ in range(7))
+    print(f"| {options:,} | {own:.2f} s | {whole:.2f} s |")
+
+
 def measure():
     target = program("usual", 120)
     print("| Manifests | Size | CPU time |")
@@ -121,6 +143,9 @@ def measure():
         lambda n: ["check", program(f"p{n}", 120 * n), manifests(f"d{n}.yaml", 4, 120 * n)],
     )
     growth("diff: settings, all renamed", lambda n: ["diff", *snapshots(n)])
+    print("\n| Options to adopt | Its own import | flagkit adopt |")
+    adoption(120)
+    adoption(1200)
 
 
 if __name__ == "__main__":

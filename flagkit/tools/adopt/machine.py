@@ -8,6 +8,7 @@ import os
 import re
 import socket
 import sys
+from pathlib import Path
 
 if sys.platform != "win32":
     import pwd
@@ -32,6 +33,16 @@ def reason_to_withhold(texts: list[str]) -> str | None:
         if any(pattern.search(text) for text in texts):
             return reason
     return None
+
+
+def is_set(variable: str) -> bool:
+    """Some packages look a variable up in `.env`, and never put it into the environment."""
+    try:
+        dotenv = Path(".env").read_text(errors="replace") if os.path.isfile(".env") else ""
+    except OSError:
+        dotenv = ""
+    line = rf"(?m)^\s*(export\s+)?{re.escape(variable)}\s*="
+    return variable in os.environ or bool(re.search(line, dotenv))
 
 
 def scrubbed(help: str) -> str:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 
 from flagkit.base.text import listing
 from flagkit.describe.info import GroupInfo, ProgramInfo, SettingInfo, all_flags
+from flagkit.tools.adopt import machine
 from flagkit.tools.adopt.building import withhold_default
 from flagkit.tools.adopt.flow import Flow
 from flagkit.tools.adopt.watching import Declaration, Read, Watcher
@@ -53,7 +53,7 @@ def add_variables(program: ProgramInfo, watcher: Watcher, reads_are_settings: bo
 def _add_variable(setting: SettingInfo, variable: str) -> None:
     # Such a default may have been worked out from the value, so that it no longer looks like it.
     has_default = setting["default"]["state"] == "value"
-    if variable in os.environ and has_default:
+    if machine.is_set(variable) and has_default:
         withhold_default(setting, f"it comes from the variable {variable}, which is set here")
     if variable not in setting["variables"]:
         text = f"its default came from the variable {variable}, which the class does not read"
