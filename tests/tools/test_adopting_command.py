@@ -273,6 +273,26 @@ def test_each_variable_is_traced_to_its_setting_in_argparse():
     assert others == ["its own code reads LOG_LEVEL and NEAR; see that no default depends on that"]
 
 
+def test_a_variable_whose_way_is_not_certain_is_given_to_no_setting():
+    source = """
+        import argparse, os
+        class Port:
+            default = os.getenv("PORT")
+        class Host:
+            default = "localhost"
+        SHOWN = os.getenv("SHOWN")
+        parser = argparse.ArgumentParser()
+        for option in (Port, Host):
+            parser.add_argument("--" + option.__name__.lower(), default=option.default, help=SHOWN)
+        def add(default=os.getenv("ZONE")):
+            parser.add_argument("--zone", default=default)
+        add()
+    """
+    found, others = variables_by_setting(source, "old:parser")
+    assert found == {"port": "", "host": "", "zone": "ZONE"}
+    assert "reads PORT and SHOWN" in others[0]
+
+
 def test_variables_are_traced_in_click_and_pydantic():
     source = """
         import os, click

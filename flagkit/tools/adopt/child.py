@@ -30,7 +30,7 @@ from flagkit.tools.adopt import from_variables, machine
 from flagkit.tools.adopt.building import add_difference, add_notice
 from flagkit.tools.adopt.hooks import after_import, before_call, stop_observing
 from flagkit.tools.adopt.locating import Module, locate, split_target
-from flagkit.tools.adopt.own_code import OwnCode
+from flagkit.tools.adopt.own_code import OwnCode, callers
 from flagkit.tools.adopt.readers import READERS, reader_for
 from flagkit.tools.adopt.tracing import add_variables
 from flagkit.tools.adopt.watching import Watcher
@@ -128,7 +128,12 @@ class _Search:
         self._stop_at(parser)
 
     def _on_partial_parse(self, parser: object, /, *args: object, **kwargs: object) -> None:
-        self._stop_at(parser, is_partial=True)
+        # A subclass's own `parse_args` comes here too, and then refuses what is left over.
+        is_for_parse_args = any(
+            frame.f_code.co_name == "parse_args" and frame.f_locals.get("self") is parser
+            for frame in callers(sys._getframe())
+        )
+        self._stop_at(parser, is_partial=not is_for_parse_args)
 
     def _on_click_parse(self, context: Any, /, *args: object, **kwargs: object) -> None:
         """The context has what a call such as `cli(auto_envvar_prefix="APP")` has added."""

@@ -6,6 +6,7 @@ anything. So this follows names through the source, between lines that were seen
 
 from __future__ import annotations
 
+import argparse
 import ast
 from collections.abc import Iterable
 from types import FrameType
@@ -62,8 +63,7 @@ class Flow:
                 if inner_frames.isdisjoint(other.frame for other in read.places):
                     variables.add(read.name)
             for part in statement.parts:
-                inputs = [*part.args, *part.keywords] if isinstance(part, ast.Call) else [part]
-                variables |= self._into_nodes(inputs, statement, place.frame)
+                variables |= self._into_nodes(_inputs_of(part), statement, place.frame)
             for condition in statement.conditions:
                 variables |= self._into_statement(condition, place.frame)
             inner_frames.add(place.frame)
@@ -90,6 +90,12 @@ class Flow:
         self._visited.clear()
         return self._into_statements(self._shared_assignments(name), None)
 
+    def into_parameter(self, name: str) -> set[str]:
+        """Return the variables behind the default of a function's parameter."""
+        self._visited.clear()
+        defaults = [statement for statement in self._assignments(name) if statement.is_parameter]
+        return self._into_statements(defaults, None)
+
     def _into_nodes(
         self, nodes: Iterable[ast.AST], user: Statement, frame: FrameType | None
     ) -> set[str]:
@@ -100,12 +106,18 @@ class Flow:
                 variables |= self._into_name(node.id, user, frame)
             elif isinstance(node, ast.Attribute) and (found := self._shared_assignments(node.attr)):
                 # `config.port` is known better by what went into `port` than into all of `config`.
-                variables |= self._into_statements(found, None)
+                # If several classes have that attribute, the source does not say whose this is.
+                if len({statement.cls for statement in found} - {None}) <= 1:
+                    variables |= self._into_statements(found, None)
             else:
                 variables |= self._into_nodes(ast.iter_child_nodes(node), user, frame)
         return variables
 
     def _into_name(self, name: str, user: Statement, frame: FrameType | None) -> set[str]:
+        # A parser is passed to each helper that adds an option, and is no part of a default.
+        value = frame.f_locals.get(name, frame.f_globals.get(name)) if frame else None
+        if issubclass(type(value), argparse._ActionsContainer):
+            return set()
         local = [
             statement
             for statement in self._assignments(name)
@@ -128,7 +140,8 @@ class Flow:
         self._visited.add(statement)
         variables = self._into_nodes(statement.parts, statement, frame)
         for run_frame, run in self._runs.get(statement, {}).items():
-            if frame is None or run_frame is frame:
+            # A parameter's default was worked out earlier, in the frame that defined its function.
+            if frame is None or run_frame is frame or statement.is_parameter:
                 variables.update(read.name for read in run.reads)
         return variables | self._into_statements(statement.conditions, frame)
 
@@ -138,6 +151,14 @@ class Flow:
 
     def _shared_assignments(self, name: str) -> list[Statement]:
         return [statement for statement in self._assignments(name) if not statement.is_local]
+
+
+def _inputs_of(declaration: ast.AST) -> list[ast.AST]:
+    """Return the arguments of a call, without those that only help shows."""
+    if not isinstance(declaration, ast.Call):
+        return [declaration]
+    keywords = [word for word in declaration.keywords if word.arg not in ("help", "metavar")]
+    return [*declaration.args, *keywords]
 
 
 def _walk(nodes: Iterable[ast.AST]) -> list[ast.AST]:

@@ -41,7 +41,7 @@ class OwnCode:
         What another package does as it is imported is its own business, so that has none.
         """
         own = []
-        for caller in _callers(frame):
+        for caller in callers(frame):
             if self.has(caller):
                 own.append(caller)
             elif caller.f_code.co_name == "<module>":
@@ -49,7 +49,7 @@ class OwnCode:
         return own
 
     def is_importing_another_package(self, frame: FrameType) -> bool:
-        for caller in _callers(frame):
+        for caller in callers(frame):
             if self.has(caller) or package_of(caller) == "__main__":
                 return False
             if caller.f_code.co_name == "<module>":
@@ -65,7 +65,7 @@ def is_standard_library(frame: FrameType) -> bool:
     return package_of(frame) in sys.stdlib_module_names
 
 
-def _callers(frame: FrameType | None) -> Iterator[FrameType]:
+def callers(frame: FrameType | None) -> Iterator[FrameType]:
     while frame:
         yield frame
         frame = frame.f_back

@@ -22,15 +22,18 @@ class Statement:
         parts: Its expressions, without the targets that it assigns.
         assigns: The names and attributes that it gives a value.
         is_local: What it assigns are the local names of its function.
-        function: The function that it is in, if any.
-        conditions: The heads of the `if`, `for` and `while` statements that it is under.
+        is_parameter: It is the default of a function's parameter.
+        function, cls: The function and the class that it is in, if any.
+        conditions: The heads of the `if` statements that it is under.
         catches_key_error: A `try` or a `suppress` around it would catch a KeyError.
     """
 
     parts: list[ast.AST] = attrs.Factory(list)
     assigns: list[str] = attrs.Factory(list)
     is_local: bool = False
+    is_parameter: bool = False
     function: ast.AST | None = None
+    cls: ast.AST | None = None
     conditions: list[Statement] = attrs.Factory(list)
     catches_key_error: bool = False
 
@@ -48,11 +51,18 @@ class SourceFile:
             for decorator in getattr(node, "decorator_list", []):
                 self._add(attrs.evolve(around, parts=[decorator]), decorator)
             if isinstance(node, _FUNCTIONS):
-                self.add_block(node.body, Statement(is_local=True, function=node))
-            elif isinstance(node, (ast.If, ast.While, ast.For)):
-                head = node.iter if isinstance(node, ast.For) else node.test
-                condition = attrs.evolve(around, parts=[head], assigns=_assigned_by(node))
-                self._add(condition, head)
+                inside = Statement(is_local=True, function=node, cls=around.cls)
+                self._add_parameters(node.args, inside)
+                self.add_block(node.body, inside)
+            elif isinstance(node, ast.ClassDef):
+                self.add_block(node.body, attrs.evolve(around, is_local=False, cls=node))
+            elif isinstance(node, ast.For):
+                head = attrs.evolve(around, parts=[node.iter], assigns=_assigned_by(node))
+                self._add(head, node.iter)
+                self.add_block(node.body + node.orelse, around)
+            elif isinstance(node, ast.If):
+                condition = attrs.evolve(around, parts=[node.test])
+                self._add(condition, node.test)
                 inside = attrs.evolve(around, conditions=[*around.conditions, condition])
                 self.add_block(node.body + node.orelse, inside)
             elif hasattr(node, "body"):
@@ -66,6 +76,23 @@ class SourceFile:
                     self.add_block(case.body, around)
             else:
                 self._add(_simple_statement(node, around), node)
+
+    def _add_parameters(self, parameters: ast.arguments, inside: Statement) -> None:
+        """A parameter's default is an assignment. A frame cannot tell two on one line apart."""
+        positional = [*parameters.posonlyargs, *parameters.args]
+        pairs = [
+            *zip(reversed(positional), reversed(parameters.defaults), strict=False),
+            *zip(parameters.kwonlyargs, parameters.kw_defaults, strict=True),
+        ]
+        for parameter, default in pairs:
+            if default is None or isinstance(default, ast.Constant):
+                continue
+            statement = self.by_line.get(default.lineno)
+            if statement is None:
+                statement = attrs.evolve(inside, parts=[], assigns=[], is_parameter=True)
+            statement.parts.append(default)
+            statement.assigns.append(parameter.arg)
+            self._add(statement, default)
 
     def _add(self, statement: Statement, node: ast.stmt | ast.expr) -> None:
         for line in range(node.lineno, (node.end_lineno or node.lineno) + 1):

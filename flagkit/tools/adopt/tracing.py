@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 
 from flagkit.base.text import listing
@@ -40,6 +41,8 @@ def add_variables(program: ProgramInfo, watcher: Watcher, reads_are_settings: bo
             variables |= by_name.get(name, set())
         if not flags and not reads_are_settings:  # It is a field, which a class's body assigns.
             variables |= flow.into_attribute(attribute)
+        if "typer" in sys.modules:  # Its options are the parameters of a function.
+            variables |= flow.into_parameter(attribute)
         for variable in sorted(variables):
             _add_variable(setting, variable)
         explained.update(variables, setting["variables"])
