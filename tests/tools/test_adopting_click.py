@@ -209,6 +209,7 @@ def test_a_setting_that_no_line_names_has_clicks_value(seed):
         ({"type": click.Path(exists=True)}, "need no longer exist"),
         ({"type": click.Path(path_type=Path), "default": "~/x"}, "the ~ in its default"),
         ({"type": click.FloatRange(0, min_open=True)}, "the bound itself"),
+        ({"is_flag": True, "type": int}, "now a plain bool"),
         ({"prompt": True}, "at a prompt"),
         ({"is_flag": False, "flag_value": "a"}, "--x now needs a value"),
         ({"is_flag": True, "multiple": True}, "can stand alone"),

@@ -372,7 +372,7 @@ def _unique(texts: Iterable[str]) -> list[str]:
 def _carry(options: list[Any], command: Any, has_variables: bool) -> Carried:
     """Return the type of the whole setting."""
     if all(_is_switch(option) for option in options):
-        return Carried(bool, bool)
+        return _carry_switch(options)
     takers = [option for option in options if not option.is_flag]
     option = (takers or options)[0]
     if _is_typers(option):
@@ -392,6 +392,18 @@ def _carry(options: list[Any], command: Any, has_variables: bool) -> Carried:
     if bare_flags:
         text = f"only a bool's flag can stand alone, so {listing(bare_flags, 'and')} cannot"
         carried.lose("breaking", f"{text}; give the value")
+    return carried
+
+
+def _carry_switch(options: list[Any]) -> Carried:
+    carried = Carried(bool, bool)
+    for option in options:
+        if _is_typers(option):
+            continue
+        # click passes a flag's True or False through its type, as it does any other value.
+        if "BoolParamType" not in click_names(option.type) or overrides(option.type, "convert"):
+            name = type(option.type).__name__
+            carried.lose("changed", f"it is now a plain bool, and its type {name} no longer runs")
     return carried
 
 
