@@ -1,6 +1,5 @@
 """Flags, variables and config files for Kubernetes-style controllers, from one attrs class."""
 
-import importlib
 from typing import TYPE_CHECKING
 
 from flagkit.base.problems import ConfigError, DeclarationError, Origin, Problem
@@ -40,7 +39,8 @@ else:
     def __getattr__(name: str) -> object:
         if name not in _LAZY:
             raise AttributeError(f"module 'flagkit' has no attribute {name!r}")
-        return getattr(importlib.import_module(f"flagkit.{_LAZY[name]}"), name)
+        module = __import__(f"flagkit.{_LAZY[name]}", fromlist=[name])
+        return getattr(module, name)
 
     def __dir__() -> list[str]:
         return [*globals(), *_LAZY]

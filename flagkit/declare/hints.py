@@ -10,7 +10,6 @@ from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Final, ForwardRef, Literal, TypeAlias, Union
 
 from flagkit.declare.checks import Fault
-from flagkit.declare.foreign import foreign_constraints, is_constraint
 from flagkit.kinds import Kind
 from flagkit.model.attributes import Attribute, attributes_of, is_dataclass
 from flagkit.model.flag import NO_OPTIONS, Flag, given_options, option_outside
@@ -153,10 +152,13 @@ def _read_metadata(hint: Hint, owner: type) -> list[object]:
             hint.options = Flag(**given_options(extra) | given_options(hint.options))
         elif extra is Flag:
             raise Fault("Flag is not called; write Flag(...)")
-        elif is_constraint(extra):
-            hint.constraints += tuple(foreign_constraints(extra))
         else:
-            others.insert(0, extra)
+            from flagkit.declare.foreign import foreign_constraints, is_constraint
+
+            if is_constraint(extra):
+                hint.constraints += tuple(foreign_constraints(extra))
+            else:
+                others.insert(0, extra)
     return others
 
 

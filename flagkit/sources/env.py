@@ -10,15 +10,17 @@ from flagkit.kinds.scalars import Text
 from flagkit.model import Binding, Program, UnknownEnv
 from flagkit.model.fields import Setting
 from flagkit.sources import Given, Source, Unknown, given_text, part_of
-from flagkit.sources.links import service_links
 
 
 def env_source(variables: VariableReader, env: Mapping[str, str], context: LoadContext) -> Source:
     """Return what the process's variables give."""
     ours = [name for name in env if variables.may_be_ours(name)]
+    links: set[str] = set()
     # The name of every service link has one of these two parts.
-    has_link_name = any("_PORT" in name or "_SERVICE_HOST" in name for name in ours)
-    links = service_links(env) if has_link_name else set()
+    if any("_PORT" in name or "_SERVICE_HOST" in name for name in ours):
+        from flagkit.sources.links import service_links
+
+        links = service_links(env)
     entries = []
     for name in ours:
         location = Location(context, "env", name)
