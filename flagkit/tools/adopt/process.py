@@ -13,6 +13,8 @@ import tempfile
 from pathlib import Path
 
 from flagkit.describe.info import ProgramInfo
+from flagkit.flagset import FlagSet
+from flagkit.resources.resource import Resource
 from flagkit.tools.adopt.locating import locate, split_target
 from flagkit.tools.target import CommandError
 
@@ -35,6 +37,8 @@ def describe_foreign(target: str, timeout: float, prog: str | None = None) -> Pr
     The child gets this process's variables, so call this inside `without_the_machine`.
     """
     where, name = split_target(target)
+    if isinstance(getattr(sys.modules.get(where), name, None), (FlagSet, Resource)):
+        return None  # Whoever called `main` has imported it already.
     module = locate(where)
     if module and module.declares_flags(name):
         return None  # This saves starting a child only to hear the same.
