@@ -92,6 +92,8 @@ def test_digit_flags_own_negations_and_relative_paths_need_no_line(adopt):
         ('add("-n"); add("-name")', "write --name"),
         ('add("--a-b"); add("--a_b", dest="x")', "a_b has --a-b"),
         ('add("-V", action="version", version="1")', "-V is not carried over; write --version"),
+        ('add("--x").env_var = "X"', "also set by the variable X"),
+        ('add("--x").is_config_file_arg = True', "no longer read"),
         ('add("file")', "the argument file is no setting"),
         ('parser.fromfile_prefix_chars = "@"', "@FILE no longer"),
         ('parser.prefix_chars = "-+"; add("+x")', "+x is not carried over"),

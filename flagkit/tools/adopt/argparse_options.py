@@ -141,7 +141,21 @@ def setting_of(option: Option, path: str, scope: FlagScope) -> SettingInfo:
         add_difference(info, "breaking", loss)
     for action in lost:
         add_difference(info, "breaking", _loss_of(action, info))
+    for action in option.actions:
+        _add_losses_of_configargparse(action, info)
     return info
+
+
+def _add_losses_of_configargparse(action: argparse.Action, info: SettingInfo) -> None:
+    """ConfigArgParse is a subclass of argparse that marks its actions with these attributes."""
+    variable = getattr(action, "env_var", None)
+    if variable:
+        text = f"it was also set by the variable {variable}, which the class does not read"
+        info.setdefault("differences", []).append(
+            {"verdict": "breaking", "text": text, "about": "variable", "variable": variable}
+        )
+    if getattr(action, "is_config_file_arg", False):
+        add_difference(info, "breaking", "the file that it names is no longer read")
 
 
 def copy_differences(source: Remarks, target: Remarks) -> None:
