@@ -73,7 +73,7 @@ def class_with(field, options='sources=["flag"]'):
         (CLICK + "cli()", "old.py"),
         (PYDANTIC, "old:Settings"),
         (PYDANTIC + "settings = Settings()", "old:Settings"),
-        (PYDANTIC + "settings = Settings(host='a')", "old:settings"),
+        (PYDANTIC + "settings = Settings.model_construct()", "old:settings"),
     ],
 )
 def test_a_plain_program_is_found_and_nothing_differs(source, target):

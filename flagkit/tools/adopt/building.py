@@ -279,6 +279,7 @@ def add_notice(owner: Remarks, text: str) -> None:
 
 def withhold_default(info: SettingInfo, reason: str) -> None:
     """Leave a default out. The class that is written has None in its place."""
+    _hide_in_help(info, _texts_in(info["default"].get("data")))
     info["default"] = {"state": "private" if info.get("private") else "computed"}
     add_difference(info, "breaking", f"its default is not written, because {reason}", "default")
 
@@ -325,13 +326,20 @@ def _add_value(info: SettingInfo, kind: Kind, value: Any) -> None:
     if has_private_part or has_password or (info.get("private") and any(parts)):
         withhold_default(info, "it is private")
         info["default"]["state"] = "private"
-        for part in filter(None, parts):
-            info["help"] = re.sub(rf"(?<!\w){re.escape(part)}(?!\w)", "***", info["help"])
+        _hide_in_help(info, parts)
     elif reason := machine.reason_to_withhold(parts):
         withhold_default(info, reason)
+        # One character, such as 1, gives nothing away and is in help by chance.
+        _hide_in_help(info, [part for part in parts if len(part) > 1])
     else:
         default: DefaultInfo = {"state": "value", "text": text, "data": data}
         info["default"] = default
+
+
+def _hide_in_help(info: SettingInfo, parts: list[str]) -> None:
+    """The program may have written its default into the help."""
+    for part in filter(None, parts):
+        info["help"] = re.sub(rf"(?<!\w){re.escape(part)}(?!\w)", "***", info["help"])
 
 
 def _texts_in(data: Any) -> list[str]:

@@ -26,7 +26,7 @@ from flagkit.describe.quoting import record_quotes
 from flagkit.describe.snapshot import plain
 from flagkit.flagset import FlagSet
 from flagkit.resources.resource import Resource
-from flagkit.tools.adopt import from_variables, machine
+from flagkit.tools.adopt import from_variables, machine, presets
 from flagkit.tools.adopt.building import add_difference, add_notice
 from flagkit.tools.adopt.hooks import after_import, before_call, stop_observing
 from flagkit.tools.adopt.locating import Module, locate, split_target
@@ -57,6 +57,8 @@ class _Search:
     answer_file: Path
     watcher: Watcher
     is_imported: bool = False
+    # The keywords with which the program has called each settings class.
+    keywords: dict[type, list[str]] = attrs.Factory(dict)
 
     def run(self) -> NoReturn:
         sys.argv = [self.prog or self.module.program_name]
@@ -125,7 +127,7 @@ class _Search:
         before_call(pydantic_settings.BaseSettings, "__init__", self._on_settings)
 
     def _on_parse(self, parser: object, /, *args: object, **kwargs: object) -> None:
-        self._stop_at(parser)
+        self._stop_at(parser, namespace=presets.namespace_in(args, kwargs))
 
     def _on_partial_parse(self, parser: object, /, *args: object, **kwargs: object) -> None:
         # A subclass's own `parse_args` comes here too, and then refuses what is left over.
@@ -133,7 +135,8 @@ class _Search:
             frame.f_code.co_name == "parse_args" and frame.f_locals.get("self") is parser
             for frame in callers(sys._getframe())
         )
-        self._stop_at(parser, is_partial=not is_for_parse_args)
+        namespace = presets.namespace_in(args, kwargs)
+        self._stop_at(parser, is_partial=not is_for_parse_args, namespace=namespace)
 
     def _on_click_parse(self, context: Any, /, *args: object, **kwargs: object) -> None:
         """The context has what a call such as `cli(auto_envvar_prefix="APP")` has added."""
@@ -143,10 +146,11 @@ class _Search:
 
     def _on_settings(self, settings: object, /, *args: object, **kwargs: object) -> None:
         """`settings = Settings()` would fail here, where its required variables are not set."""
+        self.keywords.setdefault(type(settings), []).extend(kwargs)
         if self._named_thing() is type(settings):
             self._read_if_known(type(settings))
 
-    def _stop_at(self, parser: object, is_partial: bool = False) -> None:
+    def _stop_at(self, parser: object, is_partial: bool = False, namespace: object = None) -> None:
         if self.watcher.own.is_importing_another_package(sys._getframe()):
             return
         named = self._named_thing()
@@ -154,6 +158,7 @@ class _Search:
         if not is_named and not self.is_imported:
             self._read_if_known(named)
         program = self._describe(parser)
+        presets.note_namespace(program, namespace)
         if is_partial:
             text = "it left the flags that it did not know to other code, and they are now refused"
             add_difference(program, "breaking", text)
@@ -180,6 +185,8 @@ class _Search:
             lambda: reader.read(thing, self.prog), f"cannot read {reader.kind}"
         )
         add_variables(program, self.watcher, reads_are_settings=False)
+        if isinstance(thing, type):
+            presets.note_keywords(program, thing, self.keywords.get(thing, []))
         return program
 
     def _read_variables(self, module: ModuleType) -> NoReturn:

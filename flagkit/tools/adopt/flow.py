@@ -14,7 +14,7 @@ from types import FrameType
 import attrs
 
 from flagkit.tools.adopt.statements import Statement, source_file
-from flagkit.tools.adopt.watching import Declaration, Read
+from flagkit.tools.adopt.watching import Declaration, Read, is_call
 
 
 @attrs.define
@@ -83,6 +83,8 @@ class Flow:
                     default = [*call.args[1:], *call.keywords]
                     variables |= self._into_nodes(default, statement, place.frame)
                     variables |= {inner.name for inner in run.reads} & _texts(_walk(default))
+                    if any(isinstance(node, ast.Call) for node in _walk(default)):
+                        variables |= {inner.name for inner in run.reads if is_call(inner.name)}
         return variables - {read.name}
 
     def into_attribute(self, name: str) -> set[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import importlib.util
+import inspect
 import sys
 from collections.abc import Callable
 from importlib.machinery import ModuleSpec
@@ -22,7 +23,9 @@ def before_call(owner: Any, name: str, observe: Callable[..., None]) -> None:
         observe(*args, **kwargs)
         return original(*args, **kwargs)
 
-    setattr(owner, name, observed)
+    # A built-in function does not become a method when a class holds it, so nor may its stand-in.
+    is_built_in = isinstance(owner, ModuleType) and not inspect.isfunction(original)
+    setattr(owner, name, staticmethod(observed) if is_built_in else observed)
     _originals.append((owner, name, original))
 
 

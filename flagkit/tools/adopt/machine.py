@@ -22,6 +22,22 @@ _OF_EVERY_PROCESS = ("HOME", "USERPROFILE", "PATH", "LC_CTYPE", "__CF_USER_TEXT_
 # Programs name these places on purpose, and they are the same on every machine.
 _COMMON_FOLDERS = ("/", "/usr", "/usr/local")
 
+# What these functions return depends on the machine or on the moment, and cannot be told by sight.
+CHANGING_FUNCTIONS = {
+    "getpass": "getuser",
+    "multiprocessing": "cpu_count",
+    "os": "cpu_count getegid geteuid getgid getlogin getpid process_cpu_count sched_getaffinity "
+    "uname urandom",
+    "platform": "machine node platform release system uname",
+    "random": "choice choices getrandbits randint random randrange sample uniform",
+    "secrets": "choice randbelow randbits token_bytes token_hex token_urlsafe",
+    "shutil": "which",
+    "socket": "getfqdn gethostbyname gethostname",
+    "tempfile": "mkdtemp mkstemp",
+    "time": "monotonic time time_ns",
+    "uuid": "getnode uuid1 uuid4 uuid7",
+}
+
 
 def reason_to_withhold(texts: list[str]) -> str | None:
     """Say why a default may not be written. `texts` are the default and each of its parts."""

@@ -1,4 +1,4 @@
-"""Names each setting whose default depends on a variable that the old program's code read."""
+"""Names each setting whose default depends on a variable, on the machine or on the moment."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from flagkit.base.text import listing
 from flagkit.describe.info import GroupInfo, ProgramInfo, SettingInfo, all_flags
 from flagkit.tools.adopt import machine
-from flagkit.tools.adopt.building import withhold_default
+from flagkit.tools.adopt.building import add_difference, withhold_default
 from flagkit.tools.adopt.flow import Flow
-from flagkit.tools.adopt.watching import Declaration, Read, Watcher
+from flagkit.tools.adopt.watching import EVERY_VARIABLE, Declaration, Read, Watcher, is_call
 
 
 def add_variables(program: ProgramInfo, watcher: Watcher, reads_are_settings: bool) -> None:
@@ -44,13 +44,24 @@ def add_variables(program: ProgramInfo, watcher: Watcher, reads_are_settings: bo
         if "typer" in sys.modules:  # Its options are the parameters of a function.
             variables |= flow.into_parameter(attribute)
         for variable in sorted(variables):
-            _add_variable(setting, variable)
+            if is_call(variable):
+                _add_call(setting, variable)
+            elif variable == EVERY_VARIABLE:
+                text = "its default came from a copy of os.environ, which the class does not read"
+                add_difference(setting, "changed", text)
+            else:
+                _add_variable(setting, variable)
         explained.update(variables, setting["variables"])
 
     others = sorted({read.name for read in watcher.direct_reads()} - explained)
     if others:
         text = f"its own code reads {listing(others, 'and')}; see that no default depends on that"
         program.setdefault("differences", []).append({"verdict": "not compared", "text": text})
+
+
+def _add_call(setting: SettingInfo, call: str) -> None:
+    if setting["default"]["state"] == "value":
+        withhold_default(setting, f"it comes from {call}")
 
 
 def _add_variable(setting: SettingInfo, variable: str) -> None:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import argparse
 import dis
+import functools
 import os
+import re
 import sys
 from collections.abc import Iterable
 from types import FrameType, ModuleType
@@ -13,12 +15,16 @@ from typing import Any
 import attrs
 
 from flagkit.tools.adopt.hooks import after_import, before_call
+from flagkit.tools.adopt.machine import CHANGING_FUNCTIONS
 from flagkit.tools.adopt.own_code import OwnCode, is_standard_library, package_of
 from flagkit.tools.adopt.statements import Statement, source_file
 
 # A required variable that is not set gets a number from here on, so that the program can go on to
 # the next. A number is text, an int and a float. These are long enough to be found in a default.
 _FIRST_STAND_IN = 730_001
+
+# The name of a read that takes all the variables at once, as `dict(os.environ)` does.
+EVERY_VARIABLE = "os.environ"
 
 
 @attrs.frozen
@@ -39,11 +45,12 @@ class Place:
 
 @attrs.frozen
 class Read:
-    """One question to `os.environ`.
+    """One question to `os.environ`, or one call to a function whose result changes.
 
     Attributes:
+        name: A variable, EVERY_VARIABLE, or a call such as `os.getpid()`.
         places: The program's own lines that led to it, with the nearest first.
-        is_direct: The program asked by itself, and not through another package.
+        is_direct: The program asked for one variable by itself, and not through another package.
     """
 
     name: str
@@ -51,6 +58,11 @@ class Read:
     is_required: bool
     places: list[Place]
     is_direct: bool
+
+
+def is_call(name: str) -> bool:
+    """Say whether the name of a read is that of a function, and not of a variable."""
+    return name.endswith("()")
 
 
 @attrs.frozen
@@ -73,6 +85,11 @@ class Watcher:
         before_call(environ, "get", self._on_get)
         before_call(environ, "__contains__", self._on_get)
         before_call(environ, "__getitem__", self._on_subscript)
+        for method in ("copy", "items", "keys", "__iter__"):
+            before_call(environ, method, self._on_copy)
+        before_call(os.path, "expandvars", self._on_expansion)
+        for module in CHANGING_FUNCTIONS:
+            after_import(module, self._watch_functions)
         before_call(argparse._ActionsContainer, "add_argument", self._on_option)
         before_call(argparse._ActionsContainer, "set_defaults", self._on_defaults)
         after_import("click.decorators", self._watch_click)
@@ -106,10 +123,36 @@ class Watcher:
         if is_required and not is_set:
             os.environ[key] = str(_FIRST_STAND_IN + len(self.events))
 
+    def _on_copy(self, environ: object) -> None:
+        if environ is os.environ:
+            self._add_unnamed_read(EVERY_VARIABLE, _caller())
+
+    def _on_expansion(self, path: Any) -> None:
+        for name in re.findall(r"\$\{?(\w+)", os.fsdecode(path)):
+            self._add_read(name, None, False, _caller())
+
     def _add_read(self, name: str, default: Any, is_required: bool, caller: FrameType) -> None:
         places = self._places(caller)
         if places:
             self.events.append(Read(name, default, is_required, places, self.own.has(caller)))
+
+    # Functions whose result changes
+
+    def _watch_functions(self, module: ModuleType) -> None:
+        for name in CHANGING_FUNCTIONS[module.__name__].split():
+            if hasattr(module, name):
+                call = f"{module.__name__}.{name}()"
+                before_call(module, name, functools.partial(self._on_call, call))
+
+    def _on_call(self, call: str, /, *args: object, **kwargs: object) -> None:
+        self._add_unnamed_read(call, _caller())
+
+    def _add_unnamed_read(self, name: str, caller: FrameType) -> None:
+        """Record a read that names no variable. Other packages make these for their own ends."""
+        if self.own.has(caller):
+            read = Read(name, None, False, self._places(caller), False)
+            if self.events[-1:] != [read]:  # A loop that waits may ask the time very often.
+                self.events.append(read)
 
     # Options
 
