@@ -100,6 +100,18 @@ class Kind(Generic[Value]):
         """Return the kinds directly inside this one."""
         return ()
 
+    def shown_parts(self, node: Node) -> Iterable[tuple[Kind, Node]] | None:
+        """Return each part of a list or table that is not private, with the kind that reads it.
+
+        The answer is None if this kind does not read the node part by part.
+        """
+        if not isinstance(node.value, list) or self.form not in ("list", "tuple"):
+            return None
+        kinds = list(self.parts())
+        if self.form == "list":
+            return [(kinds[0], item) for item in node.value]
+        return list(zip(kinds, node.value, strict=False))
+
     def holds(self, value: object) -> bool:
         """Say whether a value is of this type, without looking at its parts."""
         return value is not None

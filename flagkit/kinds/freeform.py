@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from flagkit.base.location import FAILED, Location
@@ -58,6 +58,13 @@ class Free(Kind[Any]):
     form = "any"
     name = "any"
     is_text = True
+
+    def shown_parts(self, node: Node) -> Iterable[tuple[Kind, Node]] | None:
+        if isinstance(node.value, dict):
+            return [(self, item) for key, item in node.value.items() if not self.hides_entry(key)]
+        if isinstance(node.value, list):
+            return [(self, item) for item in node.value]
+        return None
 
     def read(self, node: Node, location: Location) -> Any:
         return self.convert(node, location)  # Null is a value like any other.

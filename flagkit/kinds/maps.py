@@ -38,6 +38,12 @@ class Map(Compound[dict[Any, Any]]):
     def parts(self) -> Iterable[Kind]:
         return self.key, self.item
 
+    def shown_parts(self, node: Node) -> Iterable[tuple[Kind, Node]] | None:
+        if not isinstance(node.value, dict):
+            return None
+        entries = node.value.items()
+        return [(self.item, item) for key, item in entries if not self.item.hides_entry(key)]
+
     def holds(self, value: object) -> bool:
         return isinstance(value, Mapping)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from attrs import NOTHING
 
-from flagkit.base.location import FAILED, Failed, Location
+from flagkit.base.location import FAILED, Failed, LoadContext, Location
 from flagkit.formats import Node
 from flagkit.kinds import Expand, Kind
 from flagkit.kinds.containers import Compound
@@ -56,6 +56,19 @@ class Object(Compound[Any]):
 
     def parts(self) -> Iterable[Kind]:
         return (setting.kind for setting in self.group.settings())
+
+    def shown_parts(self, node: Node) -> Iterable[tuple[Kind, Node]] | None:
+        if not isinstance(node.value, dict):
+            return None
+        _, keys = self._shape_of(self.cls)
+        # The problems are dropped here, since the load itself will meet them.
+        source = read_keys(keys, node.value, Location(LoadContext()))
+        parts = []
+        for given in source.given:
+            setting = given.binding.setting
+            if setting and not setting.private:
+                parts.append((setting.kind, given.node))
+        return parts
 
     def holds(self, value: object) -> bool:
         return isinstance(value, self.cls)

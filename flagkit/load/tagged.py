@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from attrs import NOTHING
 
-from flagkit.base.location import FAILED, Failed, Location
+from flagkit.base.location import FAILED, Failed, LoadContext, Location
 from flagkit.base.problems import DeclarationError
 from flagkit.base.text import dotted, listing
 from flagkit.formats import Node
+from flagkit.kinds import Kind
 from flagkit.kinds.containers import Compound
 from flagkit.kinds.scalars import OneOf
 from flagkit.kinds.unions import Alternatives
@@ -97,6 +98,14 @@ class Tagged(Alternatives, Compound[Any]):
                 member: Any = self._choices.read(item, self._at_tag(location, key, item.line))
                 return FAILED if member is FAILED else (member, Node(table))
         return None, Node(table)
+
+    def shown_parts(self, node: Node) -> Iterable[tuple[Kind, Node]] | None:
+        if not isinstance(node.value, dict):
+            return None
+        chosen = self._choose(node, Location(LoadContext()))
+        if chosen is not FAILED and chosen[0]:
+            return [(chosen[0], node)]
+        return [(member, node) for member in self.members]  # A patch may be for any of them.
 
     def _at_tag(self, location: Location, key: str, line: int | None = None) -> Location:
         path = dotted(location.path, self.tags[0][0].name)

@@ -13,6 +13,7 @@ from collections.abc import Callable, Mapping
 from flagkit.base import limits
 from flagkit.base.location import LoadContext, Location
 from flagkit.formats import QUOTED, TOO_MANY, Malformed, Node, to_nodes, too_deep
+from flagkit.kinds import Kind, kinds_within
 from flagkit.model import Program
 from flagkit.sources import Source
 from flagkit.sources.files import drop_keys_for_other_tools
@@ -56,7 +57,9 @@ def ask(read: Callable[[], object]) -> Answer:
         return Answer(_Copier().table(data, depth=1))
     except Malformed as error:
         return Answer(fault=str(error))
-    except Exception as error:  # Its text may hold a secret, such as the token of a request.
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # Its text may hold a secret, such as the token of a request.
         return Answer(fault=f"raised {type(error).__name__}")
 
 
@@ -75,8 +78,12 @@ def _source_of(answer: Answer, program: Program, location: Location) -> Source:
         setting = given.binding.setting
         if setting and _holds_secret(given.node):
             given.location = given.location.at(setting.path, given.location.key, private=True)
-            if not (setting.private or setting.has_secret):
+            if setting.private or not _would_show_secret(setting.kind, given.node):
+                continue
+            if isinstance(given.node, _SecretNode):
                 given.location.fail("got a Secret, but this setting is shown; make it private")
+            else:
+                given.location.fail("got a Secret for a part that is shown; make that part private")
     return source
 
 
@@ -90,6 +97,17 @@ def _holds_secret(node: Node) -> bool:
     if isinstance(node.value, list):
         return any(map(_holds_secret, node.value))
     return isinstance(node, _SecretNode)
+
+
+def _would_show_secret(kind: Kind, node: Node) -> bool:
+    """Say whether some Secret in the node would go to a place that a dump shows."""
+    if kind.secret or not _holds_secret(node):
+        return False
+    if isinstance(node, _SecretNode):
+        # Text for a list or an object is a Secret as a whole if one of its parts is secret.
+        return not any(inner.secret for inner in kinds_within(kind))
+    parts = kind.shown_parts(node)
+    return parts is None or any(_would_show_secret(*part) for part in parts)
 
 
 def _plain(node: Node) -> object:

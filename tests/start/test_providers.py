@@ -3,7 +3,7 @@
 import json
 import queue
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 import attrs
 import pytest
@@ -64,6 +64,42 @@ def test_a_secret_is_given_and_not_shown(value):
 def test_a_secret_does_not_go_into_a_setting_that_is_shown():
     found = problems(provided({"size": Secret("hunter2")}, size=int))
     assert "this setting is shown" in found[0] and "hunter2" not in str(found)
+
+
+LOGIN = settings("Login", kind=(Literal["login"], "login"), user=(str, ""), pin=Secret)
+GUEST = settings("Guest", kind=Literal["guest"], pin=str)
+HIDDEN = Secret("hunter2")
+
+
+@pytest.mark.parametrize(
+    ("hint", "private", "shown"),
+    [
+        (list[LOGIN], [{"pin": HIDDEN}], [{"pin": "1", "user": HIDDEN}]),
+        (dict[str, LOGIN], {"a": {"pin": HIDDEN}}, {"token": {"pin": "1", "user": HIDDEN}}),
+        (
+            list[LOGIN | GUEST],
+            [{"kind": "login", "pin": HIDDEN}],
+            [{"kind": "guest", "pin": HIDDEN}],
+        ),
+        (tuple[str, LOGIN], ["a", {"pin": HIDDEN}], [HIDDEN, {"pin": "1"}]),
+        (dict[str, str], {"token": HIDDEN}, {"user": HIDDEN}),
+        (dict[str, Any], {"a": [{"token": HIDDEN}]}, {"a": [{"user": HIDDEN}]}),
+    ],
+)
+def test_a_secret_goes_only_into_a_private_part(hint, private, shown):
+    loaded = provided({"x": private}, x=hint).load()
+    assert "hunter2" not in loaded.dump() + loaded.dump("json")
+    assert problems(provided({"x": shown}, x=hint)) == [
+        "provider vault: x: got a Secret for a part that is shown; make that part private"
+    ]
+
+
+def test_an_exit_is_an_exception_like_any_other():
+    def read():
+        raise SystemExit("hunter2")
+
+    flags = app(None, {"providers": {"vault": read}}, size=(int, 1))
+    assert problems(flags) == ["provider vault: raised SystemExit"]
 
 
 def test_no_file_is_opened():
