@@ -61,8 +61,12 @@ def passwords_before_hosts(text: str) -> list[str]:
 def may_hold_password(text: str) -> bool:
     """Say whether `user:password@` may be in the text even after `hide_passwords`.
 
-    That is so for a URL with a typo, which is just the text that a problem would show.
+    That is so for a URL with a typo, which is just the text that a problem would show. A pair that
+    lacks its "=", such as `token: x` or `token x`, counts too.
     """
+    names = re.findall(r"(?<![\w.-])([\w.-]+)(?=:|\s+[^\s=])", text)
+    if any(map(is_secret_name, names)):
+        return True
     before = hide_passwords(text).replace(f":{MASK}@", "@").rpartition("@")[0]
     return ":" in before.replace("://", "")
 

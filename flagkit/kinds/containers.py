@@ -70,7 +70,10 @@ class Compound(Kind[Value]):
             return self.of_items(items)
         # The halves of a URL would no longer be seen to hold a password, and would be shown.
         if _cuts_a_password(self.separator, text):
-            raise ValueError("has a URL with a password, which the separator would cut in two")
+            raise ValueError(
+                "may hold a password that the separator would cut in two; give it as a "
+                f"{'list' if self.shape is list else 'table'} in a config file"
+            )
         if self._is_meant_as_json(text.strip()):
             between = "white space" if self.separator == " " else repr(self.separator)
             location.warn(f"the brackets are part of the value; put only {between} between items")

@@ -259,6 +259,13 @@ def test_a_separator_never_cuts_a_password(separator, text):
     assert "would cut in two" in problem and "hunter" not in problem
 
 
+@pytest.mark.parametrize("options", [{}, {"separator": ";"}, {"split": False}])
+@pytest.mark.parametrize("text", ["Authorization: hunter2", "token:hunter2", "api-key hunter2"])
+def test_a_private_entry_without_its_equals_sign_is_not_echoed(options, text):
+    [problem] = problems(app(x=field(dict[str, str], {}, **options)), f"--x={text}")
+    assert problem.startswith('flag --x: the value has an item without "="')
+
+
 @pytest.mark.parametrize("separator", [";", " ", ",", "\n"])
 def test_whole_urls_are_split_and_masked(separator, capsys):
     flags = app(x=field(list[str], [], separator=separator))
