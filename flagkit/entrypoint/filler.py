@@ -196,7 +196,7 @@ class Filler:
         nargs: str | int | None = None
         if binding.role in ("removed", "refused", "print-config"):
             nargs = "?"
-        elif binding.stands_alone and _flag_before_cursor() not in spellings:
+        elif binding.stands_alone and not _is_value_being_completed(binding, spellings):
             nargs = 0
         return {
             "dest": argparse.SUPPRESS,
@@ -229,6 +229,17 @@ class HelpFiller(Filler):
         action.bind(self.descriptions, table, binding)
         action.is_shown = True
         group._group_actions.append(action)
+
+
+def _is_value_being_completed(binding: Binding, spellings: list[str]) -> bool:
+    """A flag that sets a bool to false takes no value, so Tab must not offer one."""
+    flag = _flag_before_cursor()
+    if flag is None or flag not in spellings:
+        return False
+    setting = binding.setting
+    if setting is None:
+        return True
+    return fold_flag(flag) not in map(fold_flag, (*setting.off_flags, setting.negation or ""))
 
 
 def _flag_before_cursor() -> str | None:

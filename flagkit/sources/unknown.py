@@ -45,6 +45,8 @@ def refuse_flag(word: str, flags: NameTable, context: LoadContext) -> None:
     rest = word.removeprefix(name)
     if fold_flag(name) in flags.bindings and rest and not rest.startswith("="):
         hint = f"; the flag and its value are one argument here, so write {name}=VALUE"
+    elif name.startswith("--no-") and fold_flag("--" + name[5:]) in flags.bindings:
+        hint = _advice_on_negating("--" + name[5:], flags)
     else:
         long_flags = (flag for flag in offered(flags.bindings) if flag.startswith("--"))
         hint = (
@@ -54,6 +56,14 @@ def refuse_flag(word: str, flags: NameTable, context: LoadContext) -> None:
         unknown = [letter for letter in name[1:] if "-" + letter not in flags.bindings]
         name = "-" + unknown[0] if unknown else name[:2]
     Location(context, "flag", shorten(name)).fail(f"unknown flag{hint}")
+
+
+def _advice_on_negating(flag: str, flags: NameTable) -> str:
+    """The flag has no `--no-` form. The nearest name would be itself, which means the opposite."""
+    binding = flags.bindings[fold_flag(flag)]
+    if binding.role == "value" and binding.setting and binding.setting.is_switch:
+        return f"; write {flag}=false"
+    return "; see --help"
 
 
 def refuse_argument(word: str, number: int | None, context: LoadContext) -> None:

@@ -125,6 +125,8 @@ def test_what_is_offered(env):
     assert list(offers("vela --print-config=y", env)) == ["--print-config=yaml"]
     assert list(offers("vela --debug=false --mo", env)) == ["--modes"]
     assert "true" not in offers("vela --debug ", env)
+    assert "--quiet_now=true" not in offers("vela --quiet_now=", env)
+    assert "--no-debug=true" not in offers("vela --no-debug=", env)
 
 
 def test_in_a_host_that_parses_for_itself(env):

@@ -384,3 +384,12 @@ def test_diff(old, new, is_safe, text, cli, monkeypatch):
 def test_an_option_that_does_not_fit(declared, text):
     with pytest.raises(DeclarationError, match=text):
         app(x=declared)
+
+
+@pytest.mark.parametrize(
+    ("flag", "advice"),
+    [("--no-colour", "write --colour=false"), ("--no-plain", "see --help")],
+)
+def test_advice_on_a_missing_negation_is_never_its_opposite(flag, advice):
+    flags = app(x=field(bool, True, flag=("--color", "--colour"), off_flag="--plain"))
+    assert problems(flags, flag) == [f"flag {flag}: unknown flag; {advice}"]

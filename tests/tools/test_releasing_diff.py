@@ -316,7 +316,12 @@ CHANGES = [
     (
         "x=list[str]",
         "x=A[list[str], F(split=False)]",
-        "changed: x: was split at commas, and now is not",
+        "changed: x: a flag was split into items, and is now one item",
+    ),
+    (
+        "x=(A[bool, F(flag=('--x', '--y'))], True)",
+        "x=(A[bool, F(off_flag='--y')], True)",
+        "changed: x: --y now sets x to false",
     ),
     (
         "x=A[timedelta, F(unit='s')]",

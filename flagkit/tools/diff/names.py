@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Iterable, Iterator
 
 from flagkit.base.text import listing
+from flagkit.describe.info import is_switch
 from flagkit.tools.diff.changes import BREAKING, CHANGED, COMPATIBLE, Change, Finding, Typed, code
 from flagkit.tools.diff.matching import Matching
 from flagkit.tools.diff.release import Field, Spelling
@@ -27,7 +28,7 @@ def old_names(matching: Matching) -> Iterator[Change]:
         if not meanings or (spelling.role == "table" and meanings[0].role in ("value", "file")):
             refused.setdefault(path, []).append(spelling)
         elif spelling.role != "table" and not _means_the_same(matching, spelling, meanings):
-            what = _new_meaning(matching, meanings[0])
+            what = _new_meaning(matching, spelling, meanings[0])
             text = f"{_names([spelling])} {what}"
             yield Change(CHANGED, path, text, meanings[0].path, _typed([spelling]), note=what)
         elif spelling.role == "removed" and meanings[0].exact and not spelling.exact:
@@ -46,10 +47,15 @@ def _went_with_its_command(matching: Matching, spelling: Spelling) -> bool:
     return not matching.is_reachable(field)
 
 
-def _new_meaning(matching: Matching, meaning: Spelling) -> str:
+def _new_meaning(matching: Matching, old: Spelling, meaning: Spelling) -> str:
     if meaning.role == "removed":
         return "is now ignored"
     field = matching.new.fields.get(meaning.path)
+    if field and {old.role, meaning.role} == {"value", "negation"}:
+        if meaning.role == "negation":
+            return f"now sets {field.mention()} to false"
+        if field.setting and is_switch(field.setting):
+            return f"now sets {field.mention()} to true"
     return f"now means {field.mention() if field else code(meaning.role)}"
 
 

@@ -37,8 +37,8 @@ _TYPE_TRAITS = {
         lost=Finding(COMPATIBLE, "the path need not exist now"),
     ),
     "unsplit": Trait(
-        gained=Finding(CHANGED, "was split at commas, and now is not"),
-        lost=Finding(CHANGED, "was not split at commas, and now is"),
+        gained=Finding(CHANGED, "a flag was split into items, and is now one item"),
+        lost=Finding(CHANGED, "a flag was one item, and is now split into items"),
     ),
     "unique": Trait(
         gained=Finding(CHANGED, "was a list, and is now a set, which drops repeats"),
