@@ -121,3 +121,26 @@ def main():
     module, _ = adopt(tmp_path, source)
     assert "It is ..." in module
     assert "4711" not in module
+
+
+@pytest.mark.parametrize("value", ['dotenv_values("local.env")["ZONE"]', "Old().zone"])
+def test_a_value_from_a_dotenv_file_is_not_written(tmp_path, value):
+    pytest.importorskip("pydantic_settings")
+    (tmp_path / "local.env").write_text("ZONE=only-here\n")
+    source = f"""
+import argparse
+from dotenv import dotenv_values
+from pydantic_settings import BaseSettings
+
+class Old(BaseSettings, env_file="local.env"):
+    zone: str = "a"
+
+def main():
+    zone = {value}
+    parser = argparse.ArgumentParser(description="It runs in " + zone)
+    parser.add_argument("--zone", default=zone)
+    parser.parse_args()
+"""
+    module, lines = adopt(tmp_path, source)
+    assert "only-here" not in module
+    assert lines[0].endswith("is not written, because it holds the value of the variable ZONE")

@@ -181,6 +181,9 @@ class _Search:
             self._fail(f"{self.where} parses with a {type(thing).__name__}, of no known kind")
         # A reader may try the parser out, and that is not the program's doing.
         stop_observing()
+        # A settings class may give a parser its defaults, but its file cannot change its own.
+        if not isinstance(thing, type):
+            self._remember_files_of_settings()
         program: ProgramInfo = self._attempt(
             lambda: reader.read(thing, self.prog), f"cannot read {reader.kind}"
         )
@@ -191,6 +194,7 @@ class _Search:
 
     def _read_variables(self, module: ModuleType) -> NoReturn:
         stop_observing()
+        self._remember_files_of_settings()
         reads = [(r.name, r.default, r.is_required) for r in self.watcher.direct_reads()]
         if not reads:
             self._fail(
@@ -200,6 +204,10 @@ class _Search:
         program = from_variables.read(reads, self.prog)
         add_variables(program, self.watcher, reads_are_settings=True)
         self._answer_with(program)
+
+    def _remember_files_of_settings(self) -> None:
+        for variables in self.watcher.files_of_settings:
+            machine.remember(variables)
 
     def _answer_with(self, program: ProgramInfo) -> NoReturn:
         if not self.prog and program["prog"] in ("cli", "main"):  # click took a function's name.

@@ -29,6 +29,20 @@ def before_call(owner: Any, name: str, observe: Callable[..., None]) -> None:
     _originals.append((owner, name, original))
 
 
+def after_call(owner: Any, name: str, observe: Callable[[Any], None]) -> None:
+    """Call `observe` with the result of each call to a method."""
+    original = getattr(owner, name)
+
+    @functools.wraps(original)
+    def observed(*args: Any, **kwargs: Any) -> Any:
+        result = original(*args, **kwargs)
+        observe(result)
+        return result
+
+    setattr(owner, name, observed)
+    _originals.append((owner, name, original))
+
+
 def stop_observing() -> None:
     while _originals:
         setattr(*_originals.pop())

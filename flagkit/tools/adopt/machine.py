@@ -8,6 +8,7 @@ import os
 import re
 import socket
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 if sys.platform != "win32":
@@ -24,6 +25,7 @@ _COMMON_FOLDERS = ("/", "/usr", "/usr/local")
 
 # What these functions return depends on the machine or on the moment, and cannot be told by sight.
 CHANGING_FUNCTIONS = {
+    "dotenv": "dotenv_values get_key",
     "getpass": "getuser",
     "multiprocessing": "cpu_count",
     "os": "cpu_count getegid geteuid getgid getlogin getpid process_cpu_count sched_getaffinity "
@@ -37,6 +39,14 @@ CHANGING_FUNCTIONS = {
     "time": "monotonic time time_ns",
     "uuid": "getnode uuid1 uuid4 uuid7",
 }
+
+_from_files: list[tuple[str, str]] = []  # The variables that `remember` was given.
+
+
+def remember(variables: Mapping[str, str | None]) -> None:
+    """Treat as set the variables that the program read from a file, past the environment."""
+    _from_files.extend((name, text) for name, text in variables.items() if text)
+    _variables.cache_clear()
 
 
 def reason_to_withhold(texts: list[str]) -> str | None:
@@ -74,10 +84,8 @@ def scrubbed(help: str) -> str:
 @functools.cache
 def _variables() -> list[tuple[str, str]]:
     """The child starts with no variables, so these are from `--import-env` or a `.env` file."""
-    variables = os.environ.copy()
-    return [
-        (name, text) for name, text in variables.items() if text and name not in _OF_EVERY_PROCESS
-    ]
+    variables = [*os.environ.copy().items(), *_from_files]
+    return [(name, text) for name, text in variables if text and name not in _OF_EVERY_PROCESS]
 
 
 @functools.cache

@@ -14,9 +14,9 @@ from typing import Any
 
 import attrs
 
-from flagkit.tools.adopt.hooks import after_import, before_call
-from flagkit.tools.adopt.machine import CHANGING_FUNCTIONS
-from flagkit.tools.adopt.own_code import OwnCode, is_standard_library, package_of
+from flagkit.tools.adopt.hooks import after_call, after_import, before_call
+from flagkit.tools.adopt.machine import CHANGING_FUNCTIONS, remember
+from flagkit.tools.adopt.own_code import OwnCode, callers, is_standard_library, package_of
 from flagkit.tools.adopt.statements import Statement, source_file
 
 # A required variable that is not set gets a number from here on, so that the program can go on to
@@ -75,10 +75,14 @@ class Declaration:
 
 @attrs.define
 class Watcher:
-    """`events` are in the order in which they happened."""
+    """`events` are in the order in which they happened.
+
+    `files_of_settings` has the variables of each dotenv file that pydantic-settings has read.
+    """
 
     own: OwnCode
     events: list[Read | Declaration] = attrs.Factory(list)
+    files_of_settings: list[dict[str, str | None]] = attrs.Factory(list)
 
     def start(self) -> None:
         environ = type(os.environ)
@@ -88,6 +92,7 @@ class Watcher:
         for method in ("copy", "items", "keys", "__iter__"):
             before_call(environ, method, self._on_copy)
         before_call(os.path, "expandvars", self._on_expansion)
+        after_import("dotenv.main", self._watch_dotenv)
         for module in CHANGING_FUNCTIONS:
             after_import(module, self._watch_functions)
         before_call(argparse._ActionsContainer, "add_argument", self._on_option)
@@ -130,6 +135,15 @@ class Watcher:
     def _on_expansion(self, path: Any) -> None:
         for name in re.findall(r"\$\{?(\w+)", os.fsdecode(path)):
             self._add_read(name, None, False, _caller())
+
+    def _watch_dotenv(self, main: ModuleType) -> None:
+        after_call(main.DotEnv, "dict", self._on_dotenv)
+
+    def _on_dotenv(self, variables: dict[str, str | None]) -> None:
+        if any(package_of(frame) == "pydantic_settings" for frame in callers(_caller())):
+            self.files_of_settings.append(variables)
+        else:
+            remember(variables)
 
     def _add_read(self, name: str, default: Any, is_required: bool, caller: FrameType) -> None:
         places = self._places(caller)
