@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from flagkit.base.problems import ConfigError, DeclarationError, Origin, Problem
 from flagkit.flagset import FlagSet
 from flagkit.loaded import Loaded
-from flagkit.model.flag import Flag
+from flagkit.model.flag import Flag, Rule
 
 if TYPE_CHECKING:
     from flagkit.declare.converter import make_converter
@@ -61,6 +61,7 @@ __all__ = [
     "Problem",
     "Quantity",
     "Resource",
+    "Rule",
     "Secret",
     "Selector",
     "Url",

@@ -46,11 +46,16 @@ class Inspector:
     """Turns the attributes of a program's classes into settings, sections and commands."""
 
     def __init__(
-        self, key_style: KeyStyle, hooked: Hooked | None, hides_by_name: bool = False
+        self,
+        key_style: KeyStyle,
+        hooked: Hooked | None,
+        hides_by_name: bool = False,
+        is_resource: bool = False,
     ) -> None:
         self._naming = Naming(key_style)
         self._naming.hides_by_name = hides_by_name
-        self.kinds = Kinds(self._object_kind, hooked)
+        self._naming.has_exact_keys = is_resource
+        self.kinds = Kinds(self._object_kind, hooked, is_resource)
         self._kind_by_type: dict[Any, Kind] = {}
         self._objects: dict[type, Kind] = {}
         self._shapes: dict[type, tuple[Group, Bindings]] = {}
@@ -77,6 +82,11 @@ class Inspector:
             try:
                 tagged.check()
             except DeclarationError as error:
+                raise DeclarationError(f"{owner.__name__}: {error}") from None
+        for keyed, owner in self.kinds.keyed:
+            try:
+                keyed.check()
+            except ValueError as error:
                 raise DeclarationError(f"{owner.__name__}: {error}") from None
         checks.check_defaults(root, base)
         for group, _ in self._shapes.values():
@@ -124,6 +134,9 @@ class Inspector:
             if not attribute.has_default:
                 raise Fault("a skipped field keeps its default; give it one")
             return []
+        if options.immutable and not self.kinds.is_resource:
+            raise Fault("only the API server enforces immutable=True, so it is for a Resource")
+        rules = self.kinds.rules_of(hint) if hint.rules else ()
         if options.command:
             from flagkit.declare.commands import read_commands
 
@@ -134,7 +147,11 @@ class Inspector:
             if hint.bare in parent.enclosing_classes():
                 name = hint.bare.__name__
                 raise Fault(f"the section {name} contains itself; put it in a list or map")
-            return [Section(parent, attribute, options, hint.optional, hint.bare, self.read_fields)]
+            section = Section(
+                parent, attribute, options, hint.optional, hint.bare, self.read_fields
+            )
+            section.rules = rules
+            return [section]
 
         # A Sequence takes the class of its default, so that the two can be equal.
         is_sequence = not kind.flat and getattr(hint.bare, "__origin__", None) is abc.Sequence

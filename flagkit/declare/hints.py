@@ -12,7 +12,7 @@ from typing import Annotated, Any, Final, ForwardRef, Literal, TypeAlias, Union
 from flagkit.declare.checks import Fault
 from flagkit.kinds import Kind
 from flagkit.model.attributes import Attribute, attributes_of, is_dataclass
-from flagkit.model.flag import NO_OPTIONS, Flag, given_options, option_outside
+from flagkit.model.flag import NO_OPTIONS, Flag, Rule, given_options, option_outside
 
 if sys.version_info >= (3, 14):
     import annotationlib
@@ -24,7 +24,7 @@ _ANNOTATED: Any = Annotated
 _UNION: Any = Union
 
 CONSTRAINT_OPTIONS = ("min", "max", "min_length", "max_length", "pattern")
-_ITEM_OPTIONS = {"help", "allow_empty", "unit", "exists", *CONSTRAINT_OPTIONS}
+_ITEM_OPTIONS = {"help", "allow_empty", "unit", "exists", "list_key", *CONSTRAINT_OPTIONS}
 
 # Gives the kind of a type that has the author's cattrs hook.
 Hooked: TypeAlias = "Callable[[Any], Kind | None]"
@@ -32,6 +32,8 @@ Hooked: TypeAlias = "Callable[[Any], Kind | None]"
 
 class Hint:
     """An annotation in parts. `constraints` has the names and limits that other packages gave."""
+
+    rules: tuple[dict[str, Any], ...] = ()  # Those of each `Rule`, in the order of writing.
 
     def __init__(self, bare: Any) -> None:
         self.bare = bare
@@ -124,6 +126,8 @@ def members_of(hint: Hint, owner: type, hooked: Hooked | None) -> list[Hint]:
     members = []
     for argument in hint.bare.__args__:
         member = unwrap(argument, owner, hooked)
+        if member.rules:
+            raise Fault("a Rule does not apply to a member of a union; put it on the whole union")
         if member.optional:
             hint.optional = True
         if member.options is not NO_OPTIONS or member.constraints:
@@ -150,8 +154,10 @@ def _read_metadata(hint: Hint, owner: type) -> list[object]:
             hint.options = extra
         elif isinstance(extra, Flag):  # A field's own Flag adds to the one in its type's alias.
             hint.options = Flag(**given_options(extra) | given_options(hint.options))
-        elif extra is Flag:
-            raise Fault("Flag is not called; write Flag(...)")
+        elif isinstance(extra, Rule):
+            hint.rules = (extra.data, *hint.rules)
+        elif extra is Flag or extra is Rule:
+            raise Fault(f"{extra.__name__} is not called; write {extra.__name__}(...)")
         else:
             from flagkit.declare.foreign import foreign_constraints, is_constraint
 

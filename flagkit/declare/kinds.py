@@ -17,6 +17,7 @@ from flagkit.kinds.table import inherits_ours, single_kind
 from flagkit.model.attributes import has_fields
 
 if TYPE_CHECKING:
+    from flagkit.kinds.keyed import KeyedList
     from flagkit.load.tagged import Tagged
 
 # The class that is made for each type of list.
@@ -36,7 +37,11 @@ _MAPS = (dict, abc.Mapping, abc.MutableMapping)
 class Kinds:
     """`object_kind` gives the kind of an attrs class, and `hooked` of a type with a cattrs hook."""
 
-    def __init__(self, object_kind: Callable[[type], Kind], hooked: Hooked | None) -> None:
+    def __init__(
+        self, object_kind: Callable[[type], Kind], hooked: Hooked | None, is_resource: bool = False
+    ) -> None:
+        self.is_resource = is_resource
+        self.keyed: list[tuple[KeyedList, type]] = []  # Each keyed list, and the class that has it.
         self.hooked = hooked
         self.object_kind = object_kind
         self.tagged: list[tuple[Tagged, type]] = []  # Each tagged union, and the class that has it.
@@ -44,6 +49,23 @@ class Kinds:
 
     def of_field(self, hint: Hint, owner: type) -> Kind | None:
         """Return None for an attrs class that is not one value. That is a section, or an object."""
+        kind = self._without_rules(hint, owner)
+        if kind and hint.options.list_key is not None:
+            self.keyed.append((typing.cast("KeyedList", kind), owner))
+        return self._with_rules(kind, hint) if kind and hint.rules else kind
+
+    def rules_of(self, hint: Hint) -> tuple[dict[str, Any], ...]:
+        if not self.is_resource:
+            raise Fault(
+                "only the API server judges a Rule, so it is for a Resource; "
+                "in a FlagSet, check that in an attrs validator"
+            )
+        return hint.rules
+
+    def _with_rules(self, kind: Kind, hint: Hint) -> Kind:
+        return kind.but(rules=self.rules_of(hint)) if hint.rules else kind
+
+    def _without_rules(self, hint: Hint, owner: type) -> Kind | None:
         try:
             kind = self._known.get((hint.bare, hint.optional))
         except TypeError:  # Another package's metadata cannot be hashed.
@@ -62,10 +84,10 @@ class Kinds:
         if hint.bare is Any:
             from flagkit.kinds.freeform import Free
 
-            return typing.cast(Kind, _with_options(Free(), hint))
+            return self._with_rules(typing.cast(Kind, _with_options(Free(), hint)), hint)
         kind = self.of_field(hint, owner)
         if kind is None:
-            kind = self.object_kind(hint.bare)
+            kind = self._with_rules(self.object_kind(hint.bare), hint)
             return kind.but(optional=True) if hint.optional else kind
         return kind
 
@@ -113,6 +135,8 @@ class Kinds:
         item = self.of_item(item_type, owner)
         if not isinstance(key, Scalar) or key.optional or key.secret:
             raise Fault(f"{key.name} cannot be the key of a map; use str")
+        if key.rules:
+            raise Fault("a Rule does not apply to a key; put it on the map, with self.all(k, ...)")
         return Map(key, item)
 
     def _of_union(self, hint: Hint, owner: type) -> Kind | None:

@@ -20,7 +20,7 @@ from flagkit.model import (
     fold_flag,
     fold_key,
 )
-from flagkit.model.fields import Group, Setting, flag_word, variable_word
+from flagkit.model.fields import Group, Section, Setting, flag_word, variable_word
 
 # A secret has a second variable and a second key, which name its file.
 FILE_VARIABLE_SUFFIX = "_FILE"
@@ -189,7 +189,9 @@ def _index_keys(group: Group, values: _Values) -> Bindings:
         if not field.key:
             continue
         key = fold_key(field.key) if field.options.given else field.spelling.folded_key
-        if isinstance(field, Setting):
+        if key in keys and group.naming.has_exact_keys:
+            _add_similar_key(keys, key, field, values)
+        elif isinstance(field, Setting):
             if key in keys:
                 raise clash(keys[key], values[field], f"key {key}")
             keys[key] = values[field]
@@ -198,6 +200,21 @@ def _index_keys(group: Group, values: _Values) -> Bindings:
         else:
             add(keys, key, Binding("table", field, _index_keys(field, values)), "key")
     return keys
+
+
+def _add_similar_key(
+    keys: Bindings, folded: str, field: Setting | Section, values: _Values
+) -> None:
+    """A resource may have both `podIP` and `podIp`. Each such binding leads on to its rival."""
+    if isinstance(field, Setting):
+        binding = Binding("value", field)
+    else:
+        binding = Binding("table", field, _index_keys(field, values))
+    equal = keys[folded].with_exact_key(str(field.key))
+    if equal:
+        raise clash(equal, binding, f"key {field.key}")
+    binding.rival = keys[folded]
+    keys[folded] = binding
 
 
 def flag_for(words: Iterable[str]) -> str:

@@ -13,6 +13,7 @@ from flagkit.kinds import Kind
 from flagkit.kinds.constraints import CONSTRAINTS, compile_pattern, refuse_posix_class
 from flagkit.kinds.containers import List
 from flagkit.kinds.count import Count
+from flagkit.kinds.keyed import KeyedList
 from flagkit.kinds.scalars import Duration, Scalar
 from flagkit.model.flag import Flag
 
@@ -43,12 +44,26 @@ def with_options(kind: Kind | None, hint: Hint) -> Kind | None:
         if kind.identity != "int":
             raise Fault("count=True is for an int; remove it")
         kind = Count(kind)
+    if options.list_key is not None:
+        kind = _with_list_key(kind, options.list_key)
     return constrained(kind, constraints) if constraints else kind
 
 
 def needs_one_type(options: Flag) -> bool:
     """Say whether an option is given that fits neither a class nor a union."""
-    return not options.split or options.separator is not None or options.count
+    has_items = not options.split or options.separator is not None or options.list_key is not None
+    return has_items or options.count
+
+
+def _with_list_key(kind: Kind, list_key: object) -> Kind:
+    if not isinstance(kind, List) or kind.fixed or kind.is_set or kind.items[0].form != "object":
+        raise Fault("list_key is for a list of objects of one class; remove it")
+    if kind.items[0].optional:
+        raise Fault("an item that is None has no list_key; remove | None from the items")
+    names = list_key if isinstance(list_key, tuple) else (list_key,)
+    if not (names and all(isinstance(name, str) for name in names)):
+        raise Fault(f'list_key={list_key!r} is not usable; write "name", or a tuple of names')
+    return KeyedList(kind, names)
 
 
 def _with_separator(kind: Kind, separator: object) -> Kind:

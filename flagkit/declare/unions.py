@@ -33,7 +33,9 @@ def union_of_single_values(hint: Hint, members: list[Hint], kinds: list[Kind | N
     ordered = [kind for _, kind in singles]
     union = Union(_with_whole_options(ordered, hint)).but(optional=hint.optional)
     if needs_one_type(hint.options) or (hint.options.allow_empty and not union.can_be_empty):
-        raise Fault("split, separator, count and allow_empty are not for this union; remove it")
+        raise Fault(
+            "list_key, split, separator, count and allow_empty are not for this union; remove it"
+        )
     return union
 
 

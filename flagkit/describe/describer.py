@@ -123,6 +123,8 @@ class Describer:
                 info["deprecated"] = section.options.deprecated
         elif section.optional:
             info["optional"] = True
+        if section.rules:
+            info["rules"] = list(section.rules)
         _add_common(info, section)
         return info
 
@@ -275,6 +277,8 @@ def _add_common(info: FieldInfo, field: Field) -> None:
         info["key"] = field.key
     if field.hidden:
         info["hidden"] = True
+    if field.options.immutable:
+        info["immutable"] = True
     if field.deprecated:
         info["deprecated"] = field.deprecated
     if field.attribute.converter:

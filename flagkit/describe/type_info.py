@@ -34,6 +34,7 @@ class TypeInfo(_EveryType, total=False):
     optional: bool
     can_be_empty: bool  # Empty text is a value of this type, and does not mean None.
     constraints: dict[str, Any]  # Each constraint's limit, as a file would hold it.
+    rules: list[dict[str, Any]]  # The author's CEL rules, as a CRD spells them.
 
     # For a single value:
     identity: str  # Which type it is. Read this through `identity_of`.
@@ -49,6 +50,7 @@ class TypeInfo(_EveryType, total=False):
 
     items: list[TypeInfo]  # A list's item, a tuple's items, a map's key and item, or the members.
     unique: bool  # It is a set.
+    list_key: list[str]  # No two objects of this list are the same in these keys.
     container: str  # "tuple" or "frozenset". Only `flagkit adopt` has this, to write the class.
     unsplit: bool  # Each flag is one item.
     separator: str  # What stands between its items, in place of CSV or of line endings.

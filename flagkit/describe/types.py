@@ -10,6 +10,7 @@ from flagkit.describe.type_info import TypeInfo
 from flagkit.kinds import Form, Kind
 from flagkit.kinds.constraints import CONSTRAINTS
 from flagkit.kinds.containers import List
+from flagkit.kinds.keyed import KeyedList
 from flagkit.kinds.scalars import OneOf, Scalar
 
 if TYPE_CHECKING:
@@ -31,6 +32,8 @@ def describe_type(kind: Kind) -> TypeInfo:
         info["separator"] = kind.separator
     if kind.constraints:
         info["constraints"] = _limits(kind)
+    if kind.rules:
+        info["rules"] = list(kind.rules)
     return info
 
 
@@ -79,6 +82,8 @@ def _add_list(kind: List, info: TypeInfo) -> None:
     _add_parts(kind, info)
     if kind.is_set:
         info["unique"] = True
+    if isinstance(kind, KeyedList):
+        info["list_key"] = [field.key for field in kind.key_fields()]
 
 
 def _add_object(kind: Kind, info: TypeInfo) -> None:

@@ -67,6 +67,10 @@ class Kind(Generic[Value]):
     format: Callable[[Any], Any] = str  # Gives a single value as text, a number or a bool.
     aspects: tuple[Aspect, ...] = ()  # What constraints may look at.
     constraints: Mapping[str, Any] = MappingProxyType({})  # Each one's limit, by its name.
+    rules: tuple[dict[str, Any], ...] = ()  # The author's CEL rules, as a CRD spells them.
+    list_key: tuple[
+        str, ...
+    ] = ()  # It is a list whose objects differ in the fields of these names.
 
     # These say how it behaves as an item in CSV.
     keeps_spaces = False  # Space at its end is part of it.

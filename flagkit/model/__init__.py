@@ -43,7 +43,8 @@ class Binding:
         keys: For a table, the binding of each key in it.
         old: The path in an earlier release that this name belongs to.
         note: For an old name, the name to use instead, or the reason why it was removed.
-        rival: What the same variable means when another command runs.
+        rival: What the same variable means when another command runs. In a resource, it is the
+            binding of a key that differs from this one only in case, dashes or underscores.
     """
 
     __slots__ = ("field", "keys", "note", "old", "rival", "role")
@@ -62,6 +63,12 @@ class Binding:
         self.old = old
         self.note = note
         self.rival: Binding | None = None
+
+    def with_exact_key(self, key: str) -> Binding | None:
+        """Return this binding or a rival, whichever has a field with exactly this key."""
+        if self.field is None or self.field.key == key:
+            return self
+        return self.rival.with_exact_key(key) if self.rival else None
 
     @property
     def setting(self) -> Setting | None:

@@ -65,7 +65,10 @@ class Naming:
         reads_files: Config files are among the sources.
         reads_keys: Files or providers are. If neither is, only a dump writes keys.
         hides_by_name: Text is private if its name suggests a secret. That is not so in a resource.
+        has_exact_keys: Keys clash only if they are equal, as in a resource.
     """
+
+    has_exact_keys = False
 
     def __init__(self, key_style: KeyStyle, env_delimiter: str = "_", reads_files: bool = True):
         self.key_style: KeyStyle = key_style
@@ -399,6 +402,8 @@ class Setting(Field):
 
 class Section(Field, Group):
     """A field whose type is an attrs class. Its settings are set one by one."""
+
+    rules: tuple[dict[str, Any], ...] = ()  # The author's CEL rules, as a CRD spells them.
 
     def __init__(
         self,

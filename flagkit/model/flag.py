@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Literal
 
+from flagkit.base.problems import DeclarationError
+
 if TYPE_CHECKING:
     from dataclasses import KW_ONLY, dataclass
 else:
@@ -57,6 +59,8 @@ class Flag(_GivenOptions):
         prefix: False leaves a section's name out of its flags and variables.
         exclusive: The name of an exclusive group: sibling fields of which at most one may be set.
         merge: Each source patches this map, instead of replacing it.
+        list_key: The field, or fields, in which no two objects of this list may be the same.
+        immutable: The API server refuses to change or remove this field of a custom resource.
         allow_empty: An empty variable or secret file is a value.
         private: True never shows the value, and False shows all of it. If this is left out, the
             setting's name decides: text that is called `db_password` or `api_token` is private.
@@ -88,6 +92,8 @@ class Flag(_GivenOptions):
     prefix: bool = True
     exclusive: str | None = None
     merge: bool = False
+    list_key: str | tuple[str, ...] | None = None
+    immutable: bool = False
     allow_empty: bool = False
     private: bool | None = None
     deprecated: str | None = None
@@ -100,6 +106,46 @@ class Flag(_GivenOptions):
 
 
 NO_OPTIONS = Flag()
+
+
+class Rule:
+    """A CEL rule in a custom resource: `Annotated[int, Rule("self % 2 == 1", "must be odd")]`.
+
+    Only the API server judges it. The keywords are those of `x-kubernetes-validations`.
+    """
+
+    def __init__(
+        self,
+        cel: str,
+        message: str | None = None,
+        *,
+        message_expression: str | None = None,
+        reason: str | None = None,
+        field_path: str | None = None,
+        optional_old_self: bool | None = None,
+    ) -> None:
+        if not (isinstance(cel, str) and cel.strip()):
+            raise DeclarationError('Rule: give it CEL as text, such as "self.size() > 0"')
+        if message and ("\n" in message.strip() or "\r" in message.strip()):
+            raise DeclarationError(f"Rule({cel!r}): write its message on one line")
+        if reason is not None and reason not in _REASONS:
+            raise DeclarationError(f"Rule({cel!r}): its reason is one of {', '.join(_REASONS)}")
+        parts = {
+            "rule": cel,
+            "message": message,
+            "messageExpression": message_expression,
+            "reason": reason,
+            "fieldPath": field_path,
+            "optionalOldSelf": optional_old_self,
+        }
+        # This is the rule as a CRD and a snapshot spell it.
+        self.data: dict[str, Any] = {key: part for key, part in parts.items() if part is not None}
+
+    def __repr__(self) -> str:
+        return f"Rule({self.data['rule']!r}, ...)"
+
+
+_REASONS = ("FieldValueInvalid", "FieldValueForbidden", "FieldValueRequired", "FieldValueDuplicate")
 
 
 def given_options(flag: Flag) -> dict[str, Any]:

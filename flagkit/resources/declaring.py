@@ -73,7 +73,7 @@ def declare_resource(
     classes: dict[str, type], resource: ResourceNames, hooked: Hooked | None
 ) -> Program:
     """`classes` has the class of the spec, and perhaps that of the status."""
-    inspector = Inspector("camel", hooked)
+    inspector = Inspector("camel", hooked, is_resource=True)
 
     def kind_of(part: str, owner: type) -> Kind:
         cls = classes[part]

@@ -41,13 +41,9 @@ class _KeyReader:
                 continue
             is_known = folded in keys
             binding = keys.get(folded, removed)
-            if (
-                self.dialect.has_exact_keys
-                and binding
-                and binding.field
-                and binding.field.key != key
-            ):
-                binding = None
+            if self.dialect.has_exact_keys and binding:
+                binding = binding.with_exact_key(key)
+                folded = key  # Two spellings are two keys here.
             if binding is None:
                 self._refuse_unknown(keys, key, location.at(location.path, location.key, node.line))
                 continue

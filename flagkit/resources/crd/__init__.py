@@ -15,7 +15,7 @@ from flagkit.describe.checksum import UNSIGNED
 from flagkit.describe.info import ProgramInfo
 from flagkit.formats.writers import HELM_MARK, to_yaml
 from flagkit.model.resource import ResourceNames
-from flagkit.resources.crd import cel
+from flagkit.resources.crd import cel, declared
 from flagkit.resources.crd.cel import ANYTHING, Schema
 from flagkit.resources.crd.schemas import SchemaWriter, needs_content
 from flagkit.resources.crd.values import about
@@ -25,7 +25,9 @@ _NOTICE = "# The API server does not check "
 
 def render(program: ProgramInfo) -> str:
     root = _root_schema(program)
+    declared.add_immutable_rules(root)
     notices = cel.fit_to_budget(root)
+    declared.add_own_rules(root)
     definition = _definition(program["resource"], root)
     comments = [f"# {UNSIGNED}", *map(_as_comment, notices)]
     return "\n".join([*comments, to_yaml(definition, for_helm=True)])

@@ -176,10 +176,11 @@ def _drop_rule(schema: Schema, rule: dict[str, Any]) -> None:
     schema[RULES] = [other for other in schema[RULES] if other is not rule]
     if not schema[RULES]:
         del schema[RULES]
+    parts = "list, map and text" if rule["rule"] == "self == oldSelf" else "list and map"
     leave_unchecked(
         schema,
         f'the rule "{rule["message"]}", which would cost too much; '
-        "a max_length on each list and map on this path would bring it back",
+        f"a max_length on each {parts} on this path would bring it back",
     )
 
 
@@ -193,6 +194,22 @@ def _places_in(schema: Schema, path: str, limit: int | None) -> Iterator[_Place]
             if limit is not None and length_key in schema:
                 inner_limit = limit * max(schema[length_key], 1)
             yield from _places_in(schema[key], f"{path}[]", inner_limit)
+
+
+def schemas_in(schema: Schema) -> list[Schema]:
+    """Return a schema, and that of each value inside it."""
+    return [place.schema for place in _places_in(schema, "", 1)]
+
+
+def largest_size(schema: Schema) -> int:
+    """Return at least the size that the server assumes for a value when a rule compares it."""
+    if schema.get("type") in ("boolean", "integer", "number") or "properties" in schema:
+        return 1
+    if schema.get("type") == "string" and "maxLength" in schema:
+        return int(4 * schema["maxLength"])  # A character may take four bytes.
+    if schema.get("type") == "string" and "enum" in schema:
+        return max(len(word.encode()) for word in schema["enum"])
+    return int(schema.get("maxItems") or schema.get("maxProperties") or _REQUEST_BYTES)
 
 
 def _fewest_bytes(schema: Schema) -> int:

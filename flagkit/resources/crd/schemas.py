@@ -18,7 +18,7 @@ from flagkit.describe.info import (
 from flagkit.describe.type_info import TypeInfo, identity_of
 from flagkit.formats.writers import unwritable
 from flagkit.render import phrases
-from flagkit.resources.crd import cel, values
+from flagkit.resources.crd import cel, declared, values
 from flagkit.resources.crd.cel import ANYTHING, Schema, Test, visible_name
 from flagkit.resources.crd.tagged import tagged_union
 from flagkit.resources.crd.values import about, add_key_rules, nullable
@@ -52,8 +52,11 @@ class SchemaWriter:
         }
 
     def schema_of(self, info: TypeInfo, patch: bool = False) -> Schema:
-        schema = self._forms[info["form"]](info, patch)
+        schema = self._without_null(info, patch)
         return nullable(schema) if info.get("optional") else schema
+
+    def _without_null(self, info: TypeInfo, patch: bool) -> Schema:
+        return _with_rules(self._forms[info["form"]](info, patch), info.get("rules"))
 
     # Objects
 
@@ -77,6 +80,10 @@ class SchemaWriter:
             schema, is_required = self._field(field, patch, may_default)
             if "exclusive" in field:
                 schema.pop("default", None)  # The server would fill it in beside its rival.
+            if field.get("immutable"):
+                schema[declared.IMMUTABLE] = True
+                if field["default"]["state"] not in ("none", "required"):
+                    schema[declared.HAS_DEFAULT] = True
             properties[field["key"]] = schema
             if is_required:
                 required.append(field["key"])
@@ -122,9 +129,9 @@ class SchemaWriter:
         info, default = setting["type"], setting["default"]
         merges = setting.get("merges", False)
         if merges and not patch and info["form"] == "map" and data_of(default) == {}:
-            schema = self._map(info, patch=True, starts_empty=True)
+            schema = _with_rules(self._map(info, patch=True, starts_empty=True), info.get("rules"))
         else:
-            schema = self._forms[info["form"]](info, patch or merges)
+            schema = self._without_null(info, patch or merges)
         data = default.get("data")
         if may_default and not merges and _can_be_default(data):
             schema["default"] = data
@@ -134,7 +141,7 @@ class SchemaWriter:
         return _described(schema, setting)
 
     def _section(self, section: SectionInfo, patch: bool, may_default: bool) -> Schema:
-        schema = self._group(section, patch, may_default)
+        schema = _with_rules(self._group(section, patch, may_default), section.get("rules"))
         if may_default and section["default"]["state"] == "value" and not needs_content(schema):
             schema["default"] = {}  # The server then fills in the defaults inside it.
         return _described(schema, section)
@@ -148,7 +155,13 @@ class SchemaWriter:
     def _list(self, info: TypeInfo, patch: bool) -> Schema:
         item = self.schema_of(info["items"][0])
         schema: Schema = {"type": "array", "items": item} | _lengths(info, "Items")
-        if info.get("unique") and _can_be_in_set(info["items"][0], item):
+        if "list_key" in info and all(_can_be_key(item, key) for key in info["list_key"]):
+            schema["x-kubernetes-list-type"] = "map"
+            schema["x-kubernetes-list-map-keys"] = info["list_key"]
+        elif "list_key" in info:
+            keys = listing(info["list_key"], "and")
+            cel.leave_unchecked(schema, f"that its items differ in {keys}")
+        elif info.get("unique") and _can_be_in_set(info["items"][0], item):
             schema["x-kubernetes-list-type"] = "set"
         elif info.get("unique") and schema.get("minItems", 0) > 1:
             cel.leave_unchecked(schema, "how many different items it has")
@@ -173,11 +186,12 @@ class SchemaWriter:
         elif "constraints" in info:
             cel.leave_unchecked(schema, "its length, which is known only after the merge")
         if item["form"] == "any":
+            declared.leave_out({declared.OWN_RULES: item.get("rules", ())}, schema)
             schema[ANYTHING] = True
             if patch and "minProperties" in schema:
                 cel.leave_unchecked(schema, "its length, which is known only after the merge")
         else:
-            inner = self._forms[item["form"]](item, patch)
+            inner = self._without_null(item, patch)
             may_be_null = is_patch or (item.get("optional") and not patch)
             schema["additionalProperties"] = nullable(inner) if may_be_null else inner
         add_key_rules(schema, key)
@@ -195,6 +209,24 @@ class SchemaWriter:
         for name in GROUPS:
             properties[name] = {"type": "boolean"}
         return {"type": "object", "properties": properties}
+
+
+def _with_rules(schema: Schema, rules: list[dict[str, Any]] | None) -> Schema:
+    if not rules:
+        return schema
+    marks = {declared.OWN_RULES: rules}
+    if cel.is_visible(schema):
+        return schema | marks
+    declared.leave_out(marks, schema)  # The server refuses a rule on a value that has no type.
+    return schema
+
+
+def _can_be_key(item: Schema, key: str) -> bool:
+    """The server wants each item to have the key, if only by a default of the CRD."""
+    schema = item.get("properties", {}).get(key)
+    if schema is None or "nullable" in schema:
+        return False
+    return key in item.get("required", ()) or "default" in schema
 
 
 def _can_be_in_set(info: TypeInfo, schema: Schema) -> bool:

@@ -16,7 +16,7 @@ from flagkit.base.text import listing
 from flagkit.describe.info import GroupInfo, SettingInfo
 from flagkit.describe.type_info import TypeInfo
 from flagkit.kinds import data_as_text
-from flagkit.resources.crd import cel
+from flagkit.resources.crd import cel, declared
 from flagkit.resources.crd.cel import ANYTHING, Schema, Test, visible_name
 from flagkit.resources.crd.values import (
     NUMBER_CHECKS,
@@ -132,6 +132,8 @@ def _shared_key(union: Schema, key: str, members: list[_Member]) -> Schema:
         merged |= {name: part for name, part in schemas[0].items() if name != "default"}
         return nullable(merged) if is_nullable else merged
 
+    for schema in schemas:
+        declared.leave_out(schema, union)
     infos = [member.settings[key]["type"] for member in members if key in member.settings]
     singles = [info for info in infos if info["form"] == "single" and "table" not in info]
     if len(singles) == len(members):
