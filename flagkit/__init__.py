@@ -9,6 +9,8 @@ from flagkit.model.flag import Flag, Rule
 
 if TYPE_CHECKING:
     from flagkit.declare.converter import make_converter
+    from flagkit.resources.columns import Column, Scale
+    from flagkit.resources.conditions import Condition, Conditions
     from flagkit.resources.resource import Resource
     from flagkit.values.addresses import HostPort, Url
     from flagkit.values.freeform import merge_patch
@@ -22,12 +24,16 @@ else:
     # A program pays at start-up only for the names that it uses. This has the module of each.
     _LAZY = {
         "Change": "watch",
+        "Column": "resources.columns",
+        "Condition": "resources.conditions",
+        "Conditions": "resources.conditions",
         "FeatureGates": "values.gates",
         "Gate": "values.gates",
         "HostPort": "values.addresses",
         "IntOrPercent": "values.percent",
         "Quantity": "values.quantity",
         "Resource": "resources.resource",
+        "Scale": "resources.columns",
         "Secret": "values.secret",
         "Selector": "values.selector",
         "Url": "values.addresses",
@@ -48,6 +54,9 @@ else:
 
 __all__ = [
     "Change",
+    "Column",
+    "Condition",
+    "Conditions",
     "ConfigError",
     "DeclarationError",
     "FeatureGates",
@@ -62,6 +71,7 @@ __all__ = [
     "Quantity",
     "Resource",
     "Rule",
+    "Scale",
     "Secret",
     "Selector",
     "Url",

@@ -17,6 +17,7 @@ from flagkit import Change, ConfigError, Loaded
 
 GROUP, VERSION, PLURAL = "example.com", "v1", "applications"
 LABEL = "example.com/application"
+LONGEST_MESSAGE = 32768  # A condition holds no more.
 
 log = logging.getLogger("pruner")
 
@@ -52,24 +53,38 @@ class Reconciler:
         body = self.call_custom(self.custom.get_namespaced_custom_object, name=name)
         if body is None or "deletionTimestamp" in body["metadata"]:
             return
-        generation = body["metadata"]["generation"]
-        old = applications.read_status(body.get("status"))
+        revision, reason, message = None, "Applied", ""
         try:
             revision = self.apply(body, applications.read(body["spec"]))
-            status = ApplicationStatus(generation, revision)
         except ConfigError as error:
-            status = ApplicationStatus(generation, problems=tuple(map(str, error.problems)))
+            reason, message = "InvalidSpec", "; ".join(map(str, error.problems))
         except kubernetes.client.ApiException as error:
             if error.status not in (400, 413, 422):
                 raise
             # The server refused what was made of this application, so to try again is of no use.
-            status = ApplicationStatus(generation, problems=(json.loads(error.body)["message"],))
+            reason, message = "Refused", json.loads(error.body)["message"]
 
+        old = applications.read_status(body.get("status"))
+        conditions = old.conditions.set(
+            "Ready",
+            revision is not None,
+            reason=reason,
+            message=message[:LONGEST_MESSAGE],
+            observed_generation=body["metadata"]["generation"],
+        )
+        status = ApplicationStatus(revision, conditions)
         if patch := applications.status_patch(status, body.get("status")):
+            # A patch replaces the whole list. With the version, the server refuses it if someone
+            # has set another condition meanwhile. That change brings an event, and a new pass.
+            version = {"resourceVersion": body["metadata"]["resourceVersion"]}
             method = self.custom.patch_namespaced_custom_object_status
-            self.call_custom(method, name=name, body={"status": patch})
-            if old.problems and not status.problems:
-                log.info("%s has no problems now", name)
+            try:
+                self.call_custom(method, name=name, body={"metadata": version, "status": patch})
+            except kubernetes.client.ApiException as error:
+                if error.status != 409:
+                    raise
+            else:
+                log.info("reported %s for %s", reason, name)
 
     def apply(self, body: dict[str, Any], spec: ApplicationSpec) -> int:
         """Write the workload, record the spec, and prune. Return the current revision."""

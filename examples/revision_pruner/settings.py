@@ -7,7 +7,7 @@ from typing import Annotated
 
 import attrs
 
-from flagkit import Flag, FlagSet, Resource
+from flagkit import Column, Conditions, Flag, FlagSet, Resource
 
 
 class ApplyMode(enum.Enum):
@@ -68,14 +68,25 @@ class ApplicationSpec:
 class ApplicationStatus:
     """What the operator last made of the spec."""
 
-    observed_generation: int | None = None
-    """The generation that this status is about."""
-
     revision: int | None = None
     """The revision that was applied, unless the spec has problems."""
 
-    problems: tuple[str, ...] = ()
-    """What is wrong with the spec. The workload stays as it was until that is mended."""
+    conditions: Conditions = Conditions()
+    """`Ready` says whether the spec was applied. If not, the workload stays as it was."""
 
 
-applications = Resource(ApplicationSpec, "example.com/v1", "Application", status=ApplicationStatus)
+READY = '.status.conditions[?(@.type=="Ready")]'
+
+applications = Resource(
+    ApplicationSpec,
+    "example.com/v1",
+    "Application",
+    status=ApplicationStatus,
+    columns=[
+        Column("Ready", f"{READY}.status"),
+        Column("Reason", f"{READY}.reason"),
+        Column("Revision", ".status.revision"),
+        Column("Message", f"{READY}.message", wide=True),
+        Column("Age", ".metadata.creationTimestamp"),
+    ],
+)

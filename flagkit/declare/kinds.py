@@ -114,6 +114,8 @@ class Kinds:
             single = single_kind(bare)
             if single:
                 return single
+            if inherits_ours(bare, "Conditions"):
+                return self._of_conditions(bare)
             if has_fields(bare):
                 return None
         if origin is Literal:
@@ -127,6 +129,12 @@ class Kinds:
             return self._of_bare_type(origin, owner)
         name = bare.__name__ if type(bare) is type else str(bare)
         raise Fault(f"the type {name} is not supported; {_remedy(bare, origin)}")
+
+    def _of_conditions(self, cls: Any) -> Kind:
+        """The class says which list it stands for, so that it need not be imported here."""
+        kind = self.of_field(unwrap(cls._declared_as, cls, self.hooked), cls)
+        assert kind
+        return kind.but(make=cls, identity="Conditions")
 
     def _of_map(self, key_type: Any, item_type: Any, owner: type) -> Kind:
         from flagkit.kinds.maps import Map

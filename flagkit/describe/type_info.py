@@ -85,7 +85,7 @@ def identity_of(info: TypeInfo) -> str:
 
     That is the class's name, such as "timedelta", with no module, so that two checkouts agree. It
     is "choice" for an enum or a literal, "own:Name" for a class with `parse`, and "hook:Name" for a
-    type with a cattrs hook. A type with parts has none.
+    type with a cattrs hook. A type with parts has none, except for "Conditions".
     """
     if "identity" in info:
         return info["identity"]

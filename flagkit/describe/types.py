@@ -80,6 +80,8 @@ def _add_parts(kind: Kind, info: TypeInfo) -> None:
 
 def _add_list(kind: List, info: TypeInfo) -> None:
     _add_parts(kind, info)
+    if kind.identity:
+        info["identity"] = kind.identity
     if kind.is_set:
         info["unique"] = True
     if isinstance(kind, KeyedList):

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from flagkit.base.text import escape, listing
 from flagkit.describe.info import GroupInfo, ProgramInfo, SettingInfo
 from flagkit.kinds import data_as_text
+from flagkit.model.resource import ResourceNames
 from flagkit.render import phrases
 from flagkit.render.outline import all_commands, shown_fields, shown_objects, shown_settings
 from flagkit.render.plain_text import flatten
@@ -36,7 +37,7 @@ def _blocks(program: ProgramInfo) -> Iterator[str]:
     yield f"## {_text(program['prog'])}"
     yield _prose(program["help"])
     if resource := program.get("resource"):
-        yield f"A custom resource of {code(resource['group'] + '/' + resource['version'])}."
+        yield from _resource(resource)
     else:
         yield phrases.precedence(program)
         yield _contents(program)
@@ -45,6 +46,41 @@ def _blocks(program: ProgramInfo) -> Iterator[str]:
     yield from _objects(program)
     yield from _general(program)
     yield from _history(program)
+
+
+def _resource(resource: ResourceNames) -> Iterator[str]:
+    yield f"A custom resource of {code(resource['group'] + '/' + resource['version'])}."
+    yield "\n".join(f"- {fact}" for fact in _resource_facts(resource))
+    rows = []
+    for column in resource.get("columns", ()):
+        name = _text(column["name"])
+        if column.get("priority"):
+            name += " (with `-o wide`)"
+        help = _line(column.get("description", ""))
+        rows.append([name, code(column["jsonPath"]), column["type"], help])
+    if rows:
+        yield _table(["Column of `kubectl get`", "Path", "Type", "Help"], rows)
+
+
+def _resource_facts(resource: ResourceNames) -> Iterator[str]:
+    if "singular" in resource:
+        yield f"Singular: {code(resource['singular'])}"
+    if "list_kind" in resource:
+        yield f"Kind of a list: {code(resource['list_kind'])}"
+    if "categories" in resource:
+        yield f"Categories: {_codes(resource['categories'])}"
+    if scale := resource.get("scale"):
+        wanted, found = code(scale["specReplicasPath"]), code(scale["statusReplicasPath"])
+        yield f"`kubectl scale` sets {wanted}, and reads {found}"
+        if "labelSelectorPath" in scale:
+            yield f"An autoscaler finds the pods by {code(scale['labelSelectorPath'])}"
+    for rule in resource.get("root_rules", ()):
+        message = f" ({_text(rule['message'])})" if "message" in rule else ""
+        yield f"Rule on the whole object: {code(flatten(rule['rule']))}{message}"
+    for key, value in resource.get("labels", {}).items():
+        yield f"Label of the CRD: {code(f'{key}={value}')}"
+    for key, value in resource.get("annotations", {}).items():
+        yield f"Annotation of the CRD: {code(f'{key}={value}')}"
 
 
 def _commands(program: ProgramInfo) -> Iterator[str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from typing import Any, get_args, get_origin
 
@@ -17,56 +16,8 @@ from flagkit.load.objects import Object
 from flagkit.model import Options, Program
 from flagkit.model.attributes import attributes_of
 from flagkit.model.fields import Group, Naming, Section, Setting
-from flagkit.model.flag import Flag
+from flagkit.model.flag import Flag, Rule
 from flagkit.model.resource import ResourceNames
-from flagkit.values.selector import DNS_LABEL
-
-# Kubernetes wants a version, a plural and a short name to be a DNS label that begins with a letter.
-_NAME = r"[a-z]([-a-z0-9]{0,61}[a-z0-9])?"
-
-
-def resource_names(
-    api_version: str, kind: str, plural: str | None, short_names: Iterable[str], scope: str
-) -> ResourceNames:
-    """Refuse any name that the API server would refuse."""
-    group, _, version = api_version.partition("/")
-    if not (re.fullmatch(rf"{DNS_LABEL}(\.{DNS_LABEL})+", group) and re.fullmatch(_NAME, version)):
-        raise DeclarationError(
-            f'{kind}: write api_version as group/version, such as "example.com/v1"'
-        )
-    if re.search(r"(^|\.)(k8s|kubernetes)\.io$", group):
-        raise DeclarationError(
-            f"{kind}: the group {group} is Kubernetes' own; use a domain of yours"
-        )
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]{0,58}", kind):
-        raise DeclarationError(f'{kind}: write the kind in letters and digits, such as "Budget"')
-    if scope not in ("Namespaced", "Cluster"):
-        raise DeclarationError(
-            f"{kind}: scope={scope!r} is not a choice; write Namespaced or Cluster"
-        )
-    if isinstance(short_names, str):
-        raise DeclarationError(f"{kind}: short_names takes a list of names")
-    plural = plural or _plural_of(kind.lower())
-    short = list(short_names)
-    for name in (plural, *short):
-        if not re.fullmatch(_NAME, name) or len(f"{name}.{group}") > 253:
-            raise DeclarationError(f"{kind}: write {name!r} in lower case, digits and dashes")
-    return {
-        "group": group,
-        "version": version,
-        "kind": kind,
-        "plural": plural,
-        "short_names": short,
-        "scope": scope,
-    }
-
-
-def _plural_of(word: str) -> str:
-    if re.search("[^aeiou]y$", word):
-        return word[:-1] + "ies"
-    if word.endswith(("s", "x", "z", "ch", "sh")):
-        return word + "es"
-    return word + "s"
 
 
 def declare_resource(
@@ -98,6 +49,15 @@ def declare_resource(
 
     options = _options_for(resource)
     return Program(options, root, names.index_program(root, options))
+
+
+def data_of_rules(kind: str, option: str, given: Iterable[Rule]) -> list[dict[str, Any]]:
+    """Return the rules of one option of `Resource`, as a CRD spells them."""
+    if isinstance(given, Iterable):
+        rules = list(given)
+        if all(isinstance(rule, Rule) for rule in rules):
+            return [rule.data for rule in rules]
+    raise DeclarationError(f"{kind}: {option} takes a list, such as [Rule(...)]")
 
 
 def _options_for(resource: ResourceNames) -> Options:

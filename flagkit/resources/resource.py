@@ -7,7 +7,10 @@ from types import GenericAlias
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, cast
 
 from flagkit.model.fields import Setting
-from flagkit.resources.declaring import declare_resource, resource_names
+from flagkit.model.flag import Rule
+from flagkit.resources.columns import Column, Scale, describe_column, describe_scale
+from flagkit.resources.declaring import data_of_rules, declare_resource
+from flagkit.resources.names import add_metadata, add_other_names, resource_names
 from flagkit.resources.reading import read_part, refuse_whole_object
 from flagkit.resources.writing import patch_status, write_part
 
@@ -33,7 +36,15 @@ class Resource(Generic[T, S]):
         status: The attrs class of the status, if the resource has one. `dict[str, Any]` is
             a free-form status.
         plural: By default, the kind in lower case with an English plural ending.
+        singular: By default, the kind in lower case.
+        list_kind: By default, the kind and "List".
         short_names: Other names for kubectl.
+        categories: Names, such as "all", under which `kubectl get` lists it with other kinds.
+        columns: What `kubectl get` shows after the name.
+        scale: Where `kubectl scale` and autoscalers find the number of replicas.
+        object_rules: Rules on the whole object, which can see `self.metadata.name`.
+        labels: The labels of the CRD itself.
+        annotations: The annotations of the CRD itself.
         scope: Whether each resource belongs to a namespace.
         cattrs_converter: From `make_converter()`, with hooks for foreign types.
     """
@@ -50,7 +61,15 @@ class Resource(Generic[T, S]):
         *,
         status: type[S] | None = None,
         plural: str | None = None,
+        singular: str | None = None,
+        list_kind: str | None = None,
         short_names: Iterable[str] = (),
+        categories: Iterable[str] = (),
+        columns: Iterable[Column] = (),
+        scale: Scale | None = None,
+        object_rules: Iterable[Rule] = (),
+        labels: Mapping[str, str] | None = None,
+        annotations: Mapping[str, str] | None = None,
         scope: Literal["Namespaced", "Cluster"] = "Namespaced",
         cattrs_converter: Converter | None = None,
     ) -> None:
@@ -63,9 +82,20 @@ class Resource(Generic[T, S]):
         if status is not None:
             classes["status"] = status
         names = resource_names(api_version, kind, plural, short_names, scope)
+        add_other_names(names, singular, list_kind, categories)
+        add_metadata(names, labels, annotations)
+        if root_rules := data_of_rules(kind, "object_rules", object_rules):
+            names["root_rules"] = root_rules
         self._kind = kind
         self._program = declare_resource(classes, names, hooked)
         self._parts = {setting.path: setting for setting in self._program.settings}
+
+        # Columns and the scale point into the classes, so they come after those are declared.
+        kinds = {path: part.kind for path, part in self._parts.items()}
+        if described := [describe_column(kind, column, kinds) for column in columns]:
+            names["columns"] = described
+        if scale is not None:
+            names["scale"] = describe_scale(kind, scale, kinds)
 
     def read(self, data: Mapping[str, Any], *, strict: bool = False) -> T:
         """Return the instance for a resource's `spec`, or raise ConfigError with every problem.

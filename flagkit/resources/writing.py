@@ -41,9 +41,29 @@ def patch_status(status: Setting, instance: Any, old: Mapping[str, Any]) -> dict
     before = own_entries(status, old)
     patch = _merge_patch_between(before, write_part(status, instance, nulls=False))
     if isinstance(status.kind, Object):
+        for key in _keys_only_respelled(status, instance, before, patch):
+            del patch[key]
         why = "a merge patch cannot store a null in a map"
         _check_reads_back(status, instance, merge_patch(before, patch), why)
     return patch
+
+
+def _keys_only_respelled(
+    status: Setting, instance: Any, before: Mapping[str, Any], patch: dict[str, Any]
+) -> list[str]:
+    """Return the keys of a patch whose old data means the same, as `Z` and `+00:00` do.
+
+    Two controllers that spell a condition's time differently would patch each other forever.
+    """
+    replaced = [key for key, data in patch.items() if data is not None and key in before]
+    if not replaced:
+        return []
+    try:
+        old = read_part(status, before, strict=True)
+    except ConfigError:
+        return []
+    changed = {path[0] for path in differences(status.kind, instance, old, ()) if path}
+    return [key for key in replaced if key not in changed]
 
 
 def _plain_data(part: Setting, instance: Any, style: Style) -> dict[str, Any]:

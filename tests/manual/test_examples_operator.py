@@ -79,18 +79,25 @@ def test_two_workers_serve_twelve_applications_and_report_a_bad_spec(installed):
     def status(name):
         return cluster.call("GET", f"{APPLICATIONS}/{name}").get("status", {})
 
+    def row(name, *options):
+        return cluster.kubectl("get", "application", name, "--no-headers", *options).stdout.split()
+
     # No resync comes in time to do the work, so the events must.
     flags = "--namespace=default", "--concurrent-reconciles=2", "--resync-period=1h"
     env = {"KUBECONFIG": cluster.kubeconfig()}
     with process("operator.log", sys.executable, PRUNER / "pruner.py", *flags, env=env):
         eventually(lambda: all(status(name).get("revision") == 1 for name in names))
         eventually(lambda: status("bad") and status("x" * 64))
-        assert "63" in status("x" * 64)["problems"][0]
-        assert status("bad")["problems"] == ["spec.data: 'a/b' cannot be the key of a ConfigMap"]
+        assert "63" in status("x" * 64)["conditions"][0]["message"]
+        assert row("app0")[:4] == ["app0", "True", "Applied", "1"]
+        assert row("bad")[:3] == ["bad", "False", "InvalidSpec"]
+        assert "spec.data: 'a/b' cannot be the key of a ConfigMap" in " ".join(row("bad", "-owide"))
         cluster.call("PATCH", f"{APPLICATIONS}/bad", {"spec": {"data": {"a/b": None}}})
-        eventually(
-            lambda: status("bad") == {"observedGeneration": 2, "problems": [], "revision": 1}
-        )
+        eventually(lambda: status("bad").get("revision") == 1)
+        [ready] = status("bad")["conditions"]
+        assert (ready["status"], ready["message"], ready["observedGeneration"]) == ("True", "", 2)
+    # Each patch brings an event and so a second reconcile, which has nothing new to send.
+    assert Path("operator.log").read_text().count("reported Applied for app0\n") == 1
     assert "Traceback" not in Path("operator.log").read_text()
 
     # The operator is gone, and no finalizer holds an application back.

@@ -187,7 +187,6 @@ def test_a_field_that_would_touch_the_disk_is_refused(hint):
     [
         {"api_version": "v1"},
         {"api_version": "apps/v1"},
-        {"api_version": "mine.k8s.io/v1"},
         {"kind": "My Thing"},
         {"plural": "Things"},
         {"short_names": "th"},

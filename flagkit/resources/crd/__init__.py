@@ -14,16 +14,18 @@ from flagkit.base.text import escape
 from flagkit.describe.checksum import UNSIGNED
 from flagkit.describe.info import ProgramInfo
 from flagkit.formats.writers import HELM_MARK, to_yaml
-from flagkit.model.resource import ResourceNames
+from flagkit.model.resource import ResourceNames, singular_of
 from flagkit.resources.crd import cel, declared
 from flagkit.resources.crd.cel import ANYTHING, Schema
 from flagkit.resources.crd.schemas import SchemaWriter, needs_content
 from flagkit.resources.crd.values import about
+from flagkit.resources.names import check_is_approved
 
 _NOTICE = "# The API server does not check "
 
 
 def render(program: ProgramInfo) -> str:
+    check_is_approved(program["resource"])
     root = _root_schema(program)
     declared.add_immutable_rules(root)
     notices = cel.fit_to_budget(root)
@@ -52,6 +54,7 @@ def _root_schema(program: ProgramInfo) -> Schema:
         "metadata": {"type": "object"},
         **parts,
     }
+    root[declared.OWN_RULES] = program["resource"].get("root_rules", [])
     # `fit_to_budget` changes each place by itself, so no two places may share a dict. A copy
     # through JSON parts them, which `copy.deepcopy` would not do.
     copy: Schema = json.loads(json.dumps(root))
@@ -62,20 +65,34 @@ def _definition(resource: ResourceNames, root: Schema) -> dict[str, Any]:
     names: dict[str, Any] = {
         "kind": resource["kind"],
         "plural": resource["plural"],
-        "singular": resource["kind"].lower(),
+        "singular": singular_of(resource),
     }
+    if "list_kind" in resource:
+        names["listKind"] = resource["list_kind"]
     if resource["short_names"]:
         names["shortNames"] = resource["short_names"]
+    if "categories" in resource:
+        names["categories"] = resource["categories"]
+
+    metadata: dict[str, Any] = {"name": f"{resource['plural']}.{resource['group']}"}
+    if "labels" in resource:
+        metadata["labels"] = resource["labels"]
+    if "annotations" in resource:
+        metadata["annotations"] = resource["annotations"]
 
     version: dict[str, Any] = {"name": resource["version"], "served": True, "storage": True}
     if "status" in root["properties"]:
         version["subresources"] = {"status": {}}
+    if "scale" in resource:
+        version.setdefault("subresources", {})["scale"] = resource["scale"]
+    if "columns" in resource:
+        version["additionalPrinterColumns"] = resource["columns"]
     version["schema"] = {"openAPIV3Schema": root}
 
     return {
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
-        "metadata": {"name": f"{resource['plural']}.{resource['group']}"},
+        "metadata": metadata,
         "spec": {
             "group": resource["group"],
             "scope": resource["scope"],

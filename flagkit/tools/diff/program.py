@@ -8,6 +8,7 @@ from typing import Any
 from flagkit.describe.info import ProgramInfo
 from flagkit.tools.diff.changes import BREAKING, CHANGED, COMPATIBLE, Change, code
 from flagkit.tools.diff.leftovers import unjudged
+from flagkit.tools.diff.resource import resource_changes
 
 
 def program_changes(old: ProgramInfo, new: ProgramInfo) -> list[Change]:
@@ -85,22 +86,6 @@ def _key_style(old: ProgramInfo, new: ProgramInfo) -> Iterator[Change]:
         yield Change(COMPATIBLE, "key_style", f"{text}; files load in both, but the schema has one")
 
 
-def _resource_names(old: ProgramInfo, new: ProgramInfo) -> Iterator[Change]:
-    before: Mapping[str, Any] = old.get("resource", {})
-    after: Mapping[str, Any] = new.get("resource", {})
-    fixed = ("group", "version", "kind", "plural", "scope")
-    for key in fixed:
-        if before.get(key) != after.get(key):
-            yield Change(BREAKING, key, f"was {code(before[key])}, and is now {code(after[key])}")
-    for text in unjudged(before, after, (*fixed, "short_names")):
-        yield Change(CHANGED, "", text)
-    for name in sorted(set(before.get("short_names", ())) ^ set(after.get("short_names", ()))):
-        if name in before["short_names"]:
-            yield Change(BREAKING, "short_names", f"no longer accepts {code(name)}")
-        else:
-            yield Change(COMPATIBLE, "short_names", f"now accepts {code(name)} too")
-
-
 def _entries_for_names(old: ProgramInfo, new: ProgramInfo) -> Iterator[Change]:
     """Report the keys in the entries for built-in and old names that `names` does not judge."""
     flags = {entry["role"]: entry for entry in old["builtin_flags"]}
@@ -125,7 +110,7 @@ _RULES: dict[Callable[[ProgramInfo, ProgramInfo], Iterable[Change]], tuple[str, 
     _unknown_variables: ("unknown_env",),
     _optional_files: ("optional_files",),
     _key_style: ("key_style",),
-    _resource_names: ("resource",),
+    resource_changes: ("resource",),
     _entries_for_names: ("builtin_flags", "old_spellings"),
 }
 # These reach an operator only through the fields and their names, which `rules` compares.

@@ -81,7 +81,7 @@ def _misfits(data: Any, shape: Any, objects: dict[str, Any], depth: int) -> Iter
     """
     if shape is Any and not isinstance(data, (list, dict)):
         return
-    if shape in (str, bool):
+    if shape in (str, bool, int):
         if type(data) is not shape:
             yield ""
         return
