@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import itertools
 import re
 from typing import TYPE_CHECKING, Any
@@ -132,13 +131,16 @@ _ISO_EXAMPLES = {"date": "2030-01-31", "time": "09:00", "datetime": "2030-01-31T
 def parse_iso(cls: Any, text: str) -> Any:
     """`cls` is `date`, `time` or `datetime`."""
     # Python 3.10 reads neither Z nor a fraction of other than three or six digits.
-    usual = re.sub(r"[zZ]$", "+00:00", text)
-    usual = re.sub(r"(?<=:[0-9]{2}\.)[0-9]+", lambda digits: digits[0][:6].ljust(6, "0"), usual)
+    usual = text[:-1] + "+00:00" if text.endswith(("Z", "z")) else text
+    if "." in usual:
+        usual = re.sub(r"(?<=:[0-9]{2}\.)[0-9]+", lambda part: part[0][:6].ljust(6, "0"), usual)
     name = cls.__name__
     # Python would read "09" or "0930" as a time too, and those may be meant as something else.
     if name != "time" or text[2:3] == ":":
-        with contextlib.suppress(ValueError):
+        try:
             return cls.fromisoformat(usual)
+        except ValueError:
+            pass
     raise ValueError(
         f"{quote(text)} is not an ISO 8601 {name}; write one such as {_ISO_EXAMPLES[name]}"
     )

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import functools
+import operator
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from flagkit.base.location import FAILED, Location
@@ -49,16 +51,19 @@ class KeyedList(List):
                     "declare it as str, int, bool or a choice, without | None"
                 )
 
+    @functools.cached_property
+    def _keys_of(self) -> Callable[[Any], object]:
+        return operator.attrgetter(*(field.attribute.name for field in self.key_fields()))
+
     def first_repeat(self, items: Iterable[Any]) -> tuple[int, str] | None:
         """Return the index of the first item that has an earlier one's keys, and words for that."""
-        fields = self.key_fields()
+        keys_of = self._keys_of
         seen: dict[str, int] = {}
         for at, item in enumerate(items):
             # A converter may give a value that cannot be hashed, so the reprs are compared.
-            values = repr([getattr(item, field.attribute.name) for field in fields])
-            first = seen.setdefault(values, at)
+            first = seen.setdefault(repr(keys_of(item)), at)
             if first != at:
-                keys = listing((field.key for field in fields), "and")
+                keys = listing((field.key for field in self.key_fields()), "and")
                 return at, f"has the same {keys} as item [{first}]"
         return None
 

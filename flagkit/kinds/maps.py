@@ -32,6 +32,10 @@ class Map(Compound[dict[Any, Any]]):
         self.has_short_form = item.flat
         self.name = f"map of {item.name}"
 
+    @property
+    def holds_null(self) -> bool:
+        return self.item.optional or self.item.form == "any"
+
     def shown(self) -> Kind:
         return self.but(is_shown=True, key=self.key.shown(), item=self.item.shown())
 
@@ -90,8 +94,7 @@ class Map(Compound[dict[Any, Any]]):
         return FAILED if any_failed(entries.values()) else entries
 
     def convert(self, node: Node, location: Location) -> dict[Any, Any] | Failed:
-        holds_null = self.item.optional or self.item.form == "any"
-        drops_nulls = location.context.dialect.null_is_missing and not holds_null
+        drops_nulls = location.context.dialect.null_is_missing and not self.holds_null
         if drops_nulls and isinstance(node.value, dict):
             node = Node({key: item for key, item in node.value.items() if item.value is not None})
         return self._read_entries(node, location, self.item.read)

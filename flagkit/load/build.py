@@ -46,6 +46,19 @@ def load_layers(
     return builder.instance(root, base), winners
 
 
+def value_when_unset(setting: Setting, kept: dict[str, Any], location: Location) -> Any | Failed:
+    """Return the argument for a setting that no source sets. `kept` is as in `Arguments`."""
+    arguments = Arguments(setting.parent.cls, dict(kept))
+    _Builder({}, set(), location, False, ()).unset_argument(setting, arguments)
+    return (arguments.kept | arguments.given)[setting.attribute.name]
+
+
+def is_left_to_attrs(setting: Setting) -> bool:
+    """Say whether its default comes from other fields, and has nothing to check or to expand."""
+    kind = setting.kind
+    return setting.attribute.takes_self and kind.flat and not (kind.constraints or kind.is_path)
+
+
 def _groups_with_input(winners: Winners) -> set[Group]:
     """Return each group in which a source sets something, at any depth."""
     groups: set[Group] = set()
@@ -111,7 +124,7 @@ class _Builder:
         self, setting: Setting, winner: Candidate | None, arguments: Arguments
     ) -> None:
         if winner is None or winner.value is USE_DEFAULT:
-            self._unset_argument(setting, arguments)
+            self.unset_argument(setting, arguments)
         elif winner.value is PATCHED:
             self._merged_argument(setting, winner, arguments)
         else:
@@ -119,7 +132,7 @@ class _Builder:
         if setting.must_exist:
             self._check_paths(setting, winner, arguments)
 
-    def _unset_argument(self, setting: Setting, arguments: Arguments) -> None:
+    def unset_argument(self, setting: Setting, arguments: Arguments) -> None:
         attribute, kind = setting.attribute, setting.kind
         if setting in self.may_be_set:
             has_default = attribute.has_default or attribute.name in arguments.kept
@@ -127,8 +140,8 @@ class _Builder:
                 self.context.report.assumed_set.append(setting.path)
             arguments.give(attribute.name, FAILED)
             return
-        if attribute.takes_self and kind.flat and not (kind.constraints or kind.is_path):
-            return  # There is nothing to check or to expand, so leave it to attrs.
+        if is_left_to_attrs(setting):
+            return
 
         default = self._default(setting, arguments)
         if default is NOTHING:

@@ -20,6 +20,7 @@ from flagkit.resources.dialect import ServerStyle
 # The keys and the indexes that lead to a part of a resource.
 KeyPath = tuple[str | int, ...]
 
+JSON_SINGLES = frozenset({str, int, float, bool, type(None)})
 _SETS = (set, frozenset)
 _LISTS = (list, tuple, *_SETS)
 
@@ -37,6 +38,8 @@ def differences(kind: Kind, first: Any, second: Any, path: KeyPath) -> Iterator[
     `==` would be too strict, since a tuple may stand for a list and a class may have fields that
     are not in the resource. It would also be too lax, since True equals 1.
     """
+    if _is_plainly_same(first, second):
+        return
     group = _group_of(kind, second)
     if group and isinstance(first, group.cls):
         yield from _in_fields(group, first, second, path)
@@ -46,6 +49,19 @@ def differences(kind: Kind, first: Any, second: Any, path: KeyPath) -> Iterator[
         yield from _in_items(kind, first, second, path)
     elif not _is_same_value(kind, first, second):
         yield path
+
+
+def _is_plainly_same(first: Any, second: Any) -> bool:
+    """Say whether two values are the same plain data. Most are, and then no path is needed."""
+    cls = type(first)
+    if cls is not type(second):
+        return False
+    if cls is list or cls is tuple:
+        return len(first) == len(second) and all(map(_is_plainly_same, first, second))
+    if cls is dict:
+        has_same_keys = _is_plainly_same(list(first), list(second))
+        return has_same_keys and all(map(_is_plainly_same, first.values(), second.values()))
+    return cls in JSON_SINGLES and bool(first == second)
 
 
 def _both_are(classes: type | tuple[type, ...], first: Any, second: Any) -> bool:
@@ -65,6 +81,8 @@ def _in_fields(group: Group, first: Any, second: Any, path: KeyPath) -> Iterator
         if not field.key:
             continue
         one, other = getattr(first, field.attribute.name), getattr(second, field.attribute.name)
+        if _is_plainly_same(one, other):
+            continue
         inside = (*path, field.key)
         if isinstance(field, Setting):
             yield from differences(field.kind, one, other, inside)

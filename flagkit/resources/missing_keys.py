@@ -20,7 +20,7 @@ def refuse_other_case(group: Group, table: dict[str, Node], location: Location) 
     get its default in silence.
     """
     fields = {field.key: field for field in group.fields if field.key}
-    _refuse_among(fields, table, location)
+    refuse_among(fields, table, location)
     for key, field in fields.items():
         node = table.get(key)
         if node is None or not isinstance(node.value, dict):
@@ -29,10 +29,10 @@ def refuse_other_case(group: Group, table: dict[str, Node], location: Location) 
         if isinstance(field, Section):
             refuse_other_case(field, node.value, inside)
         elif isinstance(field.kind, Gates):
-            _refuse_among([*field.kind.gates, *GROUPS], node.value, inside)
+            refuse_among([*field.kind.gates, *GROUPS], node.value, inside)
 
 
-def _refuse_among(known: Collection[str], table: dict[str, Node], location: Location) -> None:
+def refuse_among(known: Collection[str], table: Collection[str], location: Location) -> None:
     missing = {key.lower(): key for key in known if key not in table}
     if not missing:
         return

@@ -1,9 +1,10 @@
-"""Loads a custom resource's spec or status, by the steps that load any object."""
+"""Loads a custom resource's spec or status: the fast way, or else the wording way."""
 
 from __future__ import annotations
 
 import datetime
-from collections.abc import Mapping
+import functools
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from flagkit.base import limits
@@ -12,8 +13,11 @@ from flagkit.formats import TOO_MANY, Malformed, Node, to_nodes, too_deep
 from flagkit.load.objects import Object
 from flagkit.model.fields import Setting
 from flagkit.resources.dialect import ResourceDialect, StrictDialect
+from flagkit.resources.fast.attempt import Attempt
+from flagkit.resources.fast.objects import compile_reader
 
 _HEAD = {"apiVersion", "kind", "metadata"}
+_WHOLE = {*_HEAD, "spec", "status"}
 
 
 def resource_location(strict: bool) -> Location:
@@ -24,6 +28,38 @@ def resource_location(strict: bool) -> Location:
 
 def read_part(part: Setting, data: Any, strict: bool) -> Any:
     """Return the instance for the data of a spec or a status, or raise ConfigError."""
+    read = _fast_reader(part, strict)
+    try:
+        return read(data)
+    except Exception:
+        # Whatever a parser or the author's code has raised, the wording way meets it again.
+        # That runs outside this block, so that its exception is not chained to this one.
+        pass
+    return read_with_wording(part, data, strict)
+
+
+@functools.lru_cache(maxsize=1024)
+def _fast_reader(part: Setting, strict: bool) -> Callable[[Any], Any]:
+    """A reader is compiled at its first use. It keeps nothing from one read to the next."""
+    dialect = StrictDialect() if strict else ResourceDialect()
+    compiled = compile_reader(part, dialect)
+    is_strict_status = strict and part.path == "status"
+
+    def read(data: Any) -> Any:
+        attempt = Attempt(dialect, part.path)
+        if type(data) is not dict:  # kopf gives a view of the object.
+            data = attempt.as_dict(data)
+        if is_strict_status:
+            own = own_entries(part, data)
+            attempt.measure({key: data[key] for key in data if key not in own}, 0)
+            data = own
+        return compiled(data, 0, attempt)
+
+    return read
+
+
+def read_with_wording(part: Setting, data: Any, strict: bool) -> Any:
+    """Read by the steps that load any object. They are slower, and word every problem."""
     location = resource_location(strict).at(part.path, part.path)
     instance: Any
     try:
@@ -58,7 +94,7 @@ def _keys_of(kind: Object) -> set[str]:
 
 def refuse_whole_object(part: Setting, resource_kind: str, data: Any) -> None:
     """Raise ConfigError for a whole object. Its keys would be ignored, and all be defaults."""
-    if isinstance(data, Mapping) and _is_whole_object(part, resource_kind, data):
+    if isinstance(data, (dict, Mapping)) and _is_whole_object(part, resource_kind, data):
         location = resource_location(strict=False).at(part.path, part.path)
         location.fail(f'this is a whole object; pass only its "{part.path}"')
         location.context.report.finish()
@@ -66,9 +102,9 @@ def refuse_whole_object(part: Setting, resource_kind: str, data: Any) -> None:
 
 def _is_whole_object(part: Setting, resource_kind: str, data: Mapping[str, Any]) -> bool:
     """A class may have keys such as `kind` and `spec` itself, so only the others are evidence."""
-    keys = set(data)
-    if not keys <= {*_HEAD, "spec", "status"}:
+    if not _WHOLE.issuperset(data):
         return False
+    keys = set(data)
     names_our_kind = "apiVersion" in keys and data.get("kind") == resource_kind
     if not isinstance(part.kind, Object):
         return names_our_kind and "metadata" in keys

@@ -6,17 +6,19 @@ There is one rule: what is written must read back, strictly, as the instance tha
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from flagkit.base.problems import ConfigError, Problem
 from flagkit.base.text import dotted
 from flagkit.formats.numbers import INT64
+from flagkit.formats.quoting import Quoted
 from flagkit.formats.writers import unwritable
 from flagkit.load.objects import Object
 from flagkit.load.write import Style, Unwritable, write_value
 from flagkit.model.fields import Setting
-from flagkit.resources.compare import KeyPath, differences, path_as_text
+from flagkit.resources.compare import JSON_SINGLES, KeyPath, differences, path_as_text
 from flagkit.resources.dialect import ServerStyle, StatusStyle
 from flagkit.resources.reading import own_entries, read_part
 from flagkit.values.freeform import merge_patch
@@ -40,7 +42,7 @@ def patch_status(status: Setting, instance: Any, old: Mapping[str, Any]) -> dict
     """Return the merge patch that turns `old` into the instance, or raise ConfigError."""
     before = own_entries(status, old)
     patch = _merge_patch_between(before, write_part(status, instance, nulls=False))
-    if isinstance(status.kind, Object):
+    if patch and isinstance(status.kind, Object):
         for key in _keys_only_respelled(status, instance, before, patch):
             del patch[key]
         why = "a merge patch cannot store a null in a map"
@@ -73,6 +75,13 @@ def _plain_data(part: Setting, instance: Any, style: Style) -> dict[str, Any]:
         raise ConfigError([_problem(dotted(part.path, error.path), error.reason)]) from None
     except OverflowError:
         raise ConfigError([_problem(part.path, "it holds a number that is too large")]) from None
+    if not _is_ordinary(data):
+        _refuse_what_json_lacks(part, data)
+    plain: dict[str, Any] = json.loads(json.dumps(data))  # This drops our subclasses of str.
+    return plain
+
+
+def _refuse_what_json_lacks(part: Setting, data: Any) -> None:
     problems = [
         _problem(key, f"it {reason.partition(';')[0]}")
         for key, reason in unwritable(data, "json", part.path)
@@ -81,8 +90,20 @@ def _plain_data(part: Setting, instance: Any, style: Style) -> dict[str, Any]:
         problems.append(_problem(path_as_text(path), "the API server's integers have 64 bits"))
     if problems:
         raise ConfigError(problems)
-    plain: dict[str, Any] = json.loads(json.dumps(data))  # This drops our subclasses of str.
-    return plain
+
+
+def _is_ordinary(data: Any) -> bool:
+    """Say whether no value needs a closer look. Most data is so, and then no path is needed."""
+    cls = type(data)
+    if cls is str or cls is Quoted:
+        return bool(data.isascii())
+    if cls is dict:
+        return all(map(_is_ordinary, data)) and all(map(_is_ordinary, data.values()))
+    if cls is list:
+        return all(map(_is_ordinary, data))
+    if cls is int:
+        return data in INT64
+    return data is None or cls is bool or (cls is float and math.isfinite(data))
 
 
 def _huge_integers(data: Any, path: KeyPath) -> Iterator[KeyPath]:
@@ -130,6 +151,8 @@ def _merge_patch_between(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict
 
 def _is_same_json(first: Any, second: Any) -> bool:
     """The server gives 1.0 back as 1, so those are the same. True and 1 are not."""
+    if type(first) is type(second) and type(first) in JSON_SINGLES:
+        return bool(first == second)
     if isinstance(first, Mapping) and isinstance(second, Mapping):
         return set(first) == set(second) and all(_is_same_json(first[k], second[k]) for k in first)
     if isinstance(first, (list, tuple)) and isinstance(second, (list, tuple)):

@@ -183,6 +183,7 @@ class _TableWriter:
         self.default_arguments = default_arguments
         self.style = style
         self.merging = merging
+        self.writer = Writer(style)
 
     def table(self, group: Group) -> dict[str, Any]:
         table = {}
@@ -216,9 +217,10 @@ class _TableWriter:
 
     def _setting(self, setting: Setting, value: Any) -> Any:
         kind = setting.kind
+        if kind.flat and not self.style.is_for_file:  # It has no parts, and nothing is private.
+            return self.writer.write(kind, value)
         # A style of its own collects what is left out of this setting, and what is private in it.
-        style = copy.copy(self.style)
-        style.left_out, style.private_parts = [], 0
+        style = self.style.with_nothing_collected()
         if not style.is_for_file and _holds_list(kind):
             style.nulls = False  # A patch replaces a list whole, so no null in it clears anything.
         if setting.merges or (self.merging and kind.is_table):

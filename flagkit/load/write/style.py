@@ -49,6 +49,12 @@ class Style:
         """The data is for a program to read, and not only for people."""
         return self.built is not None
 
+    def with_nothing_collected(self) -> Style:
+        """Return a copy that has met nothing private, and has left nothing out."""
+        style = object.__new__(type(self))
+        vars(style).update(vars(self), left_out=[], private_parts=0)
+        return style
+
     def conceal(self, data: Any, masked: Any) -> Any:
         """Count a private part of a value, and return what is written for it."""
         self.private_parts += 1

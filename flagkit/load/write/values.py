@@ -38,6 +38,8 @@ class ValueWriter:
         if value is None:
             return None
         if kind.holds(value):
+            if type(value) is str and kind.identity == "str":  # This is the most usual value.
+                return self._guarded(kind, value)
             write_form: Callable[[Any, Any], Any] = getattr(self, f"_write_{kind.form}")
             return self._guarded(kind, write_form(kind, value))
         # A converter or a factory has made something other than the declared type.
@@ -58,6 +60,8 @@ class ValueWriter:
         """Return the value as it would be typed after a flag."""
         if kind.form == "gates":
             return str(value)
+        if kind.form == "single":
+            return data_as_text(self.write(kind, value))
         if kind.holds(value):
             if kind.separator and (text := self._with_separator(kind, value)):
                 return text
@@ -129,6 +133,8 @@ class ValueWriter:
         # Beside a `str` member, quotes decide whether a file holds text or the other member.
         if member is union.text_member or (union.text_member and type(value) is str):
             return Quoted(data)
+        if member is union.members[0] and type(data) is int and member.identity == "int":
+            return data  # The first member is the first to be asked to read it.
         node = to_nodes(data)
         if union.text_member and isinstance(data, str):
             node, data = Node(data), Bare(data)
