@@ -7,12 +7,13 @@ from typing import Any
 
 from attrs import NOTHING
 
-from flagkit.base.location import FAILED, Failed, LoadContext, Location
+from flagkit.base.location import CONFIG, FAILED, Failed, LoadContext, Location
 from flagkit.formats import Node
 from flagkit.kinds import Expand, Kind
 from flagkit.kinds.containers import Compound
 from flagkit.load.build import load_layers
 from flagkit.load.parse import Layer, parse
+from flagkit.load.usual import usual_layer
 from flagkit.model import Bindings, defaults
 from flagkit.model.fields import Group
 from flagkit.sources.keys import read_keys
@@ -78,6 +79,9 @@ class Object(Compound[Any]):
         if table is FAILED:
             return FAILED
         group, keys = self._shape_of(self.cls)
+        may_be_usual = location.context.dialect is CONFIG and not merging
+        if may_be_usual and (usual := usual_layer(group, table, location)):
+            return usual
         layer = parse(read_keys(keys, table, location), merging)
         if merging:
             location.context.dialect.complete_patch(group, table, location)

@@ -25,6 +25,7 @@ class _Ranked(Candidate):
 def choose(layers: Sequence[Layer]) -> Winners:
     """The layers go from the lowest to the highest. They stay as they are."""
     winners: Winners = {}
+    has_exclusive = False
     for rank, layer in enumerate(layers):
         for table in layer.nulls:
             _clear_old_names(table, winners)
@@ -38,10 +39,15 @@ def choose(layers: Sequence[Layer]) -> Winners:
             if field.in_exclusive_group:
                 winner = exclusive[field] = _Ranked(winner, rank)
             winners[field] = winner
+        if not exclusive:
+            continue
+        has_exclusive = True
         for members in _exclusive_members_in_use(exclusive):
             if len(members) > 1:
                 _refuse_rivals(members)
 
+    if not has_exclusive:
+        return winners
     # The innermost go first, since an outer exclusive group may switch their whole section off.
     for members in sorted(_exclusive_members_in_use(winners), key=_depth, reverse=True):
         _displace_rivals(members, winners)

@@ -28,9 +28,8 @@ def resource_location(strict: bool) -> Location:
 
 def read_part(part: Setting, data: Any, strict: bool) -> Any:
     """Return the instance for the data of a spec or a status, or raise ConfigError."""
-    read = _fast_reader(part, strict)
     try:
-        return read(data)
+        return _fast_reader(part, strict)(data)
     except Exception:
         # Whatever a parser or the author's code has raised, the wording way meets it again.
         # That runs outside this block, so that its exception is not chained to this one.

@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import enum
+import json
 import random
 import subprocess
 import sys
@@ -15,7 +16,17 @@ from typing import Annotated, Any, Literal
 import attrs
 import pytest
 
-from flagkit import ConfigError, Flag, IntOrPercent, Quantity, Resource, Selector
+from flagkit import (
+    Conditions,
+    ConfigError,
+    Flag,
+    FlagSet,
+    IntOrPercent,
+    Quantity,
+    Resource,
+    Selector,
+)
+from flagkit.load import objects
 from flagkit.resources import reading
 
 
@@ -73,6 +84,13 @@ class Tree:
 
 
 TLS = {"isCa": True, "port": 8, "name": "n", "hosts": ["h"]}
+READY = {
+    "type": "Ready",
+    "status": "True",
+    "reason": "Done",
+    "message": "",
+    "lastTransitionTime": "2030-01-31T09:00:00Z",
+}
 
 # Each row is a type, some data for it, and a default.
 ROWS = [
@@ -110,6 +128,7 @@ ROWS = [
     (Tls, TLS, attrs.Factory(lambda: Tls(port=2))),
     (Front, {"tls": TLS, "spare": {}}, Front(spare=Tls(port=3))),
     (Annotated[list[Tls], Flag(list_key="port")], [TLS, {}], attrs.Factory(list)),
+    (Conditions, [READY], Conditions()),
     (list[Tls], [TLS, {}], attrs.Factory(list)),
     (dict[str, Front], {"a": {"spare": TLS}}, attrs.Factory(dict)),
     (list[Disk | Bucket], [{"kind": "disk"}, {"kind": "bucket", "copies": 2}], ()),
@@ -208,6 +227,32 @@ def test_both_ways_agree(seed, wording_runs, read_with_wording=reading.read_with
     assert min(valid, refused) > 1000
 
 
+def test_the_short_way_for_the_objects_of_a_config_file_agrees(tmp_path, monkeypatch):
+    rng = random.Random(0)
+    path = tmp_path / "config.json"
+    outcomes = set()
+    for _ in range(60):
+        resource, sample = some_resource(rng)
+        cls = resource._parts["spec"].kind.cls
+        item = attrs.field(type=list[cls])
+        flags = FlagSet(attrs.make_class("Args", {"items": item}), "app")
+
+        def load(flags=flags):
+            return flags.load(["--config", str(path)]).config
+
+        for data in [sample, *(spoiled(sample, rng) for _ in range(10))]:
+            try:
+                path.write_text(json.dumps({"items": [data]}, default=str, indent=1))
+            except ValueError:  # The number is too long to be written.
+                continue
+            found = outcome(load)
+            with monkeypatch.context() as patch:
+                patch.setattr(objects, "usual_layer", lambda *_: None)
+                assert outcome(load) == found
+            outcomes.add(isinstance(found, str))
+    assert outcomes == {True, False}
+
+
 def resource_of(hint, default=attrs.NOTHING):
     spec = attrs.make_class("Spec", {"x": attrs.field(type=hint, default=default)})
     return Resource(spec, "example.com/v1", "Thing")
@@ -231,6 +276,14 @@ def test_the_authors_code_runs_once_for_valid_data_in_an_unusual_form():
     calls.clear()
     resource.read({"x": [{"size": 1}, {"size": "2", "newer": [1]}]})
     assert calls == ["factory", "convert", "validate", "post-init"] * 2
+
+
+def test_a_factory_is_asked_at_each_read():
+    port = 1
+    resource = resource_of(Tls, attrs.Factory(lambda: Tls(port=port)))
+    assert resource.read({"x": {"name": "a"}}).x == Tls(port=1, name="a")
+    port = 2
+    assert resource.read({"x": {"name": "a"}}).x == Tls(port=2, name="a")
 
 
 def test_a_bug_in_the_authors_code_is_raised_by_itself():

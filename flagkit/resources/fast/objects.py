@@ -28,7 +28,7 @@ from flagkit.base.location import Dialect
 from flagkit.load.build import is_left_to_attrs
 from flagkit.load.objects import Object
 from flagkit.model import defaults
-from flagkit.model.attributes import attributes_of, has_own_init
+from flagkit.model.attributes import attributes_of, has_own_init, same
 from flagkit.model.fields import Group, Section, Setting
 from flagkit.resources.fast.attempt import VALUE_SIZE, Attempt, GiveUp
 from flagkit.resources.fast.code import GIVE_UP, Branch, Lines, first_of, give_up_if, indented
@@ -97,6 +97,14 @@ class _ObjectLines(ValueLines):
             branches = [Branch(f"type({name}) is dict", [read])]
             otherwise = [f"{name} = attempt.as_dict({name})", read]
             unset = [f"{name} = None"] if default is None else [f"{name} = {{}}", read]
+
+            if _has_authors_factory(field, base):
+                # The compiled defaults are right only while the factory gives the same instance.
+                made = f"{self.code.name_for(field.attribute.factory)}()"
+                is_same = f"{self.code.name_for(same)}({made}, {self.code.name_for(default)})"
+                check = give_up_if(f"not {is_same}")
+                branches = [Branch(f"type({name}) is dict", [*check, read])]
+                otherwise, unset = check + otherwise, check + unset
 
         if not field.key:
             return unset
@@ -175,10 +183,16 @@ def _derives_itself(setting: Setting) -> bool:
     return is_left_to_attrs(setting) and not has_own_init(setting.parent.cls)
 
 
+def _has_authors_factory(section: Section, base: Any) -> bool:
+    return base is NOTHING and bool(section.attribute.factory) and section.has_default_instance
+
+
 def _is_plain_section(section: Section, base: Any) -> bool:
-    if base is NOTHING and section.attribute.factory and section.has_default_instance:
-        return False  # The author's factory may give other defaults each time.
+    if section.attribute.takes_self:
+        return False
     default = _default_of(section, base)
+    if _has_authors_factory(section, base) and not same(default, _default_of(section, base)):
+        return False
     if default is NOTHING or section.holds(default):
         return _is_plain(section, default)
     return default is None and section.optional and _is_plain(section, NOTHING)
