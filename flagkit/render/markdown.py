@@ -6,14 +6,22 @@ Each setting has a heading, its help at the page's full width, and one line of f
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from flagkit.base.text import escape, listing
 from flagkit.describe.info import GroupInfo, ProgramInfo, SettingInfo
+from flagkit.describe.type_info import TypeInfo
 from flagkit.kinds import data_as_text
 from flagkit.model.resource import ResourceNames
 from flagkit.render import phrases
-from flagkit.render.outline import all_commands, shown_fields, shown_objects, shown_settings
+from flagkit.render.outline import (
+    all_commands,
+    all_sections,
+    shown_fields,
+    shown_objects,
+    shown_settings,
+)
 from flagkit.render.plain_text import flatten
 from flagkit.render.prose import Block, blocks_of, spans_of
 
@@ -98,8 +106,47 @@ def _objects(program: ProgramInfo) -> Iterator[str]:
         title = titles.get(label, f"Fields of {shape['name']}")
         yield f"### {_text(title)}"
         yield _prose(shape["help"])
+        for part in program["settings"]:
+            if part["path"] == title:  # The object is a resource's spec or status.
+                yield "\n".join(_rules_in(part["type"]))
+        yield _about_sections(shape)
         for setting in shown_fields(shape):
             yield from _setting(_as_status_field(setting) if title == "status" else setting)
+
+
+def _about_sections(shape: GroupInfo) -> str:
+    """The sections of an object have no headings. So what the server asks of them comes first."""
+    lines = []
+    for section in all_sections(shape):
+        if section.get("hidden") or "key" not in section:
+            continue
+        name = code(_full_key(shape, section["path"]))
+        if section.get("immutable"):
+            lines.append(f"- {name} is immutable.")
+        lines += _rule_lines(section.get("rules", ()), f"Rule for {name}")
+    return "\n".join(lines)
+
+
+def _full_key(shape: GroupInfo, path: str) -> str:
+    """Return the keys that lead to the section at this path, with dots between them."""
+    around = [s for s in all_sections(shape) if f"{path}.".startswith(f"{s['path']}.")]
+    return ".".join(section["key"] for section in around)
+
+
+def _rules_in(info: TypeInfo, label: str = "Rule") -> list[str]:
+    """Return a line for each CEL rule on a value, or on its items."""
+    lines = _rule_lines(info.get("rules", ()), label)
+    for item in info.get("items", ()):
+        lines += _rules_in(item, "Rule for each item")
+    return lines
+
+
+def _rule_lines(rules: Iterable[Mapping[str, Any]], label: str) -> list[str]:
+    lines = []
+    for rule in rules:
+        line = f"- {label}: {code(' '.join(rule['rule'].split()))}"
+        lines.append(f"{line} ({_text(rule['message'])})" if rule.get("message") else line)
+    return lines
 
 
 def _titles_of_resource_parts(program: ProgramInfo) -> dict[str, str]:
@@ -188,6 +235,7 @@ def _setting(setting: SettingInfo) -> Iterator[str]:
     for source, names in sources[1:]:
         facts.append(f"{source} {listing(map(code, names))}")
     yield "> " + " · ".join(filter(None, facts))
+    yield "\n".join(_rules_in(setting["type"]))
     yield _table_of_gates(setting)
 
 

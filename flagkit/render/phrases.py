@@ -151,6 +151,8 @@ def rules(field: FieldInfo, *, merges: bool = False) -> list[str]:
     phrases = []
     if field.get("rivals"):
         phrases.append(f"not with {listing(field['rivals'])}")
+    if field.get("immutable"):
+        phrases.append("immutable")
     if merges:
         phrases.append("merges across sources")
     if "deprecated" in field:
@@ -196,6 +198,8 @@ def _how_it_is_read(info: TypeInfo) -> Iterator[str]:
         yield f"split at {mark}, except in a flag" if info.get("unsplit") else f"split at {mark}"
     elif info.get("unsplit"):
         yield "not split at commas"
+    if "list_key" in info:
+        yield f"no two items have the same {listing(info['list_key'], 'and')}"
     if "tag" in info:
         yield f"{info['tag']} is {listing(data_as_text(tags[0]) for tags in info['tags'])}"
 

@@ -16,6 +16,7 @@ from flagkit.resources.reading import read_nodes, resource_location
 from flagkit.tools.check.documents import CannotCheck, Part, read_documents, title_of, value_of
 from flagkit.tools.check.findings import Checked, gathering
 from flagkit.tools.check.nulls import warn_of_dropped_nulls
+from flagkit.tools.check.server_rules import list_within
 
 
 def find_resources(program: Program, paths: Sequence[str]) -> list[Part]:
@@ -41,7 +42,8 @@ def check_resource(program: Program, document: Part) -> Checked:
     with gathering(title, report):
         _read(program, document, root)
     given = 0 if report.problems else _given_in_spec(program, document)
-    return Checked(title, report.problems, report.warnings, report.unchecked, given)
+    unchecked = list(dict.fromkeys(report.unchecked))
+    return Checked(title, report.problems, report.warnings, unchecked, given)
 
 
 def _read(program: Program, document: Part, root: Location) -> None:
@@ -66,6 +68,8 @@ def _read(program: Program, document: Part, root: Location) -> None:
             typed = _typed(node)
             inside = location.at(key, key, node.line)
             instance = read_nodes(parts[key], typed, inside)
+            if instance is not FAILED:
+                list_within(parts[key].kind, instance, key, root)
             if key == "spec" and instance is not FAILED and not root.context.report.problems:
                 warn_of_dropped_nulls(parts[key], typed, instance, inside)
         elif key not in ("apiVersion", "kind", "metadata"):

@@ -20,6 +20,7 @@ from flagkit.tools.diff.changes import (
 from flagkit.tools.diff.leftovers import unjudged
 from flagkit.tools.diff.matching import Matching
 from flagkit.tools.diff.release import Field
+from flagkit.tools.diff.server_rules import rule_changes
 from flagkit.tools.diff.traits import Trait, trait_changes
 from flagkit.tools.diff.type_facts import types_within
 from flagkit.tools.diff.types import unjudged_in_new_type
@@ -176,6 +177,10 @@ _SETTING_TRAITS = {
         gained=Finding(CHANGED, "is now verbatim, so a final line ending is kept"),
         lost=Finding(BREAKING, "is no longer verbatim, so an unfilled template is refused"),
     ),
+    "immutable": Trait(
+        gained=Finding(BREAKING, "is now immutable"),
+        lost=Finding(COMPATIBLE, "is no longer immutable"),
+    ),
     "allow_empty": Trait(
         gained=Finding(CHANGED, "an empty variable was unset, and is now a value"),
         lost=Finding(CHANGED, "an empty variable was a value, and is now unset"),
@@ -188,6 +193,12 @@ def _traits(matching: Matching, old: Field, new: Field) -> Iterator[Finding]:
     is_already_known = any("deprecated" in field.info for field in (old, *new.around))
     if "deprecated" in new.info and not is_already_known:
         yield Finding(COMPATIBLE, f"deprecated: {words(new.info['deprecated'])}")
+
+
+def _rules_of_section(matching: Matching, old: Field, new: Field) -> Iterator[Finding]:
+    before = old.section.get("rules", ()) if old.section else ()
+    after = new.section.get("rules", ()) if new.section else ()
+    yield from rule_changes(before, after)
 
 
 def _start_of_count(matching: Matching, old: Field, new: Field) -> Iterator[Finding]:
@@ -285,6 +296,7 @@ FIELD_RULES: dict[Callable[[Matching, Field, Field], Iterable[Finding]], tuple[s
     defaults.default_changes: ("default", "required_with"),
     _null: ("optional",),
     _traits: (*_SETTING_TRAITS, "deprecated"),
+    _rules_of_section: ("rules",),
     _start_of_count: (),
     _order_of_variables: (),
     _rivals: ("exclusive", "rivals"),

@@ -108,8 +108,11 @@ class DefaultComparison:
 def _pairs_by_key(old: list[Info], new: list[Info]) -> Iterator[tuple[Info, Info]]:
     """Yield each old field together with the new field that has the same key."""
     by_key = {fold_key(field["key"]): field for field in new if "key" in field}
+    by_exact_key = {field["key"]: field for field in new if "key" in field}
     for field in old:
-        if "key" in field and fold_key(field["key"]) in by_key:
+        if "key" in field and field["key"] in by_exact_key:  # A resource may have two alike.
+            yield field, by_exact_key[field["key"]]
+        elif "key" in field and fold_key(field["key"]) in by_key:
             yield field, by_key[fold_key(field["key"])]
 
 

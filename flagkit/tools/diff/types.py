@@ -22,6 +22,7 @@ from flagkit.tools.diff.choices import choice_changes, enum_changes
 from flagkit.tools.diff.constraints import constraint_changes
 from flagkit.tools.diff.gates import gate_changes
 from flagkit.tools.diff.leftovers import unjudged
+from flagkit.tools.diff.server_rules import list_key_changes, rule_changes
 from flagkit.tools.diff.traits import Trait, trait_changes
 from flagkit.tools.diff.type_facts import (
     identities,
@@ -52,11 +53,12 @@ _DERIVED_KEYS = ("name", "schema", "table", "is_path", "measure", "own_parser")
 _JUDGED_KEYS = {
     *("form", "identity", "optional", "items", "object", "tag", "tags", "gates", "old_gates"),
     *(*_TYPE_TRAITS, "can_be_empty", "unit", "separator", "constraints", "choices", "members"),
+    *("rules", "list_key"),
     *_DERIVED_KEYS,
     "container",  # Whether a list is a tuple makes no difference to an operator.
 }
 # A union is compared member by member, so only these keys of the union itself are judged.
-_JUDGED_UNION_KEYS = ("form", "name", "items", "optional", "can_be_empty")
+_JUDGED_UNION_KEYS = ("form", "name", "items", "optional", "can_be_empty", "rules")
 
 
 @attrs.frozen
@@ -85,6 +87,7 @@ class TypeComparison:
     def compare(self, old: TypeInfo, new: TypeInfo, inner: str = "", in_map: bool = False) -> None:
         """`inner` is the path of these types inside the setting. It is empty for the whole."""
         self._add(inner, self._none_changes(old, new, inner, in_map))
+        self._add(inner, rule_changes(old.get("rules", ()), new.get("rules", ())))
         if {old["form"], new["form"]} <= {"single", "union"}:
             self._add(inner, _union_changes(old, new))
         elif _have_same_shape(old, new):
@@ -255,6 +258,7 @@ def _option_changes(old: TypeInfo, new: TypeInfo, took_numbers: bool = False) ->
         before, after = _places_of_splitting(old), _places_of_splitting(new)
         yield Finding(CHANGED, f"its text was split at {before}, and now at {after}")
     yield from constraint_changes(old, new)
+    yield from list_key_changes(old, new)
 
 
 def _places_of_splitting(info: TypeInfo) -> str:
