@@ -21,7 +21,10 @@ from flagkit.model.resource import ResourceNames
 
 
 def declare_resource(
-    classes: dict[str, type], resource: ResourceNames, hooked: Hooked | None
+    classes: dict[str, type],
+    resource: ResourceNames,
+    hooked: Hooked | None,
+    spec_rules: list[dict[str, Any]],
 ) -> Program:
     """`classes` has the class of the spec, and perhaps that of the status."""
     inspector = Inspector("camel", hooked, is_resource=True)
@@ -31,7 +34,8 @@ def declare_resource(
         if part == "status" and get_origin(cls) is dict and get_args(cls) == (str, Any):
             return inspector.kinds.of_item(cls, owner)
         check_has_fields(cls)
-        return inspector.kinds.object_kind(cls)
+        kind = inspector.kinds.object_kind(cls)
+        return kind.but(rules=tuple(spec_rules)) if part == "spec" and spec_rules else kind
 
     def read_fields(root: Group) -> list[Setting | Section]:
         return [

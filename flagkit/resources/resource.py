@@ -42,6 +42,7 @@ class Resource(Generic[T, S]):
         categories: Names, such as "all", under which `kubectl get` lists it with other kinds.
         columns: What `kubectl get` shows after the name.
         scale: Where `kubectl scale` and autoscalers find the number of replicas.
+        rules: CEL rules on the spec.
         object_rules: Rules on the whole object, which can see `self.metadata.name`.
         labels: The labels of the CRD itself.
         annotations: The annotations of the CRD itself.
@@ -67,6 +68,7 @@ class Resource(Generic[T, S]):
         categories: Iterable[str] = (),
         columns: Iterable[Column] = (),
         scale: Scale | None = None,
+        rules: Iterable[Rule] = (),
         object_rules: Iterable[Rule] = (),
         labels: Mapping[str, str] | None = None,
         annotations: Mapping[str, str] | None = None,
@@ -87,7 +89,8 @@ class Resource(Generic[T, S]):
         if root_rules := data_of_rules(kind, "object_rules", object_rules):
             names["root_rules"] = root_rules
         self._kind = kind
-        self._program = declare_resource(classes, names, hooked)
+        spec_rules = data_of_rules(kind, "rules", rules)
+        self._program = declare_resource(classes, names, hooked, spec_rules)
         self._parts = {setting.path: setting for setting in self._program.settings}
 
         # Columns and the scale point into the classes, so they come after those are declared.

@@ -44,7 +44,8 @@ def _root_schema(program: ProgramInfo) -> Schema:
         parts["status"][ANYTHING] = True  # kopf keeps its progress and handlers' results there.
 
     root: Schema = about(parts["spec"].get("description", "")) | {"type": "object"}
-    if needs_content(parts["spec"]):
+    # The server refuses a CRD whose default breaks a rule, as an empty spec well may.
+    if needs_content(parts["spec"]) or declared.OWN_RULES in parts["spec"]:
         root["required"] = ["spec"]
     else:
         parts["spec"]["default"] = {}

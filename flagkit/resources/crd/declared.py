@@ -39,7 +39,9 @@ def _protect(schema: Schema, has_old_value: bool) -> list[_Kept]:
     kept = []
     may_be_added = not schema.pop(HAS_DEFAULT, False)
     if schema.pop(IMMUTABLE, False):
-        if has_old_value and cel.is_visible(schema):
+        if not has_old_value:
+            cel.leave_unchecked(schema, "that it is immutable; give each list around it a list_key")
+        elif cel.is_visible(schema):
             test = Test("self == oldSelf", cost=3 + math.ceil(cel.largest_size(schema) / 10))
             cel.add_rule(schema, test, "is immutable")
             kept.append(_Kept((), may_be_added))

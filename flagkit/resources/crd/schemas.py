@@ -144,6 +144,8 @@ class SchemaWriter:
         schema = _with_rules(self._group(section, patch, may_default), section.get("rules"))
         if may_default and section["default"]["state"] == "value" and not needs_content(schema):
             schema["default"] = {}  # The server then fills in the defaults inside it.
+            if declared.OWN_RULES in schema:  # It tries the rules on the default as it is written.
+                schema["default"] = _filled(schema, {})
         return _described(schema, section)
 
     def _tagged(self, info: TypeInfo, patch: bool) -> Schema:
@@ -219,6 +221,17 @@ def _with_rules(schema: Schema, rules: list[dict[str, Any]] | None) -> Schema:
         return schema | marks
     declared.leave_out(marks, schema)  # The server refuses a rule on a value that has no type.
     return schema
+
+
+def _filled(schema: Schema, data: Any) -> Any:
+    """Return an object with the defaults that the server would fill in."""
+    if not (isinstance(data, dict) and "properties" in schema):
+        return data
+    filled = dict(data)
+    for key, inner in schema["properties"].items():
+        if key in data or "default" in inner:
+            filled[key] = _filled(inner, data.get(key, inner.get("default")))
+    return filled
 
 
 def _can_be_key(item: Schema, key: str) -> bool:

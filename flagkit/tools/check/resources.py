@@ -16,7 +16,7 @@ from flagkit.resources.reading import read_nodes, resource_location
 from flagkit.tools.check.documents import CannotCheck, Part, read_documents, title_of, value_of
 from flagkit.tools.check.findings import Checked, gathering
 from flagkit.tools.check.nulls import warn_of_dropped_nulls
-from flagkit.tools.check.server_rules import list_within
+from flagkit.tools.check.server_rules import list_rules, list_within
 
 
 def find_resources(program: Program, paths: Sequence[str]) -> list[Part]:
@@ -57,12 +57,15 @@ def _read(program: Program, document: Part, root: Location) -> None:
             f"its version is {quote(version)}, and the CRD serves only {names['version']}"
         )
         return
+    list_rules(names.get("root_rules", ()), "", root)
     parts = {setting.path: setting for setting in program.settings}
     given = {"spec": Node({})}  # A spec that is absent or null is read as an empty one.
     for key, item in document.entries().items():
         is_null = item.node.value is None
         if not (is_null and key in parts):  # A null spec or status is an absent one.
             given[key] = item.node
+    if parts["spec"].kind.rules and not document["spec"]:
+        location.at("spec", "spec").fail("required, since it has rules")
     for key, node in given.items():
         if key in parts:
             typed = _typed(node)
