@@ -8,7 +8,6 @@ from typing import Any
 from flagkit.describe.info import ProgramInfo
 from flagkit.tools.diff.changes import BREAKING, CHANGED, COMPATIBLE, Change, code
 from flagkit.tools.diff.leftovers import unjudged
-from flagkit.tools.diff.server_rules import rule_changes
 from flagkit.tools.diff.resource import resource_changes
 
 
