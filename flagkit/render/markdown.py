@@ -58,7 +58,9 @@ def _blocks(program: ProgramInfo) -> Iterator[str]:
 
 def _resource(resource: ResourceNames) -> Iterator[str]:
     yield f"A custom resource of {code(resource['group'] + '/' + resource['version'])}."
-    yield "\n".join(f"- {fact}" for fact in _resource_facts(resource))
+    lines = [f"- {fact}" for fact in _resource_facts(resource)]
+    lines += _rule_lines(resource.get("root_rules", ()), "Rule for the whole object")
+    yield "\n".join(lines)
     rows = []
     for column in resource.get("columns", ()):
         name = _text(column["name"])
@@ -82,9 +84,6 @@ def _resource_facts(resource: ResourceNames) -> Iterator[str]:
         yield f"`kubectl scale` sets {wanted}, and reads {found}"
         if "labelSelectorPath" in scale:
             yield f"An autoscaler finds the pods by {code(scale['labelSelectorPath'])}"
-    for rule in resource.get("root_rules", ()):
-        message = f" ({_text(rule['message'])})" if "message" in rule else ""
-        yield f"Rule on the whole object: {code(flatten(rule['rule']))}{message}"
     for key, value in resource.get("labels", {}).items():
         yield f"Label of the CRD: {code(f'{key}={value}')}"
     for key, value in resource.get("annotations", {}).items():

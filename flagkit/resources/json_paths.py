@@ -21,6 +21,7 @@ _STEP = re.compile(
     """,
     re.VERBOSE,
 )
+_FILTER = re.compile(r"\[\?\(\s*@(?P<path>(\.[-\w]+)+)[\s=!<>)]")
 
 # The types of what every resource has, by the pattern of the path.
 _COMMON_TYPES = {
@@ -57,7 +58,11 @@ def type_at(path: str, parts: Mapping[str, Kind]) -> str | None:
     for step in steps[1:]:
         if any(map(_is_opaque, places)):
             return None
-        places = _after_step(places, step, path[: step.start()])
+        where = path[: step.start()]
+        places = _after_step(places, step, where)
+        if tested := _FILTER.match(step[0]):
+            # A filter on a key that no item has would leave the column empty. This raises for it.
+            type_at(f"{where}[*]{tested['path']}", parts)
     types = {_type_of(place) for place in places}
     return types.pop() if len(types) == 1 else None
 

@@ -106,6 +106,7 @@ def test_a_column_takes_its_type_from_the_class(path, expected):
         ({"columns": [Column("A", ".spec.is_paused")]}, ".spec has no .is_paused (it has zone,"),
         ({"columns": [Column("A", ".spec.pools.name")]}, ".spec.pools has no .name"),
         ({"columns": [Column("A", ".spec.zone[0]")]}, ".spec.zone has no [0]"),
+        ({"columns": [Column("A", '.spec.pools[?(@.nam=="a")].name')]}, "[*] has no .nam "),
         ({"columns": [Column("A", ".sepc.zone")]}, "the resource has no .sepc"),
         ({"columns": [Column("A", ".spec.extra.a")]}, "give type="),
         ({"columns": [Column("A", "spec.zone")]}, "with a dot"),
@@ -168,6 +169,7 @@ def test_the_usual_names_change_no_snapshot():
         ("annotations", "compatible", "compatible"),
         ("columns", "compatible", "changed"),
         ("scale", "compatible", "breaking"),
+        ("object_rules", "breaking", "compatible"),
     ],
 )
 def test_diff_judges_each_option(cli, option, when_added, when_removed):
@@ -181,6 +183,23 @@ def test_diff_judges_each_option(cli, option, when_added, when_removed):
 
     assert verdicts("without.json", "with.json") == {when_added}
     assert verdicts("with.json", "without.json") == {when_removed}
+
+
+def test_check_reads_conditions_and_lists_the_rules_on_the_object(cli):
+    write(
+        "fleet.py",
+        "import attrs\nfrom flagkit import *\n"
+        "@attrs.frozen\nclass Spec:\n    size: int = 1\n"
+        "@attrs.frozen\nclass Status:\n    conditions: Conditions = Conditions()\n"
+        "fleets = Resource(Spec, 'whole.test/v1', 'Fleet', status=Status,\n"
+        "                  object_rules=[Rule('self.metadata.name.size() < 9')])\n",
+    )
+    status = fleets().write(Status(conditions=OLD))
+    write("good.yaml", json.dumps(body("a", status={"conditions": status["conditions"]})))
+    write("bad.yaml", json.dumps(body("a", status={"conditions": status["conditions"] * 2})))
+    good = "".join(map(str, cli("check", "fleet.py:fleets", "good.yaml")))
+    assert "not checked" in good and "self.metadata.name.size() < 9" in good
+    assert "status.conditions[1]" in "".join(map(str, cli("check", "fleet.py:fleets", "bad.yaml")))
 
 
 def test_a_condition_keeps_its_time_until_its_status_changes():

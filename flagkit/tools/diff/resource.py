@@ -8,6 +8,7 @@ from flagkit.describe.info import ProgramInfo
 from flagkit.model.resource import ResourceNames, list_kind_of, singular_of
 from flagkit.tools.diff.changes import BREAKING, CHANGED, COMPATIBLE, Change, Verdict, code
 from flagkit.tools.diff.leftovers import unjudged
+from flagkit.tools.diff.server_rules import rule_changes
 
 
 def resource_changes(old: ProgramInfo, new: ProgramInfo) -> Iterator[Change]:
@@ -89,6 +90,11 @@ def _scale(old: ResourceNames, new: ResourceNames) -> Iterator[Change]:
         yield from _entries("scale", before, after, BREAKING)
 
 
+def _object_rules(old: ResourceNames, new: ResourceNames) -> Iterator[Change]:
+    for finding in rule_changes(old.get("root_rules", ()), new.get("root_rules", ())):
+        yield Change(finding.verdict, "object_rules", finding.text)
+
+
 def _metadata(old: ResourceNames, new: ResourceNames) -> Iterator[Change]:
     """A selector may depend on a label of the CRD. Nothing selects by an annotation."""
     yield from _entries("labels", old.get("labels", {}), new.get("labels", {}), CHANGED)
@@ -118,5 +124,6 @@ _RULES: dict[Callable[[ResourceNames, ResourceNames], Iterator[Change]], tuple[s
     _categories: ("categories",),
     _columns: ("columns",),
     _scale: ("scale",),
+    _object_rules: ("root_rules",),
     _metadata: ("labels", "annotations"),
 }
