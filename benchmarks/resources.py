@@ -138,9 +138,15 @@ def compare_config_file(folder, converter):
 
 def compare_real(folder, crd, samples):
     command = [sys.executable, "-m", "flagkit", "adopt", crd]
-    (folder / "adopted.py").write_bytes(subprocess.run(command, stdout=subprocess.PIPE).stdout)
+    # The exit status is 1 where a part of the CRD is not carried over. The module still reads.
+    module = subprocess.run(command, stdout=subprocess.PIPE).stdout
+    if not module:
+        sys.exit(f"{crd} could not be adopted")
+    name = f"adopted_{len(list(folder.glob('*.py')))}"
+    (folder / f"{name}.py").write_bytes(module)
+    importlib.invalidate_caches()
     sys.path.insert(0, str(folder))
-    resource = importlib.import_module("adopted").resource
+    resource = importlib.import_module(name).resource
     specs = [sample["spec"] for sample in yaml.safe_load_all(Path(samples).read_text()) if sample]
     largest = max(specs, key=lambda spec: len(str(spec)))
     compare_reading(f"`read`, the largest sample of {Path(crd).name}", resource, largest)
