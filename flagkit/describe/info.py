@@ -35,6 +35,7 @@ class DifferenceInfo(_EveryDifference, total=False):
     # These let `diff` see that the author has dealt with it since.
     about: Literal["default", "type", "variable"]
     variable: str
+    path: str  # In a CRD, the place that it is about.
 
 
 class Remarks(TypedDict, total=False):

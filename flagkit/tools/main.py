@@ -56,6 +56,8 @@ def _parser() -> argparse.ArgumentParser:
     adopt = commands.add_parser("adopt", help=about, description=about, allow_abbrev=False)
     _add_adopt_arguments(adopt)
 
+    for command in (diff, adopt):
+        command.add_argument("--kind", help="which CRD to take, if the file has several")
     for command in (docs, diff, adopt):
         about = f"how long a program without flagkit may run (default: {DEFAULT_TIMEOUT:g})"
         command.add_argument(
@@ -101,7 +103,8 @@ def _add_diff_arguments(diff: argparse.ArgumentParser) -> None:
 def _add_adopt_arguments(adopt: argparse.ArgumentParser) -> None:
     about = (
         "an ArgumentParser, a click command, a pydantic-settings class or a function, as "
-        "package.module:name or file.py:name; or a module that reads variables, with no name"
+        "package.module:name or file.py:name; or a module that reads variables, with no name; "
+        "or a CRD's file"
     )
     adopt.add_argument("target", metavar="TARGET", help=about)
     about = "a new file; default: standard output"
@@ -166,9 +169,9 @@ def _complain(message: str, answers: Sequence[str] = ()) -> None:
 
 def _run(args: argparse.Namespace) -> int:
     if args.command == "diff":
-        return run_diff(args.old, args.new, args.allow, args.format, args.timeout)
+        return run_diff(args.old, args.new, args.allow, args.format, args.timeout, args.kind)
     if args.command == "adopt":
-        return run_adopt(args.target, args.output, args.prog, args.timeout)
+        return run_adopt(args.target, args.output, args.prog, args.timeout, args.kind)
     if args.command == "docs":
         return run_docs(
             args.target, args.format, args.output, args.under, args.check, args.force, args.timeout

@@ -39,6 +39,7 @@ from flagkit.describe.info import (
     SectionInfo,
     SettingInfo,
 )
+from flagkit.describe.type_info import TypeInfo
 from flagkit.describe.types import describe_type
 from flagkit.flagset import FlagSet
 from flagkit.kinds import Kind
@@ -114,6 +115,11 @@ def setting(
     }
     info.update(cast(Any, {key: value for key, value in traits.items() if value}))
     return info
+
+
+def type_of(hint: Any) -> TypeInfo:
+    """Describe a type by itself."""
+    return describe_type(_kind_of(hint, {}))
 
 
 def is_supported(hint: Any, **options: Any) -> bool:

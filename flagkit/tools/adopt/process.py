@@ -1,4 +1,4 @@
-"""Describes a program that does not use flagkit, by running `child.py` on it."""
+"""Describes a program that does not use flagkit, by running `child.py` on it, or a CRD."""
 
 from __future__ import annotations
 
@@ -15,6 +15,8 @@ from pathlib import Path
 from flagkit.describe.info import ProgramInfo
 from flagkit.flagset import FlagSet
 from flagkit.resources.resource import Resource
+from flagkit.tools.adopt.crd import adopt_crd
+from flagkit.tools.adopt.crd.files import is_manifest
 from flagkit.tools.adopt.locating import locate, split_target
 from flagkit.tools.target import CommandError
 
@@ -31,11 +33,15 @@ main(target, prog, answer_file)
 """
 
 
-def describe_foreign(target: str, timeout: float, prog: str | None = None) -> ProgramInfo | None:
+def describe_foreign(
+    target: str, timeout: float, prog: str | None = None, kind: str | None = None
+) -> ProgramInfo | None:
     """Return the description, or None if the target is for `load_target`: it uses flagkit.
 
     The child gets this process's variables, so call this inside `without_the_machine`.
     """
+    if is_manifest(target):
+        return adopt_crd(target, kind).old
     where, name = split_target(target)
     if isinstance(getattr(sys.modules.get(where), name, None), (FlagSet, Resource)):
         return None  # Whoever called `main` has imported it already.

@@ -3,32 +3,40 @@
 from __future__ import annotations
 
 import os
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from flagkit.base.streams import write_error, write_output
 from flagkit.base.text import escape
-from flagkit.describe.info import GroupInfo, ProgramInfo
+from flagkit.describe.info import GroupInfo
+from flagkit.tools.adopt.crd import adopt_crd
+from flagkit.tools.adopt.crd.files import is_manifest
 from flagkit.tools.adopt.process import describe_foreign
+from flagkit.tools.adopt.result import Adoption
 from flagkit.tools.adopt.writer import write_module
 from flagkit.tools.adopt.writer.names import notices_of_names
+from flagkit.tools.described import describe_source
 from flagkit.tools.diff import compare
 from flagkit.tools.diff.changes import as_text
-from flagkit.tools.diff.run import describe_class
 from flagkit.tools.target import CommandError, load_target
 
 
-def run_adopt(target: str, output: Path | None, prog: str | None, timeout: float) -> int:
+def run_adopt(
+    target: str, output: Path | None, prog: str | None, timeout: float, kind: str | None
+) -> int:
     """Return the exit status, which is that of `flagkit diff` for the two."""
     if output and os.path.lexists(output):
         raise _exists(output)
-    old = describe_foreign(target, timeout, prog)
-    if old is None:
-        load_target(target)  # This says so if the name is misspelled.
-        raise CommandError(f"{target} uses flagkit already")
-    module = write_module(old)
-    changes = compare(old, _describe_module(module))
+    if target == "-" or is_manifest(target):
+        if prog:
+            raise CommandError("--prog is not for a CRD")
+        adoption = adopt_crd(target, kind)
+    elif kind:
+        raise CommandError("--kind is for a file of CRDs")
+    else:
+        adoption = _adopt_program(target, prog, timeout)
+    old, module = adoption.old, adoption.module
+    changes = compare(old, adoption.new)
 
     if output:
         _create(output, module)
@@ -42,16 +50,13 @@ def run_adopt(target: str, output: Path | None, prog: str | None, timeout: float
     return 1 if any(change.needs_a_decision for change in changes) else 0
 
 
-def _describe_module(module: str) -> ProgramInfo:
-    """Import what was written, so that the comparison is with what it really does."""
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        file = Path(folder, "adopted.py")
-        file.write_bytes(module.encode())
-        try:
-            return describe_class(f"{file}:flags", with_fingerprints=True)
-        except CommandError as error:
-            reason = str(error).removeprefix(f"cannot import {file}: ")
-            raise CommandError(f"cannot make a class of this program: {reason}") from None
+def _adopt_program(target: str, prog: str | None, timeout: float) -> Adoption:
+    old = describe_foreign(target, timeout, prog)
+    if old is None:
+        load_target(target)  # This says so if the name is misspelled.
+        raise CommandError(f"{target} uses flagkit already")
+    module = write_module(old)
+    return Adoption(module, describe_source(module, "flags", with_fingerprints=True), old)
 
 
 def _notices_of_fields(group: GroupInfo) -> Iterator[str]:

@@ -42,7 +42,7 @@ def settle(old: ProgramInfo, new: ProgramInfo) -> tuple[ProgramInfo, list[Change
     """Return the old description for the other rules, and the changes that these rules find."""
     old = copy.deepcopy(old)
     matching = Matching(Release(old, old), Release(new, new))
-    changes = [Change(found.verdict, "", found.text) for found in _findings(old, new)]
+    changes = [Change(found.verdict, found.inner, found.text) for found in _findings(old, new)]
     for field in matching.old.fields.values():
         successor = matching.became.get(field.path)
         if successor and field.setting and successor.setting and not new.get("foreign"):
@@ -68,11 +68,11 @@ def _findings(old: Remarks, new: Remarks) -> Iterator[Finding]:
     for difference in after:
         is_same = difference in before or difference["verdict"] == NOT_COMPARED
         text = f"the new program is not described in full: {words(difference['text'])}"
-        yield Finding(NOT_COMPARED if is_same else CHANGED, text)
+        yield Finding(NOT_COMPARED if is_same else CHANGED, text, difference.get("path", ""))
 
 
 def _as_finding(difference: DifferenceInfo) -> Finding:
-    return Finding(difference["verdict"], words(difference["text"]))
+    return Finding(difference["verdict"], words(difference["text"]), difference.get("path", ""))
 
 
 def _setting_findings(old: SettingInfo, new: SettingInfo) -> Iterator[Finding]:

@@ -8,22 +8,25 @@ from collections.abc import Sequence
 from flagkit.base.streams import write_error, write_output
 from flagkit.base.text import shorten
 from flagkit.describe.info import ProgramInfo
-from flagkit.describe.quoting import record_quotes
-from flagkit.describe.snapshot import plain
-from flagkit.resources.describing import describer_for
+from flagkit.tools.adopt.crd.files import is_manifest
 from flagkit.tools.adopt.locating import locate, split_target
 from flagkit.tools.adopt.process import describe_foreign
+from flagkit.tools.described import describe_class
 from flagkit.tools.diff import compare
 from flagkit.tools.diff.changes import as_markdown, as_text
 from flagkit.tools.diff.reading import read_snapshot
-from flagkit.tools.target import CommandError, forgetting_imports, load_target
+from flagkit.tools.target import CommandError
 
 
-def run_diff(old: str, new: str, allowed_paths: Sequence[str], format: str, timeout: float) -> int:
+def run_diff(
+    old: str, new: str, allowed_paths: Sequence[str], format: str, timeout: float, kind: str | None
+) -> int:
+    if kind and not (is_manifest(old) or is_manifest(new)):
+        raise CommandError("--kind is for a file of CRDs")
     # A fingerprint can be compared only with one that this very process has made.
     are_classes = _is_target(old) and _is_target(new)
-    before = _describe(old, are_classes, timeout)
-    after = _describe(new, are_classes or "foreign" in before, timeout)
+    before = _describe(old, are_classes, timeout, kind)
+    after = _describe(new, are_classes or "foreign" in before, timeout, kind)
     if ("resource" in before) != ("resource" in after):
         raise CommandError("a FlagSet cannot be compared with a Resource")
     changes = compare(before, after)
@@ -38,24 +41,22 @@ def run_diff(old: str, new: str, allowed_paths: Sequence[str], format: str, time
 
 def _is_target(source: str) -> bool:
     """Say whether `source` is a TARGET, and not the name of a snapshot."""
+    if is_manifest(source):
+        return True
     where, name = split_target(source)
     if name:
         return not os.path.exists(source)
     return source.endswith(".py") or (not os.path.isfile(source) and locate(where) is not None)
 
 
-def _describe(source: str, with_fingerprints: bool, timeout: float) -> ProgramInfo:
+def _describe(
+    source: str, with_fingerprints: bool, timeout: float, kind: str | None
+) -> ProgramInfo:
     if _is_target(source):
-        return describe_foreign(source, timeout) or describe_class(source, with_fingerprints)
+        return describe_foreign(source, timeout, kind=kind) or describe_class(
+            source, with_fingerprints
+        )
     try:
         return read_snapshot(source)
     except ValueError as error:
         raise CommandError(f"{source} {error}") from None
-
-
-def describe_class(target: str, with_fingerprints: bool) -> ProgramInfo:
-    """Describe a FlagSet or a Resource, as its snapshot would be read back."""
-    with forgetting_imports():
-        describer = describer_for(load_target(target), with_fingerprints=with_fingerprints)
-        info: ProgramInfo = plain(record_quotes(describer.describe()))
-        return info

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import attrs
@@ -21,6 +21,13 @@ _LONGEST_LITERAL = 48  # A longer one is easier to read under a name of its own.
 
 # `Flag` has no option for these constraints. flagkit reads them from `annotated_types`.
 _ANNOTATED_TYPES = {"above": "Gt", "below": "Lt", "multiple_of": "MultipleOf"}
+# The keyword of `Rule` for each further key that a rule has in a CRD.
+_RULE_KEYWORDS = {
+    "messageExpression": "message_expression",
+    "reason": "reason",
+    "fieldPath": "field_path",
+    "optionalOldSelf": "optional_old_self",
+}
 
 
 @attrs.define
@@ -84,6 +91,8 @@ class Hints:
         return hint
 
     def _bare(self, info: TypeInfo, name: str, scope: Scope) -> Code:
+        if identity_of(info) == "Conditions":
+            return Code(scope.use("flagkit", "Conditions"))
         form = info["form"]
         items = [self.of(item, name, scope).code(scope) for item in info.get("items", [])]
         if form == "single":
@@ -193,6 +202,12 @@ class Hints:
         return self._defined[key]
 
 
+def rule_call(rule: Mapping[str, Any], scope: Scope) -> Code:
+    arguments = [plain(rule[key], scope) for key in ("rule", "message") if key in rule]
+    options = {name: plain(rule[key], scope) for key, name in _RULE_KEYWORDS.items() if key in rule}
+    return call(scope.use("flagkit", "Rule"), *arguments, keywords=options)
+
+
 def _add_options(hint: Hint, info: TypeInfo, scope: Scope) -> None:
     """Add what the type says besides its class: its constraints, and how its text is read."""
     for name, limit in info.get("constraints", {}).items():
@@ -201,6 +216,10 @@ def _add_options(hint: Hint, info: TypeInfo, scope: Scope) -> None:
             hint.extras.append(call(function, plain(limit, scope)))
         else:
             hint.options[name] = plain(limit, scope)
+    hint.extras += [rule_call(rule, scope) for rule in info.get("rules", [])]
+    if keys := info.get("list_key"):
+        words = [layout.text(key) for key in keys]
+        hint.options["list_key"] = words[0] if len(words) == 1 else layout.tuple_of(words)
     if "unit" in info:
         hint.options["unit"] = layout.text(info["unit"])
     if info.get("exists"):

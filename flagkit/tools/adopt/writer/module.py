@@ -18,9 +18,10 @@ _FIRST_COMMENT = [
     "# Written by `flagkit adopt`, and now yours to edit. Please look over the defaults:",
     "# the old program may have computed some of them when it started.",
 ]
+_RESOURCE_COMMENT = "# Written by `flagkit adopt` from a CRD, and now yours to edit."
 
 # These may be imported or used, so no class of ours is named like one.
-_RESERVED = {"Annotated", "Any", "Literal", *SINGLES, *flagkit.__all__, *dir(builtins)}
+RESERVED = {"Annotated", "Any", "Literal", *SINGLES, *flagkit.__all__, *dir(builtins)}
 
 
 class Module:
@@ -39,7 +40,7 @@ class Module:
         self._imported_names: dict[str, set[str]] = {}  # By their module.
         self._imported_modules: dict[str, str] = {}  # The name that each has here.
         self._attributes: dict[int, Attributes] = {}
-        self._taken = set(_RESERVED)
+        self._taken = set(RESERVED)
         self._last_number: dict[str, int] = {}
         self._all_attributes: set[str] = set()
         for outermost in [info, *info["objects"].values()]:
@@ -84,7 +85,7 @@ class Module:
 
     def source(self, last_statement: list[str]) -> str:
         """Return the whole module."""
-        lines = [*_FIRST_COMMENT]
+        lines = [_RESOURCE_COMMENT] if "resource" in self.info else [*_FIRST_COMMENT]
         for block in self._import_blocks():
             lines += ["", *block]
         follows_class = False

@@ -63,7 +63,7 @@ class Attributes:
             self.all.add(self.command)
 
     def _claim(self, name: str) -> str:
-        attribute = name if _is_usable(name) else _made_usable(name)
+        attribute = usable_name(name)
         while argument_for(attribute) in self._arguments:
             attribute += "_"
         self._arguments.add(argument_for(attribute))
@@ -73,6 +73,11 @@ class Attributes:
 def argument_for(attribute: str) -> str:
     """Return the argument of `__init__` that attrs makes of an attribute."""
     return attribute.lstrip("_")
+
+
+def usable_name(name: str) -> str:
+    """Return the name, or the nearest one that an attribute can have."""
+    return name if _is_usable(name) else _made_usable(name)
 
 
 def _is_usable(name: str) -> bool:

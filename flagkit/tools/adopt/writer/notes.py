@@ -12,7 +12,8 @@ def differences_of(described: Mapping[str, Any]) -> list[str]:
     """Return a sentence for each difference of a setting, a section or the program."""
     notes = []
     for difference in described.get("differences", []):
-        sentence = f"{difference['verdict'].capitalize()}: {difference['text']}"
+        place = f" in {difference['path']}" if difference.get("path") else ""
+        sentence = f"{difference['verdict'].capitalize()}{place}: {difference['text']}"
         notes.append(sentence if sentence.endswith(".") else f"{sentence}.")
     return notes
 

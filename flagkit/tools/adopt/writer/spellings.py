@@ -179,6 +179,8 @@ def _key_options(field: FieldInfo, name: str, place: Place) -> Options:
     usual = key_word(name, cast(KeyStyle, place.info["key_style"]))
     if place.reads_keys and "key" not in field:
         return {"key": False}
+    if "resource" in place.info:  # Its keys are exact, so no two of them clash.
+        return {} if field["key"] == usual else {"key": field["key"]}
     # Dumps have keys even where no file is read, and there `v` and `V` would be the same key.
     wish = key = field.get("key", usual)
     number = 1

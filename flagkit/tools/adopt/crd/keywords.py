@@ -1,0 +1,99 @@
+"""Gives a schema's keywords one spelling, so that two schemas that mean the same are equal."""
+
+from __future__ import annotations
+
+import math
+import re
+from typing import Any
+
+from flagkit.kinds.constraints import compile_pattern
+
+Schema = dict[str, Any]
+
+ANYTHING = "x-kubernetes-preserve-unknown-fields"
+INT_OR_STRING = "x-kubernetes-int-or-string"
+LIST_KEYS = "x-kubernetes-list-map-keys"
+LIST_TYPE = "x-kubernetes-list-type"
+MAP_TYPE = "x-kubernetes-map-type"
+RULES = "x-kubernetes-validations"
+
+_ONLY_DOCS = ("title", "example", "externalDocs")
+_USUAL = {
+    **dict.fromkeys(["nullable", "uniqueItems", "exclusiveMinimum", "exclusiveMaximum"], False),
+    **dict.fromkeys(["minLength", "minItems", "minProperties"], 0),
+    ANYTHING: False,
+    INT_OR_STRING: False,
+    LIST_TYPE: "atomic",
+    MAP_TYPE: "granular",
+    "pattern": "",
+    "properties": {},
+    "required": [],
+    RULES: [],
+}
+# The server ignores each of these keywords, unless the value has one of the types.
+_TYPES_OF_KEYWORDS = {
+    **dict.fromkeys(["minLength", "maxLength", "pattern"], ("string",)),
+    **dict.fromkeys(["minimum", "maximum", "multipleOf"], ("integer", "number")),
+    **dict.fromkeys(["minItems", "maxItems"], ("array",)),
+    **dict.fromkeys(["minProperties", "maxProperties"], ("object",)),
+}
+# These formats refuse nothing that their type admits.
+_IDLE_FORMATS = ("", "int64", "double", "password", "string")
+
+
+def simplified(original: Schema) -> Schema:
+    """Return the schema without the keywords that have no effect. Its parts stay as they are."""
+    schema = {
+        keyword: value
+        for keyword, value in original.items()
+        if keyword not in _ONLY_DOCS and (keyword not in _USUAL or value != _USUAL[keyword])
+    }
+    if schema.get(INT_OR_STRING) and "type" not in schema:
+        if schema.get("anyOf") == [{"type": "integer"}, {"type": "string"}]:
+            del schema["anyOf"]
+    if schema.get(INT_OR_STRING):
+        schema.pop("type", None)  # The server lets it outrank the type.
+    for keyword, types in _TYPES_OF_KEYWORDS.items():
+        if "type" in schema and schema["type"] not in types:
+            schema.pop(keyword, None)
+    if schema.get("format") in _IDLE_FORMATS:
+        del schema["format"]
+    if schema.get("additionalProperties") in (True, {ANYTHING: True}):
+        del schema["additionalProperties"]
+        schema[ANYTHING] = True
+    if schema.get("type") not in (None, "object"):
+        schema.pop(ANYTHING, None)
+    if schema.get("type") == "integer":
+        _simplify_bounds(schema)
+    _simplify_choices(schema)
+    return schema
+
+
+def _simplify_bounds(schema: Schema) -> None:
+    """An integer's bounds can always be whole and inclusive, and so can those of its format."""
+    if "minimum" in schema and schema.pop("exclusiveMinimum", False):
+        schema["minimum"] = math.floor(schema["minimum"]) + 1
+    if "maximum" in schema and schema.pop("exclusiveMaximum", False):
+        schema["maximum"] = math.ceil(schema["maximum"]) - 1
+    if schema.get("format") == "int32":
+        del schema["format"]
+        schema["minimum"] = max(schema.get("minimum", -(2**31)), -(2**31))
+        schema["maximum"] = min(schema.get("maximum", 2**31 - 1), 2**31 - 1)
+
+
+def _simplify_choices(schema: Schema) -> None:
+    """Limits on text add nothing to a list of choices, once those that break them are out."""
+    parts = schema.get("allOf", [])
+    if parts and all(part.keys() == {"enum"} for part in parts):
+        first, *others = [part["enum"] for part in [schema, *schema.pop("allOf")] if "enum" in part]
+        schema["enum"] = [value for value in first if all(value in other for other in others)]
+    if "enum" not in schema or schema.get("type") != "string":
+        return
+    try:
+        pattern = compile_pattern(schema.get("pattern", ""))
+    except (re.error, ValueError):
+        return
+    schema.pop("pattern", None)
+    shortest, longest = schema.pop("minLength", 0), schema.pop("maxLength", math.inf)
+    words = dict.fromkeys(word for word in schema["enum"] if isinstance(word, str))
+    schema["enum"] = [w for w in words if shortest <= len(w) <= longest and pattern.search(w)]
