@@ -48,10 +48,9 @@ def simplified(original: Schema) -> Schema:
         for keyword, value in original.items()
         if keyword not in _ONLY_DOCS and (keyword not in _USUAL or value != _USUAL[keyword])
     }
-    if schema.get(INT_OR_STRING) and "type" not in schema:
+    if schema.get(INT_OR_STRING):
         if schema.get("anyOf") == [{"type": "integer"}, {"type": "string"}]:
             del schema["anyOf"]
-    if schema.get(INT_OR_STRING):
         schema.pop("type", None)  # The server lets it outrank the type.
     for keyword, types in _TYPES_OF_KEYWORDS.items():
         if "type" in schema and schema["type"] not in types:

@@ -25,6 +25,7 @@ _USUAL = {
     "served": True,
     "deprecated": False,
 }
+_NOW_MERGED = "server-side apply now merges the keys of what it replaced whole"
 # These are not compared as they stand.
 _JUDGED_APART = ("description", "properties", "required", "items", "default", "nullable", RULES)
 
@@ -42,7 +43,13 @@ def losses(old: Definition, new: Definition) -> Losses:
     if "status" in after.get("subresources", {}) and "status" not in before.get("subresources", {}):
         text = "is now a subresource, so a write to the resource itself no longer changes it"
         yield _breaking("status", text)
-    yield from _root_losses(before["schema"]["openAPIV3Schema"], after["schema"]["openAPIV3Schema"])
+    roots = before["schema"]["openAPIV3Schema"], after["schema"]["openAPIV3Schema"]
+    found = list(_root_losses(*roots))
+    yield from (loss for loss in found if loss["text"] != _NOW_MERGED)
+    # A pod's template alone has dozens of these, so they share a line.
+    if merged := [loss["path"] for loss in found if loss["text"] == _NOW_MERGED]:
+        others = f" and {len(merged) - 1} more" if len(merged) > 1 else ""
+        yield _changed(MAP_TYPE, f"{_NOW_MERGED}: {merged[0]}{others}")
 
 
 def _root_losses(old: Schema, new: Schema) -> Losses:
@@ -105,7 +112,7 @@ def _keyword_loss(keyword: str, old: Schema, new: Schema, path: str) -> Differen
     if keyword == ANYTHING and keyword in old:
         return _breaking(path, "kept the keys that it does not list, and the server now drops them")
     if keyword == MAP_TYPE:
-        return _changed(path, "server-side apply replaced it whole, and now merges its keys")
+        return _changed(path, _NOW_MERGED)
     if keyword not in new:
         return _breaking(path, f"its {keyword} is not carried over: {_shown(old[keyword])}")
     before = _shown(old[keyword]) if keyword in old else "not set"
@@ -146,6 +153,8 @@ def _filled(schema: Schema, data: Any) -> Any:
     """Return the data as the server stores it, with the defaults inside it filled in."""
     if isinstance(data, list):
         return [_filled(schema.get("items", {}), item) for item in data]
+    if isinstance(data, str) and schema.get("format") == "date-time":
+        return data.replace("+00:00", "Z")
     if not isinstance(data, dict):
         return data
     properties = schema.get("properties", {})

@@ -90,10 +90,24 @@ class SchemaReader:
         field = setting(attribute, key, info, help)
         if "default" in schema:
             field["default"] = {"state": "value", "data": schema["default"]}
-        elif not is_required:
+        elif not is_required or self._empty_may_break_a_rule(info):
             field["default"] = {"state": "none", "data": None}
             info["optional"] = True
         return field
+
+    def _empty_may_break_a_rule(self, info: TypeInfo) -> bool:
+        """A section that needs no content defaults to `{}`, and the server tries its rules on that.
+
+        It would refuse the whole CRD if one failed, so such a section is made optional.
+        """
+        return "rules" in info and not self._needs_content(info)
+
+    def _needs_content(self, info: TypeInfo) -> bool:
+        if info["form"] != "object":
+            return True
+        fields = self.objects[info["object"]]["settings"]
+        required = [field for field in fields if field["default"]["state"] == "required"]
+        return any(self._needs_content(field["type"]) for field in required)
 
     def _type(self, original: Schema, names: list[str]) -> TypeInfo:
         schema = simplified(original)
