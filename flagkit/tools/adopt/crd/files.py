@@ -19,7 +19,7 @@ Definition = dict[str, Any]
 _KIND = "CustomResourceDefinition"
 _API_VERSION = "apiextensions.k8s.io/v1"
 # An action of Helm's, where a line or a value begins. A description may have one further on.
-_TEMPLATE = re.compile(r"""(?m)^[ \t]*(- +)?([\w./-]+: +["']?)?\{\{""")
+_TEMPLATE = re.compile(r"""(?m)^[ \t]*(- +)?(.*?[\w"']: +["']?)?\{\{""")
 _RENDER_IT = "is a chart's template; give it what `helm template --include-crds` prints"
 
 

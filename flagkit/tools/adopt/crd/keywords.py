@@ -37,8 +37,13 @@ _TYPES_OF_KEYWORDS = {
     **dict.fromkeys(["minItems", "maxItems"], ("array",)),
     **dict.fromkeys(["minProperties", "maxProperties"], ("object",)),
 }
-# These formats refuse nothing that their type admits.
-_IDLE_FORMATS = ("", "int64", "double", "password", "string")
+# The server checks these formats, and ignores their dashes. Any other format refuses nothing.
+_CHECKED_FORMATS = (
+    *("bsonobjectid", "uri", "email", "hostname", "ipv4", "ipv6", "cidr", "mac", "byte"),
+    *("uuid", "uuid3", "uuid4", "uuid5", "isbn", "isbn10", "isbn13", "creditcard", "ssn"),
+    *("hexcolor", "rgbcolor", "date", "duration", "datetime", "k8sshortname", "k8slongname"),
+    *("int32", "float"),
+)
 
 
 def simplified(original: Schema) -> Schema:
@@ -55,8 +60,8 @@ def simplified(original: Schema) -> Schema:
     for keyword, types in _TYPES_OF_KEYWORDS.items():
         if "type" in schema and schema["type"] not in types:
             schema.pop(keyword, None)
-    if schema.get("format") in _IDLE_FORMATS:
-        del schema["format"]
+    if schema.get("format", "").replace("-", "") not in _CHECKED_FORMATS:
+        schema.pop("format", None)
     if schema.get("additionalProperties") in (True, {ANYTHING: True}):
         del schema["additionalProperties"]
         schema[ANYTHING] = True

@@ -96,6 +96,8 @@ def schema_losses(old: Schema, new: Schema, path: str) -> Losses:
             yield from schema_losses(before[key], after[key], inner)
         elif key in after:
             yield _changed(inner, "is new")
+        elif path == "metadata":
+            yield _breaking(inner, f"its checks are not carried over: {_shown(before.get(key))}")
         else:
             yield _breaking(inner, "is not carried over, so the server drops it")
 
@@ -140,7 +142,7 @@ def _presence_losses(old: Schema, new: Schema, key: str, path: str) -> Losses:
         yield _breaking(path, "could be left out, and is now required")
     elif was_required and not is_required:
         yield _changed(path, "was required, and may now be left out")
-    elif old_default != new_default:
+    elif before.get("default") != after.get("default") and old_default != new_default:
         defaults = _shown(old_default), _shown(new_default)
         yield _changed(path, "its default was {}, and is now {}".format(*defaults))
     # Otherwise the server drops a null that it does not admit, which reads as None too.

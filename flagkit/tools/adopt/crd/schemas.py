@@ -85,10 +85,12 @@ class SchemaReader:
     ) -> SettingInfo:
         help = schema.get("description", "")
         info = self._type(schema | {"description": ""}, names)  # The field has the help.
+        has_default = "default" in schema
         if info["form"] == "any":  # Only an item can be of any type.
             info = FREE_FORM.copy()
+            has_default = isinstance(schema.get("default"), dict)
         field = setting(attribute, key, info, help)
-        if "default" in schema:
+        if has_default:
             field["default"] = {"state": "value", "data": schema["default"]}
         elif not is_required or self._empty_may_break_a_rule(info):
             field["default"] = {"state": "none", "data": None}

@@ -10,6 +10,13 @@ from flagkit.base.text import dotted, shorten
 # A shape is a type, a list of one shape, or a table of shapes. In a table, "*" stands for any key,
 # and a key that ends in "!" is required.
 _NUMBER = (int, float)
+_CLASSES: dict[str, Any] = {
+    **dict.fromkeys(["integer", "number"], _NUMBER),
+    "string": str,
+    "boolean": bool,
+    "array": list,
+    "object": dict,
+}
 _SCHEMA: dict[str, Any] = {
     **dict.fromkeys(["type", "description", "format", "pattern"], str),
     **dict.fromkeys(["minimum", "maximum", "multipleOf"], _NUMBER),
@@ -48,6 +55,21 @@ def fault_in(definition: dict[str, Any]) -> str | None:
     return None
 
 
+def _fits(value: Any, schema: Any) -> bool:
+    """Say whether a default has the type that its schema gives, at every depth."""
+    if value is None or not isinstance(schema, dict):
+        return True
+    if not isinstance(value, _CLASSES.get(str(schema.get("type")), object)):
+        return False
+    if isinstance(value, list):
+        return all(_fits(item, schema.get("items")) for item in value)
+    if isinstance(value, dict):
+        listed, other = schema.get("properties"), schema.get("additionalProperties")
+        listed = listed if isinstance(listed, dict) else {}
+        return all(_fits(part, listed.get(key, other)) for key, part in value.items())
+    return True
+
+
 def _faults(data: Any, shape: Any, path: str) -> Iterator[str]:
     if isinstance(data, bool) and path.endswith(".additionalProperties"):
         return
@@ -57,6 +79,8 @@ def _faults(data: Any, shape: Any, path: str) -> Iterator[str]:
         for index, item in enumerate(data):
             yield from _faults(item, shape[0], f"{path}[{index}]")
     elif isinstance(shape, dict):
+        if shape is _SCHEMA and "default" in data and not _fits(data["default"], data):
+            yield f"{shorten(path, 300)}.default has the wrong type"
         for key in shape:
             if key.endswith("!") and key[:-1] not in data:
                 yield f"{shorten(dotted(path, key[:-1]), 300)} is missing"

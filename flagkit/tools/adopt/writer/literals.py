@@ -175,7 +175,8 @@ class Literals:
                 # Python's own repr has the arguments, without the zeros at their end.
                 return call(cls, *map(Code, re.findall(r"\d+", repr(value))))
             self.needs_factory = self.is_opaque = True
-            return call(f"{cls}.fromisoformat", text(word))
+            # Python 3.10 cannot read a Z as the zone.
+            return call(f"{cls}.fromisoformat", text(value.isoformat()))
         if identity == "Decimal" and re.fullmatch(r"0|-?[1-9][0-9]*", word):
             return call(cls, Code(word))
         return call(f"{cls}.parse" if identity in _READ_BY_PARSE else cls, text(word))
