@@ -20,7 +20,9 @@ class _Holder:
 
 def are_conditions(schema: Schema) -> bool:
     """Many CRDs have conditions of their own, with other limits. Those get a class of their own."""
-    return schema.get(LIST_KEYS) == ["type"] and not any(schema_losses(schema, _our_schema(), ""))
+    if schema.get(LIST_KEYS) != ["type"] or schema.get("default"):
+        return False
+    return not any(schema_losses(schema, _our_schema(), ""))
 
 
 @functools.cache

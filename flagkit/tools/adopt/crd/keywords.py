@@ -37,12 +37,11 @@ _TYPES_OF_KEYWORDS = {
     **dict.fromkeys(["minItems", "maxItems"], ("array",)),
     **dict.fromkeys(["minProperties", "maxProperties"], ("object",)),
 }
-# The server checks these formats, and ignores their dashes. Any other format refuses nothing.
+# Kubernetes 1.34 checks these formats, whatever their dashes. It ignores others, such as int32.
 _CHECKED_FORMATS = (
     *("bsonobjectid", "uri", "email", "hostname", "ipv4", "ipv6", "cidr", "mac", "byte"),
     *("uuid", "uuid3", "uuid4", "uuid5", "isbn", "isbn10", "isbn13", "creditcard", "ssn"),
     *("hexcolor", "rgbcolor", "date", "duration", "datetime", "k8sshortname", "k8slongname"),
-    *("int32", "float"),
 )
 
 
@@ -74,15 +73,11 @@ def simplified(original: Schema) -> Schema:
 
 
 def _simplify_bounds(schema: Schema) -> None:
-    """An integer's bounds can always be whole and inclusive, and so can those of its format."""
+    """An integer's bounds can always be whole and inclusive."""
     if "minimum" in schema and schema.pop("exclusiveMinimum", False):
         schema["minimum"] = math.floor(schema["minimum"]) + 1
     if "maximum" in schema and schema.pop("exclusiveMaximum", False):
         schema["maximum"] = math.ceil(schema["maximum"]) - 1
-    if schema.get("format") == "int32":
-        del schema["format"]
-        schema["minimum"] = max(schema.get("minimum", -(2**31)), -(2**31))
-        schema["maximum"] = min(schema.get("maximum", 2**31 - 1), 2**31 - 1)
 
 
 def _simplify_choices(schema: Schema) -> None:

@@ -43,6 +43,9 @@ def losses(old: Definition, new: Definition) -> Losses:
     if "status" in after.get("subresources", {}) and "status" not in before.get("subresources", {}):
         text = "is now a subresource, so a write to the resource itself no longer changes it"
         yield _breaking("status", text)
+    for column in before.get("additionalPrinterColumns", ()):
+        if column.get("priority", 0) not in (0, 1):
+            yield _changed("columns", f"the priority of {_shown(column['name'])} is now 1")
     roots = before["schema"]["openAPIV3Schema"], after["schema"]["openAPIV3Schema"]
     found = list(_root_losses(*roots))
     yield from (loss for loss in found if loss["text"] != _NOW_MERGED)

@@ -136,7 +136,7 @@ class SchemaReader:
 
     def _list(self, schema: Schema, names: list[str]) -> TypeInfo:
         if are_conditions(schema):
-            return {"form": "list", "name": "conditions", "identity": "Conditions"}
+            return {"form": "list", "name": "conditions", "identity": "Conditions", "items": [_ANY]}
         item = self._type(schema.get("items", {}), _names_of_item(names))
         info: TypeInfo = {"form": "list", "name": "list", "items": [item]}
         if schema.get(LIST_TYPE) == "set" and identity_of(item) in ("str", "int", "choice"):

@@ -73,7 +73,8 @@ def _fits(value: Any, schema: Any) -> bool:
 def _faults(data: Any, shape: Any, path: str) -> Iterator[str]:
     if isinstance(data, bool) and path.endswith(".additionalProperties"):
         return
-    if not isinstance(data, type(shape) if isinstance(shape, (dict, list)) else shape):
+    cls: Any = type(shape) if isinstance(shape, (dict, list)) else shape
+    if not isinstance(data, cls):
         yield f"{shorten(path, 300)} has the wrong type"
     elif isinstance(shape, list):
         for index, item in enumerate(data):

@@ -78,6 +78,10 @@ class Literals:
     # Values with parts
 
     def _list(self, info: TypeInfo, data: list[Any]) -> Code:
+        if identity_of(info) == "Conditions":
+            if data:
+                raise Unwritable
+            return call(self._use("flagkit", "Conditions"))
         items = [self.of(info["items"][0], part) for part in data]
         container = container_of(info)
         if container == "tuple":

@@ -1,14 +1,17 @@
 """`flagkit adopt crd.yaml`, and a CRD's file as OLD for `flagkit diff`."""
 
 import copy
+import importlib.util
 import json
 import random
-import runpy
+import sys
 from pathlib import Path
 
 import pytest
 import yaml
 from support import ROOT, python, write
+
+from flagkit import ConfigError
 
 SHOP = """\
 apiVersion: apiextensions.k8s.io/v1
@@ -99,10 +102,14 @@ def shop_with(**properties):
 
 
 @pytest.fixture
-def shops(cli):
+def shops(cli, monkeypatch):
     status, output = cli("adopt", write("crd.yaml", SHOP), "--output", "shops.py")
     assert status == 0, output
-    return runpy.run_path("shops.py")["resource"]
+    spec = importlib.util.spec_from_file_location("shops", "shops.py")
+    module = importlib.util.module_from_spec(spec)
+    monkeypatch.setitem(sys.modules, "shops", module)  # Help is read from the module's source.
+    spec.loader.exec_module(module)
+    return module.resource
 
 
 def test_the_module_writes_the_same_names_columns_and_rules(shops):
@@ -222,7 +229,12 @@ def test_the_server_gives_the_same_verdicts_under_both_crds(cluster, shops):
         body = {"apiVersion": f"{side}.example.com/v1", "kind": "Shop", "spec": spec}
         body["metadata"] = {"name": "a"}
         status, answer = cluster.request("POST", paths[side] + "?dryRun=All", body)
-        return shops.read(answer["spec"]) if status == 201 else None
+        if status != 201:
+            return None
+        try:
+            return shops.read(answer["spec"])
+        except ConfigError as error:  # The server admits a list for any text that has a format.
+            return str(error)
 
     assert stored("old", SAMPLE) == stored("new", SAMPLE) == shops.read(SAMPLE)
     chance = random.Random(1)
