@@ -594,6 +594,14 @@ def test_a_snapshot_as_windows_saves_it(cli):
     assert cli("diff", file, write("plain.json", snapshot())) == (0, "")
 
 
+def test_a_section_with_no_path_is_damage(cli):
+    data = json.loads(snapshot())
+    data["sections"][0]["path"] = ""
+    status, output = cli("diff", write("old.json", json.dumps(data)), write("new.json", snapshot()))
+    assert status == 2
+    assert "sections[0].path is missing or wrong" in output
+
+
 @given(seed=st.randoms(use_true_random=True))
 def test_any_damage_gets_an_answer(cli, seed):
     whole = write("whole.json", snapshot())

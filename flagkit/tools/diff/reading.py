@@ -11,7 +11,7 @@ from typing import Any, Literal
 from flagkit.base import limits
 from flagkit.base.disk import Disk, decode
 from flagkit.base.text import shorten
-from flagkit.describe.info import ProgramInfo
+from flagkit.describe.info import GroupInfo, ProgramInfo
 from flagkit.describe.snapshot import FORMAT
 from flagkit.describe.type_info import TypeInfo
 from flagkit.formats import Malformed, too_deep
@@ -56,6 +56,8 @@ def read_snapshot(path: str) -> ProgramInfo:
     if not isinstance(objects, dict):
         objects = {}
     first_misfit = next(_misfits(data, ProgramInfo, objects, depth=1), None)
+    if first_misfit is None:
+        first_misfit = next(_wrong_paths(data, ""), None)
     if first_misfit is not None:
         where = shorten(first_misfit.lstrip("."), 200)
         raise Malformed(f"is a damaged snapshot: {where} is missing or wrong; take it again")
@@ -117,6 +119,25 @@ def _misfits_inside(data: Any, shape: Any, objects: dict[str, Any], depth: int) 
     for key, item in data.items():
         for where in _misfits(item, hints.get(key, item_shape), objects, depth + 1):
             yield f".{key}{where}"
+
+
+def _wrong_paths(group: GroupInfo, prefix: str) -> Iterator[str]:
+    """Yield the place of each path that does not go on from its section's.
+
+    The rules go from a field to those around it by their paths, and must come to an end.
+    """
+    for index, setting in enumerate(group["settings"]):
+        if not _goes_on_from(prefix, setting["path"]):
+            yield f".settings[{index}].path"
+    for index, section in enumerate(group["sections"]):
+        if not _goes_on_from(prefix, section["path"]):
+            yield f".sections[{index}].path"
+        for where in _wrong_paths(section, section["path"] + "."):
+            yield f".sections[{index}]{where}"
+
+
+def _goes_on_from(prefix: str, path: str) -> bool:
+    return path.startswith(prefix) and path != prefix
 
 
 def _is_complete(info: TypeInfo, objects: dict[str, Any]) -> bool:
