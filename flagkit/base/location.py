@@ -50,6 +50,10 @@ class Dialect:
         """Say why a single value may not be written in this form, though its kind would read it."""
         return None
 
+    def refusal_of_float(self, number: float) -> str | None:
+        """Say why this number cannot stand here, however it is written."""
+        return None
+
     def refuses_repeats(self, list_kind: Any) -> bool:
         """Say whether an item that stands twice in a list of this kind is a problem."""
         return False

@@ -90,9 +90,14 @@ class Free(Kind[Any]):
         if location.private:
             location.context.report.secrets.add(node.value)
         try:
-            return self.single_value(node.value, node)
+            value = self.single_value(node.value, node)
         except ValueError as error:
             return location.fail("the number is too large" if location.private else str(error))
+        if isinstance(value, float):
+            refusal = location.context.dialect.refusal_of_float(value)
+            if refusal:
+                return location.fail(refusal)
+        return value
 
     def single_value(self, text: str, node: Node) -> Any:
         return untyped_value(text, node)

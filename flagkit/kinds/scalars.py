@@ -77,7 +77,10 @@ class Scalar(Kind[Value]):
         value = self.convert_text(text, node, location)
         if value is FAILED:
             return FAILED
-        refusal = location.context.dialect.refusal_of_single(self, node)
+        dialect = location.context.dialect
+        refusal = dialect.refusal_of_single(self, node)
+        if self.identity == "float" and isinstance(value, float):
+            refusal = dialect.refusal_of_float(value) or refusal
         return location.fail(refusal) if refusal else value
 
     def convert_text(self, text: str, node: Node, location: Location) -> Value | Failed:

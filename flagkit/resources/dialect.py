@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from flagkit.base.location import Dialect, Location
 from flagkit.formats import Node
 from flagkit.kinds import Kind
@@ -24,6 +26,11 @@ class ResourceDialect(Dialect):
     hides_by_name = False
     locates_paths = False
     names_sources = False
+
+    def refusal_of_float(self, number: float) -> str | None:
+        if math.isfinite(number):
+            return None
+        return f"{number} is not a finite number, and a resource holds no other"
 
     def complete_object(
         self, group: Group, table: dict[str, Node], layer: Layer, location: Location

@@ -74,7 +74,7 @@ def add_other_names(
 
 
 def _list_of_names(kind: str, option: str, given: Iterable[str]) -> list[str]:
-    if isinstance(given, str):
+    if isinstance(given, str) or not isinstance(given, Iterable):
         raise DeclarationError(f"{kind}: {option} takes a list of names")
     names = list(given)
     for name in names:
@@ -83,7 +83,7 @@ def _list_of_names(kind: str, option: str, given: Iterable[str]) -> list[str]:
 
 
 def _check_name(kind: str, name: str) -> None:
-    if not re.fullmatch(_NAME, name):
+    if not (isinstance(name, str) and re.fullmatch(_NAME, name)):
         raise DeclarationError(f"{kind}: write {name!r} in lower case, digits and dashes")
 
 

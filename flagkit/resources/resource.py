@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from types import GenericAlias
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, cast
 
+from flagkit.base.problems import DeclarationError
 from flagkit.model.fields import Setting
 from flagkit.model.flag import Rule
 from flagkit.resources.columns import Column, Scale, describe_column, describe_scale
@@ -93,6 +94,8 @@ class Resource(Generic[T, S]):
         self._program = declare_resource(classes, names, hooked, spec_rules)
         self._parts = {setting.path: setting for setting in self._program.settings}
 
+        if not isinstance(columns, Iterable):
+            raise DeclarationError(f"{kind}: columns takes a list, such as [Column(...)]")
         # Columns and the scale point into the classes, so they come after those are declared.
         kinds = {path: part.kind for path, part in self._parts.items()}
         if described := [describe_column(kind, column, kinds) for column in columns]:

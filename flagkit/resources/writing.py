@@ -30,7 +30,11 @@ def write_part(part: Setting, instance: Any, nulls: bool) -> dict[str, Any]:
         style: Style = StatusStyle(nulls=nulls, built={})
     else:
         style = ServerStyle(nulls=False, built={})
-    data = _plain_data(part, instance, style)
+    try:
+        data = _plain_data(part, instance, style)
+    except RecursionError:
+        reason = "it holds itself, or is nested too deeply"
+        raise ConfigError([_problem(part.path, reason)]) from None
     _check_reads_back(part, instance, data, "it would be read back as another value")
     is_free_form = not isinstance(part.kind, Object)
     if is_free_form and not nulls:

@@ -92,7 +92,7 @@ def _typed(node: Node) -> Node:
     if isinstance(value, str):
         return Node(value, QUOTED, node.line)
     if isinstance(value, float) and not math.isfinite(value):  # JSON cannot spell these.
-        return Node(node.value, NUMBER, node.line)
+        return Node(str(value), NUMBER, node.line)
     return Node(data_as_text(value), NUMBER, node.line)
 
 
