@@ -1,5 +1,6 @@
-"""Values that JSON cannot hold, and options of the wrong type."""
+"""Values that JSON cannot hold, unusual classes, and options of the wrong type."""
 
+import inspect
 import math
 from typing import Any
 
@@ -80,3 +81,26 @@ def test_a_value_that_holds_itself_is_not_written():
 def test_an_option_of_the_wrong_type_is_a_mistake_in_the_declaration(options):
     with pytest.raises(DeclarationError, match="Thing: "):
         Resource(Spec, "example.com/v1", "Thing", **options)
+
+
+@attrs.frozen
+class WithNew:
+    low: int
+    high: int
+
+    def __new__(cls, high, low):
+        return super().__new__(cls)
+
+
+@attrs.frozen
+class WithSignature:
+    low: int
+    high: int
+
+    __signature__ = inspect.signature(lambda high, low: None)
+
+
+@pytest.mark.parametrize("cls", [WithNew, WithSignature])
+def test_values_keep_their_fields_whatever_order_the_class_claims(cls):
+    spec = Resource(cls, "example.com/v1", "Thing").read({"low": 1, "high": 2})
+    assert (spec.low, spec.high) == (1, 2)

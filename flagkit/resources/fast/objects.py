@@ -222,8 +222,13 @@ def _argument_list(cls: type, variables: dict[str, str]) -> str:
     """`variables` are by parameter. A class is called much faster by position than by keyword."""
     by_keyword = dict(variables)
     by_position = []
-    if type(cls) is type and not has_own_init(cls):
-        for parameter in inspect.signature(cls).parameters.values():
+    # A metaclass or a `__new__` gets the arguments first, and may take them in another order.
+    goes_to_init = type(cls) is type and inspect.getattr_static(cls, "__new__") is object.__new__
+    if goes_to_init and not has_own_init(cls):
+        # The signature of the class itself is whatever its `__signature__` claims.
+        init = inspect.getattr_static(cls, "__init__")
+        _self, *parameters = inspect.signature(init).parameters.values()
+        for parameter in parameters:
             is_next = parameter.kind is parameter.POSITIONAL_OR_KEYWORD
             if not (is_next and parameter.name in by_keyword):
                 break
