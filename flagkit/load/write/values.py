@@ -44,7 +44,7 @@ class ValueWriter:
             return self._guarded(kind, write_form(kind, value))
         # A converter or a factory has made something other than the declared type.
         if self.style.must_load_back:
-            raise Unwritable(f"its value is not a {kind.name}")
+            raise Unwritable(f"its value is not of the type {kind.name}")
         try:
             return self._guarded(kind, str(value))
         except TypeError:  # A Secret refuses to be text.
