@@ -282,6 +282,25 @@ def test_diff_calls_each_new_demand_breaking(cli):
     assert text.count("no longer has the rule") == 4
 
 
+@pytest.mark.parametrize(
+    ("declaration", "status"),
+    [("Annotated[str, MARK]", 0), ("Annotated[str | None, MARK] = None", 1)],
+)
+def test_immutable_adds_nothing_to_the_rule_on_a_field_that_cannot_go(cli, declaration, status):
+    program = f"""
+from typing import Annotated
+import attrs
+from flagkit import Flag, Resource, Rule
+@attrs.frozen
+class Spec:
+    zone: {declaration}
+zones = Resource(Spec, "example.com/v1", "Zone")
+"""
+    old = write(f"by_rule_{status}.py", program.replace("MARK", "Rule('self == oldSelf')"))
+    new = write(f"by_flag_{status}.py", program.replace("MARK", "Flag(immutable=True)"))
+    assert cli("diff", f"{old}:zones", f"{new}:zones")[0] == status
+
+
 def test_markdown_shows_them(cli):
     _, text = cli("docs", release("shown_pools", True), "--format=markdown")
     assert "Immutable." in text

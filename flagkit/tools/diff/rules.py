@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
+from typing import Any
 
 from flagkit.base.text import listing
 from flagkit.tools.diff import defaults, names, removals
@@ -20,7 +21,7 @@ from flagkit.tools.diff.changes import (
 from flagkit.tools.diff.leftovers import unjudged
 from flagkit.tools.diff.matching import Matching
 from flagkit.tools.diff.release import Field
-from flagkit.tools.diff.server_rules import rule_changes
+from flagkit.tools.diff.server_rules import is_immutable_by_rule, rule_changes
 from flagkit.tools.diff.traits import Trait, trait_changes
 from flagkit.tools.diff.type_facts import types_within
 from flagkit.tools.diff.types import unjudged_in_new_type
@@ -189,7 +190,10 @@ _SETTING_TRAITS = {
 
 
 def _traits(matching: Matching, old: Field, new: Field) -> Iterator[Finding]:
-    yield from trait_changes(_SETTING_TRAITS, old.info, new.info)
+    old_traits: dict[str, Any] = {**old.info}
+    if new.info.get("immutable") and is_immutable_by_rule(old):
+        old_traits["immutable"] = True
+    yield from trait_changes(_SETTING_TRAITS, old_traits, new.info)
     is_already_known = any("deprecated" in field.info for field in (old, *new.around))
     if "deprecated" in new.info and not is_already_known:
         yield Finding(COMPATIBLE, f"deprecated: {words(new.info['deprecated'])}")

@@ -9,6 +9,7 @@ from flagkit.base.text import listing
 from flagkit.describe.type_info import TypeInfo
 from flagkit.model import fold_key
 from flagkit.tools.diff.changes import BREAKING, CHANGED, COMPATIBLE, Finding, code
+from flagkit.tools.diff.release import Field
 
 _Rules = Sequence[Mapping[str, Any]]
 
@@ -33,6 +34,16 @@ def _by_meaning(rules: _Rules) -> dict[tuple[str, bool], Mapping[str, Any]]:
 
 def _shown(rule: Mapping[str, Any]) -> str:
     return code(" ".join(rule["rule"].split()))
+
+
+def is_immutable_by_rule(field: Field) -> bool:
+    """`self == oldSelf` does not stop a removal, so it suffices only if the field cannot go."""
+    if field.setting is None or field.state != "required":
+        return False
+    info = field.setting["type"]
+    if info.get("optional") or any(outer.is_switched for outer in field.around):
+        return False
+    return ("self == oldSelf", False) in _by_meaning(info.get("rules", []))
 
 
 def list_key_changes(old: TypeInfo, new: TypeInfo) -> Iterator[Finding]:
