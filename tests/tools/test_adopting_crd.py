@@ -164,6 +164,9 @@ resource = Resource(Spec, "example.com/v1", "Shop", status=Status)
     [
         ({"type": "string", "format": "uuid"}, 'its format is not carried over: "uuid"'),
         ({"type": "string", "pattern": r"\p{L}"}, "its pattern is not carried over"),
+        ({"type": "number", "multipleOf": 0.5}, "its multipleOf is not carried over"),
+        ({"type": "integer", "multipleOf": 1.5}, "its multipleOf is not carried over"),
+        ({"type": "string", "nullable": True, "enum": ["a", None]}, "its enum refused null"),
         ({"type": "integer", "not": {"enum": [1]}}, "its not is not carried over"),
         ({"x-kubernetes-preserve-unknown-fields": True, "default": 3}, "took any value"),
         ({"type": "object", "x-kubernetes-embedded-resource": True}, "its x-kubernetes-embedded"),
@@ -177,6 +180,12 @@ def test_what_is_lost_is_a_line_of_adopt_and_of_diff(cli, schema, line):
     status, output = cli("diff", file, "shops.py:resource")
     assert status == 1 and f"breaking: spec.odd: {line}" in output
     assert cli("diff", file, "shops.py:resource", "--allow", "spec.odd")[0] == 0
+
+
+def test_an_empty_key_gets_a_line_and_no_field(cli):
+    status, output = cli("adopt", shop_with(**{"": {"type": "string"}}))
+    assert status == 1 and 'breaking: spec."": is not carried over' in output
+    assert "is new" not in output
 
 
 def test_diff_sees_an_edit_of_the_module(cli, shops):

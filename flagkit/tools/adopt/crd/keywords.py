@@ -45,6 +45,11 @@ _CHECKED_FORMATS = (
 )
 
 
+def admits_null(original: Schema) -> bool:
+    """The server refuses null by any `enum`, even one that has it. It skips `allOf` for null."""
+    return bool(original.get("nullable")) and "enum" not in original
+
+
 def simplified(original: Schema) -> Schema:
     """Return the schema without the keywords that have no effect. Its parts stay as they are."""
     schema = {

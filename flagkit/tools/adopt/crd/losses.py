@@ -1,4 +1,4 @@
-"""Compares a CRD with the one that its adopted module writes. Each difference is a line of `diff`.
+"""Compares a CRD with the one that its adopted module writes. Each difference is a breaking line.
 
 Their paths are those of the resource, such as `spec.secretRef.name`.
 """
@@ -12,7 +12,14 @@ from typing import Any
 from flagkit.base.text import dotted, shorten
 from flagkit.describe.info import DifferenceInfo
 from flagkit.tools.adopt.crd.files import Definition, storage_version
-from flagkit.tools.adopt.crd.keywords import ANYTHING, MAP_TYPE, RULES, Schema, simplified
+from flagkit.tools.adopt.crd.keywords import (
+    ANYTHING,
+    MAP_TYPE,
+    RULES,
+    Schema,
+    admits_null,
+    simplified,
+)
 
 Losses = Iterator[DifferenceInfo]
 
@@ -45,14 +52,14 @@ def losses(old: Definition, new: Definition) -> Losses:
         yield _breaking("status", text)
     for column in before.get("additionalPrinterColumns", ()):
         if column.get("priority", 0) not in (0, 1):
-            yield _changed("columns", f"the priority of {_shown(column['name'])} is now 1")
+            yield _breaking("columns", f"the priority of {_shown(column['name'])} is now 1")
     roots = before["schema"]["openAPIV3Schema"], after["schema"]["openAPIV3Schema"]
     found = list(_root_losses(*roots))
     yield from (loss for loss in found if loss["text"] != _NOW_MERGED)
     # A pod's template alone has dozens of these, so they share a line.
     if merged := [loss["path"] for loss in found if loss["text"] == _NOW_MERGED]:
         others = f" and {len(merged) - 1} more" if len(merged) > 1 else ""
-        yield _changed(MAP_TYPE, f"{_NOW_MERGED}: {merged[0]}{others}")
+        yield _breaking(MAP_TYPE, f"{_NOW_MERGED}: {merged[0]}{others}")
 
 
 def _root_losses(old: Schema, new: Schema) -> Losses:
@@ -84,6 +91,7 @@ def schema_losses(old: Schema, new: Schema, path: str) -> Losses:
     if isinstance(old.get("additionalProperties"), dict) and "additionalProperties" in new:
         values = old.pop("additionalProperties"), new.pop("additionalProperties")
         yield from _item_losses(*values, f"{path}[]")
+        yield from _refusal_losses(*values, f"{path}[]")
     if "items" in old and "items" in new:
         yield from _item_losses(old["items"], new["items"], f"{path}[]")
     for keyword in dict.fromkeys([*old, *new]):
@@ -93,12 +101,12 @@ def schema_losses(old: Schema, new: Schema, path: str) -> Losses:
 
     before, after = old.get("properties", {}), new.get("properties", {})
     for key in dict.fromkeys([*before, *after, *old.get("required", ())]):
-        inner = dotted(path, key)
+        inner = dotted(path, key or '""')
         if key in before and key in after:
             yield from _presence_losses(old, new, key, inner)
             yield from schema_losses(before[key], after[key], inner)
         elif key in after:
-            yield _changed(inner, "is new")
+            yield _breaking(inner, "is new")
         elif path == "metadata":
             yield _breaking(inner, f"its checks are not carried over: {_shown(before.get(key))}")
         else:
@@ -107,9 +115,9 @@ def schema_losses(old: Schema, new: Schema, path: str) -> Losses:
 
 def _item_losses(old: Schema, new: Schema, path: str) -> Losses:
     if "default" in old:
-        yield _changed(path, f"its default is not carried over: {_shown(old['default'])}")
-    if new.get("nullable") and not old.get("nullable"):
-        yield _changed(path, "may now be null")
+        yield _breaking(path, f"its default is not carried over: {_shown(old['default'])}")
+    if admits_null(new) and not admits_null(old):
+        yield _breaking(path, "may now be null")
     yield from schema_losses(old, new, path)
 
 
@@ -117,7 +125,7 @@ def _keyword_loss(keyword: str, old: Schema, new: Schema, path: str) -> Differen
     if keyword == ANYTHING and keyword in old:
         return _breaking(path, "kept the keys that it does not list, and the server now drops them")
     if keyword == MAP_TYPE:
-        return _changed(path, _NOW_MERGED)
+        return _breaking(path, _NOW_MERGED)
     if keyword not in new:
         return _breaking(path, f"its {keyword} is not carried over: {_shown(old[keyword])}")
     before = _shown(old[keyword]) if keyword in old else "not set"
@@ -144,14 +152,22 @@ def _presence_losses(old: Schema, new: Schema, key: str, path: str) -> Losses:
     if is_required and not was_required:
         yield _breaking(path, "could be left out, and is now required")
     elif was_required and not is_required:
-        yield _changed(path, "was required, and may now be left out")
+        yield _breaking(path, "was required, and may now be left out")
     elif before.get("default") != after.get("default") and old_default != new_default:
         defaults = _shown(old_default), _shown(new_default)
-        yield _changed(path, "its default was {}, and is now {}".format(*defaults))
+        yield _breaking(path, "its default was {}, and is now {}".format(*defaults))
     # Otherwise the server drops a null that it does not admit, which reads as None too.
     null_matters = was_required or old_default is not None
-    if null_matters and before.get("nullable", False) != after.get("nullable", False):
-        yield _changed(path, "null no longer means the same")
+    if null_matters and admits_null(before) != admits_null(after):
+        yield _breaking(path, "null no longer means the same")
+    elif not was_required:
+        yield from _refusal_losses(before, after, path)
+
+
+def _refusal_losses(old: Schema, new: Schema, path: str) -> Losses:
+    """The server keeps the null of a nullable key, and then its enum refuses it."""
+    if old.get("nullable") and not admits_null(old) and not new.get("nullable"):
+        yield _breaking(path, "its enum refused null, which the server now drops")
 
 
 def _filled(schema: Schema, data: Any) -> Any:
@@ -175,7 +191,3 @@ def _shown(data: Any) -> str:
 
 def _breaking(path: str, text: str) -> DifferenceInfo:
     return {"verdict": "breaking", "path": path, "text": text}
-
-
-def _changed(path: str, text: str) -> DifferenceInfo:
-    return {"verdict": "changed", "path": path, "text": text}

@@ -18,6 +18,7 @@ from flagkit.tools.adopt.crd.keywords import (
     LIST_TYPE,
     RULES,
     Schema,
+    admits_null,
     simplified,
 )
 from flagkit.tools.adopt.writer.module import RESERVED
@@ -53,6 +54,8 @@ class SchemaReader:
     def object_type(self, schema: Schema, names: list[str]) -> TypeInfo:
         settings: list[SettingInfo] = []
         for key, inner in schema.get("properties", {}).items():
+            if not key:  # No field can have an empty key.
+                continue
             attribute = _attribute_for(key, taken={field["path"] for field in settings})
             is_required = key in schema.get("required", ())
             settings.append(self._field(attribute, key, inner, is_required, [*names, key]))
@@ -128,7 +131,7 @@ class SchemaReader:
             info = self._map(schema, names)
         else:
             info = self.object_type(schema, names)
-        if schema.get("nullable"):
+        if admits_null(original):
             info["optional"] = True
         if RULES in schema:
             info["rules"] = schema[RULES]
@@ -170,7 +173,7 @@ def _single(schema: Schema) -> TypeInfo:
             limits["above" if "exclusiveMinimum" in schema else "min"] = schema["minimum"]
         if "maximum" in schema:
             limits["below" if "exclusiveMaximum" in schema else "max"] = schema["maximum"]
-        if "multipleOf" in schema:
+        if cls is int and type(schema.get("multipleOf")) is int and schema["multipleOf"] > 0:
             limits["multiple_of"] = schema["multipleOf"]
     info = type_of(cls)
     info["constraints"] = limits
