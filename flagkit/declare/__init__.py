@@ -134,8 +134,9 @@ class Inspector:
             if not attribute.has_default:
                 raise Fault("a skipped field keeps its default; give it one")
             return []
-        if options.immutable and not self.kinds.is_resource:
-            raise Fault("only the API server enforces immutable=True, so it is for a Resource")
+        for name in ("immutable", "required", "atomic"):
+            if getattr(options, name) and not self.kinds.is_resource:
+                raise Fault(f"only the API server enforces {name}=True, so it is for a Resource")
         rules = self.kinds.rules_of(hint) if hint.rules else ()
         if options.command:
             from flagkit.declare.commands import read_commands
@@ -143,6 +144,8 @@ class Inspector:
             return read_commands(parent, attribute, hint, self.kinds.hooked, self.read_fields)
 
         kind = self.kinds.of_field(hint, attribute.owner)
+        if options.required and (kind is not None or attribute.has_default):
+            raise Fault("required=True is for a section that has no default; remove it")
         if kind is None:
             if hint.bare in parent.enclosing_classes():
                 name = hint.bare.__name__

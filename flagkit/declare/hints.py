@@ -24,7 +24,7 @@ _ANNOTATED: Any = Annotated
 _UNION: Any = Union
 
 CONSTRAINT_OPTIONS = ("min", "max", "min_length", "max_length", "pattern")
-_ITEM_OPTIONS = {"help", "allow_empty", "unit", "exists", "list_key", *CONSTRAINT_OPTIONS}
+_ITEM_OPTIONS = {"help", "allow_empty", "unit", "exists", "list_key", "atomic", *CONSTRAINT_OPTIONS}
 
 # Gives the kind of a type that has the author's cattrs hook.
 Hooked: TypeAlias = "Callable[[Any], Kind | None]"

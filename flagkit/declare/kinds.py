@@ -52,7 +52,7 @@ class Kinds:
         kind = self._without_rules(hint, owner)
         if kind and hint.options.list_key is not None:
             self.keyed.append((typing.cast("KeyedList", kind), owner))
-        return self._with_rules(kind, hint) if kind and hint.rules else kind
+        return self._for_server(kind, hint) if kind else None
 
     def rules_of(self, hint: Hint) -> tuple[dict[str, Any], ...]:
         if not self.is_resource:
@@ -62,7 +62,12 @@ class Kinds:
             )
         return hint.rules
 
-    def _with_rules(self, kind: Kind, hint: Hint) -> Kind:
+    def _for_server(self, kind: Kind, hint: Hint) -> Kind:
+        """Return the kind with what only the API server acts on."""
+        if hint.options.atomic:
+            if not self.is_resource or kind.form not in ("map", "object"):
+                raise Fault("atomic=True is for an object or a map in a Resource; remove it")
+            kind = kind.but(atomic=True)
         return kind.but(rules=self.rules_of(hint)) if hint.rules else kind
 
     def _without_rules(self, hint: Hint, owner: type) -> Kind | None:
@@ -84,10 +89,10 @@ class Kinds:
         if hint.bare is Any:
             from flagkit.kinds.freeform import Free
 
-            return self._with_rules(typing.cast(Kind, _with_options(Free(), hint)), hint)
+            return self._for_server(typing.cast(Kind, _with_options(Free(), hint)), hint)
         kind = self.of_field(hint, owner)
         if kind is None:
-            kind = self._with_rules(self.object_kind(hint.bare), hint)
+            kind = self._for_server(self.object_kind(hint.bare), hint)
             return kind.but(optional=True) if hint.optional else kind
         return kind
 

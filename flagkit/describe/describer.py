@@ -125,6 +125,12 @@ class Describer:
             info["optional"] = True
         if section.rules:
             info["rules"] = list(section.rules)
+        if section.options.atomic:
+            info["atomic"] = True
+        # The default of a section around it may give it a value.
+        has_value = self._defaults.of(section) is not NOTHING
+        if section.options.required or (section.must_be_given and not has_value):
+            info["must_be_given"] = True
         _add_common(info, section)
         return info
 

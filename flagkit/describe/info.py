@@ -57,6 +57,7 @@ class FieldInfo(_EveryField, total=False):
     key: str  # Its key in its section's table.
     hidden: bool
     immutable: bool
+    must_be_given: bool  # The API server wants this section, if only as `{}`.
     deprecated: str
     rivals: list[str]  # The paths of the other fields of its exclusive group, unless hidden.
     exclusive: str  # The name of that group.
@@ -96,6 +97,7 @@ class _EverySection(FieldInfo, GroupInfo):
 
 class SectionInfo(_EverySection, total=False):
     optional: bool
+    atomic: bool  # Server-side apply replaces it as a whole.
     rules: list[dict[str, Any]]  # The author's CEL rules, as a CRD spells them.
     # A command's word. Its default is "value" if it runs when no command is named, "required" if
     # one must be named, and otherwise "none".

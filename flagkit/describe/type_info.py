@@ -34,6 +34,7 @@ class TypeInfo(_EveryType, total=False):
     optional: bool
     can_be_empty: bool  # Empty text is a value of this type, and does not mean None.
     constraints: dict[str, Any]  # Each constraint's limit, as a file would hold it.
+    atomic: bool  # Server-side apply replaces this object or map as a whole.
     rules: list[dict[str, Any]]  # The author's CEL rules, as a CRD spells them.
 
     # For a single value:

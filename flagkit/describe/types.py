@@ -32,6 +32,8 @@ def describe_type(kind: Kind) -> TypeInfo:
         info["separator"] = kind.separator
     if kind.constraints:
         info["constraints"] = _limits(kind)
+    if kind.atomic:
+        info["atomic"] = True
     if kind.rules:
         info["rules"] = list(kind.rules)
     return info

@@ -67,6 +67,7 @@ class Kind(Generic[Value]):
     format: Callable[[Any], Any] = str  # Gives a single value as text, a number or a bool.
     aspects: tuple[Aspect, ...] = ()  # What constraints may look at.
     constraints: Mapping[str, Any] = MappingProxyType({})  # Each one's limit, by its name.
+    atomic = False  # Server-side apply replaces this object or map as a whole.
     rules: tuple[dict[str, Any], ...] = ()  # The author's CEL rules, as a CRD spells them.
     list_key: tuple[
         str, ...

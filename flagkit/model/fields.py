@@ -431,6 +431,11 @@ class Section(Field, Group):
         return f"{self.flag}-" if self.options.prefix else self.parent.flag_stem
 
     @property
+    def must_be_given(self) -> bool:
+        """The API server wants it, if only as `{}`. An empty default could break its rules."""
+        return self.options.required or (bool(self.rules) and not self.attribute.has_default)
+
+    @property
     def has_default_instance(self) -> bool:
         """Its default is more than its class with that class's own defaults."""
         return self.attribute.has_default and self.attribute.factory is not self.cls
@@ -469,6 +474,11 @@ class Command(Section):
             if cls in by_class:
                 return by_class[cls] is self
         return False
+
+    @property
+    def must_be_given(self) -> bool:
+        """The API server wants it, if only as `{}`. An empty default could break its rules."""
+        return self.options.required or (bool(self.rules) and not self.attribute.has_default)
 
     @property
     def has_default_instance(self) -> bool:

@@ -61,6 +61,8 @@ class Flag(_GivenOptions):
         merge: Each source patches this map, instead of replacing it.
         list_key: The field, or fields, in which no two objects of this list may be the same.
         immutable: The API server refuses to change or remove this field of a custom resource.
+        required: The API server wants this section of a custom resource, if only as `{}`.
+        atomic: Server-side apply replaces this object or map of a custom resource as a whole.
         allow_empty: An empty variable or secret file is a value.
         private: True never shows the value, and False shows all of it. If this is left out, the
             setting's name decides: text that is called `db_password` or `api_token` is private.
@@ -94,6 +96,8 @@ class Flag(_GivenOptions):
     merge: bool = False
     list_key: str | tuple[str, ...] | None = None
     immutable: bool = False
+    required: bool = False
+    atomic: bool = False
     allow_empty: bool = False
     private: bool | None = None
     deprecated: str | None = None

@@ -51,6 +51,7 @@ class ResourceNames(_EveryResource, total=False):
     annotations: dict[str, str]
     columns: list[ColumnInfo]
     scale: ScaleInfo
+    requires_spec: bool  # This is missing if the spec's own fields and rules decide.
     root_rules: list[dict[str, Any]]  # The CEL rules on the whole object.
 
 

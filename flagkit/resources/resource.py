@@ -71,6 +71,7 @@ class Resource(Generic[T, S]):
         scale: Scale | None = None,
         rules: Iterable[Rule] = (),
         object_rules: Iterable[Rule] = (),
+        require_spec: bool | None = None,
         labels: Mapping[str, str] | None = None,
         annotations: Mapping[str, str] | None = None,
         scope: Literal["Namespaced", "Cluster"] = "Namespaced",
@@ -89,6 +90,8 @@ class Resource(Generic[T, S]):
         add_metadata(names, labels, annotations)
         if root_rules := data_of_rules(kind, "object_rules", object_rules):
             names["root_rules"] = root_rules
+        if require_spec is not None:
+            names["requires_spec"] = bool(require_spec)
         self._kind = kind
         spec_rules = data_of_rules(kind, "rules", rules)
         self._program = declare_resource(classes, names, hooked, spec_rules)

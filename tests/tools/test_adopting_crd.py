@@ -260,3 +260,46 @@ def test_the_server_gives_the_same_verdicts_under_both_crds(cluster, shops):
         if before is None:
             refused += 1
     assert 50 < refused < 250
+
+
+PLAIN = {"type": "object", "properties": {"a": {"type": "integer"}}}
+ATOMIC = {"x-kubernetes-map-type": "atomic"}
+
+
+def holding(inner):
+    return {"type": "object", "required": ["inner"], "properties": {"inner": inner}}
+
+
+@pytest.mark.parametrize("is_required", [False, True])
+@pytest.mark.parametrize(
+    ("name", "spec"),
+    [
+        ("plain", PLAIN),
+        ("nested", holding(holding(PLAIN))),
+        ("ruled", holding(PLAIN | {"x-kubernetes-validations": [{"rule": "has(self.a)"}]})),
+        ("atomic", holding(PLAIN | ATOMIC)),
+        ("items", holding({"type": "array", "items": PLAIN | ATOMIC})),
+        ("map", holding({"type": "object", "additionalProperties": {"type": "integer"}} | ATOMIC)),
+    ],
+)
+def test_what_is_required_or_atomic_is_carried_over(cli, cluster, name, spec, is_required):
+    old = yaml.safe_load(SHOP.replace("old.example", f"{name}{is_required}.old.example".lower()))
+    root = {"type": "object", "properties": {"spec": spec}}
+    if is_required:
+        root["required"] = ["spec"]
+    version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": root}}
+    old["spec"]["versions"] = [version]
+    assert cli("adopt", write("crd.json", json.dumps(old)), "--output=shops.py") == (0, "")
+    assert cli("diff", "crd.json", "shops.py:resource")[0] == 0
+    cli("docs", "shops.py:resource", "--format=crd", "--output=new.yaml")
+
+    def verdicts(text):
+        path = cluster.define(text) + "?dryRun=All"
+        group = yaml.safe_load(text)["spec"]["group"]
+        body = {"apiVersion": f"{group}/v1", "kind": "Shop", "metadata": {"name": "a"}}
+        specs = [None, {}, *({"inner": inner} for inner in ({}, {"a": 1}, {"inner": {}}, [{}]))]
+        return [cluster.request("POST", path, body | {"spec": spec})[0] for spec in specs]
+
+    before = verdicts(json.dumps(old))
+    assert 201 in before
+    assert verdicts(Path("new.yaml").read_text().replace("old.example", "new.example")) == before

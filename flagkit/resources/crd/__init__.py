@@ -45,9 +45,10 @@ def _root_schema(program: ProgramInfo) -> Schema:
 
     root: Schema = about(parts["spec"].get("description", "")) | {"type": "object"}
     # The server refuses a CRD whose default breaks a rule, as an empty spec well may.
-    if needs_content(parts["spec"]) or declared.OWN_RULES in parts["spec"]:
+    may_refuse_empty = needs_content(parts["spec"]) or declared.OWN_RULES in parts["spec"]
+    if program["resource"].get("requires_spec", may_refuse_empty):
         root["required"] = ["spec"]
-    else:
+    elif "requires_spec" not in program["resource"]:
         parts["spec"]["default"] = {}
     root["properties"] = {
         "apiVersion": {"type": "string"},

@@ -56,7 +56,7 @@ class SchemaWriter:
         return nullable(schema) if info.get("optional") else schema
 
     def _without_null(self, info: TypeInfo, patch: bool) -> Schema:
-        return _with_rules(self._forms[info["form"]](info, patch), info.get("rules"))
+        return _as_declared(self._forms[info["form"]](info, patch), info)
 
     # Objects
 
@@ -114,7 +114,7 @@ class SchemaWriter:
         else:
             schema = self._section(field, patch, may_default)
             is_optional = "optional" in field
-            is_required = state == "value" and needs_content(schema)
+            is_required = _is_required(field, schema)
         if is_optional and self.is_status and not patch:
             # A merge patch writes None by removing the key. The server must not refuse that, or
             # put a default in its place.
@@ -129,7 +129,7 @@ class SchemaWriter:
         info, default = setting["type"], setting["default"]
         merges = setting.get("merges", False)
         if merges and not patch and info["form"] == "map" and data_of(default) == {}:
-            schema = _with_rules(self._map(info, patch=True, starts_empty=True), info.get("rules"))
+            schema = _as_declared(self._map(info, patch=True, starts_empty=True), info)
         else:
             schema = self._without_null(info, patch or merges)
         data = default.get("data")
@@ -141,8 +141,12 @@ class SchemaWriter:
         return _described(schema, setting)
 
     def _section(self, section: SectionInfo, patch: bool, may_default: bool) -> Schema:
-        schema = _with_rules(self._group(section, patch, may_default), section.get("rules"))
-        if may_default and section["default"]["state"] == "value" and not needs_content(schema):
+        schema = _as_declared(self._group(section, patch, may_default), section)
+        if (
+            may_default
+            and section["default"]["state"] == "value"
+            and not _is_required(section, schema)
+        ):
             schema["default"] = {}  # The server then fills in the defaults inside it.
             if declared.OWN_RULES in schema:  # It tries the rules on the default as it is written.
                 schema["default"] = _filled(schema, {})
@@ -213,7 +217,17 @@ class SchemaWriter:
         return {"type": "object", "properties": properties}
 
 
-def _with_rules(schema: Schema, rules: list[dict[str, Any]] | None) -> Schema:
+def _is_required(section: SectionInfo, schema: Schema) -> bool:
+    if section.get("must_be_given"):
+        return True
+    return section["default"]["state"] == "value" and needs_content(schema)
+
+
+def _as_declared(schema: Schema, info: TypeInfo | SectionInfo) -> Schema:
+    """Add what the author asks of the server alone."""
+    if info.get("atomic"):
+        schema = schema | {"x-kubernetes-map-type": "atomic"}
+    rules = info.get("rules")
     if not rules:
         return schema
     marks = {declared.OWN_RULES: rules}

@@ -64,8 +64,10 @@ def _read(program: Program, document: Part, root: Location) -> None:
         is_null = item.node.value is None
         if not (is_null and key in parts):  # A null spec or status is an absent one.
             given[key] = item.node
-    if parts["spec"].kind.rules and not document["spec"]:
-        location.at("spec", "spec").fail("required, since it has rules")
+    has_rules = bool(parts["spec"].kind.rules)
+    if names.get("requires_spec", has_rules) and not document["spec"]:
+        reason = "since it has rules" if has_rules else "but not set"
+        location.at("spec", "spec").fail(f"required, {reason}")
     for key, node in given.items():
         if key in parts:
             typed = _typed(node)

@@ -48,6 +48,8 @@ def _list_in_group(group: Group, instance: Any, path: str, location: Location) -
         value, inside = getattr(instance, field.attribute.name), dotted(path, field.key)
         if field.options.immutable:  # Even an absent one counts, since it may have been removed.
             _leave_to_server("that it has not changed", inside, location)
+        if isinstance(field, Section) and field.must_be_given:
+            _leave_to_server("that it is given", inside, location)
         if not isinstance(field, Section):
             list_within(field.kind, value, inside, location)
         elif field.holds(value):

@@ -95,6 +95,19 @@ def _object_rules(old: ResourceNames, new: ResourceNames) -> Iterator[Change]:
         yield Change(finding.verdict, "object_rules", finding.text)
 
 
+def _requires_spec(old: ResourceNames, new: ResourceNames) -> Iterator[Change]:
+    before, after = old.get("requires_spec"), new.get("requires_spec")
+    if before == after:
+        return
+    if after is True:
+        yield Change(BREAKING, "require_spec", "the server now refuses a resource with no spec")
+    elif after is False:
+        yield Change(CHANGED, "require_spec", "a resource may now be stored with no spec")
+    else:
+        text = "the spec is now required if it has a required field or a rule"
+        yield Change(COMPATIBLE if before else BREAKING, "require_spec", text)
+
+
 def _metadata(old: ResourceNames, new: ResourceNames) -> Iterator[Change]:
     """A selector may depend on a label of the CRD. Nothing selects by an annotation."""
     yield from _entries("labels", old.get("labels", {}), new.get("labels", {}), CHANGED)
@@ -125,5 +138,6 @@ _RULES: dict[Callable[[ResourceNames, ResourceNames], Iterator[Change]], tuple[s
     _columns: ("columns",),
     _scale: ("scale",),
     _object_rules: ("root_rules",),
+    _requires_spec: ("requires_spec",),
     _metadata: ("labels", "annotations"),
 }

@@ -21,7 +21,7 @@ from flagkit.tools.diff.changes import (
 from flagkit.tools.diff.leftovers import unjudged
 from flagkit.tools.diff.matching import Matching
 from flagkit.tools.diff.release import Field
-from flagkit.tools.diff.server_rules import is_immutable_by_rule, rule_changes
+from flagkit.tools.diff.server_rules import ATOMIC, is_immutable_by_rule, rule_changes
 from flagkit.tools.diff.traits import Trait, trait_changes
 from flagkit.tools.diff.type_facts import types_within
 from flagkit.tools.diff.types import unjudged_in_new_type
@@ -182,6 +182,11 @@ _SETTING_TRAITS = {
         gained=Finding(BREAKING, "is now immutable"),
         lost=Finding(COMPATIBLE, "is no longer immutable"),
     ),
+    "must_be_given": Trait(
+        gained=Finding(BREAKING, "the server now refuses a resource without it"),
+        lost=Finding(COMPATIBLE, "may now be left out, unless a field in it is required"),
+    ),
+    "atomic": ATOMIC,
     "allow_empty": Trait(
         gained=Finding(CHANGED, "an empty variable was unset, and is now a value"),
         lost=Finding(CHANGED, "an empty variable was a value, and is now unset"),

@@ -10,8 +10,14 @@ from flagkit.describe.type_info import TypeInfo
 from flagkit.model import fold_key
 from flagkit.tools.diff.changes import BREAKING, CHANGED, COMPATIBLE, Finding, code
 from flagkit.tools.diff.release import Field
+from flagkit.tools.diff.traits import Trait
 
 _Rules = Sequence[Mapping[str, Any]]
+
+ATOMIC = Trait(
+    gained=Finding(CHANGED, "server-side apply merged its keys, and now replaces it whole"),
+    lost=Finding(CHANGED, "server-side apply replaced it whole, and now merges its keys"),
+)
 
 
 def rule_changes(old: _Rules, new: _Rules) -> Iterator[Finding]:

@@ -22,7 +22,7 @@ from flagkit.tools.diff.choices import choice_changes, enum_changes
 from flagkit.tools.diff.constraints import constraint_changes
 from flagkit.tools.diff.gates import gate_changes
 from flagkit.tools.diff.leftovers import unjudged
-from flagkit.tools.diff.server_rules import list_key_changes, rule_changes
+from flagkit.tools.diff.server_rules import ATOMIC, list_key_changes, rule_changes
 from flagkit.tools.diff.traits import Trait, trait_changes
 from flagkit.tools.diff.type_facts import (
     identities,
@@ -33,6 +33,7 @@ from flagkit.tools.diff.type_facts import (
 )
 
 _TYPE_TRAITS = {
+    "atomic": ATOMIC,
     "exists": Trait(
         gained=Finding(BREAKING, "the path must now exist"),
         lost=Finding(COMPATIBLE, "the path need not exist now"),

@@ -7,8 +7,8 @@ from typing import Any, cast
 from flagkit.describe.info import ProgramInfo
 from flagkit.tools.adopt import building
 from flagkit.tools.adopt.crd.files import Definition, storage_version
-from flagkit.tools.adopt.crd.keywords import RULES
-from flagkit.tools.adopt.crd.schemas import FREE_FORM, SchemaReader, setting
+from flagkit.tools.adopt.crd.keywords import RULES, Schema
+from flagkit.tools.adopt.crd.schemas import FREE_FORM, SchemaReader, is_required_anyway, setting
 
 # kubectl keeps a copy of the whole old CRD here.
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
@@ -35,7 +35,20 @@ def draft_of(definition: Definition) -> ProgramInfo:
     draft = building.program(kind, settings, sources=["file"], objects=reader.objects)
     draft["key_style"] = "camel"
     draft["resource"] = cast(Any, _names(definition, version))
+    if (requires_spec := _requires_spec(root, spec)) is not None:
+        draft["resource"]["requires_spec"] = requires_spec
     return draft
+
+
+def _requires_spec(root: Schema, spec: Schema) -> bool | None:
+    """Return None where `Resource` does the same by itself."""
+    is_required = "spec" in root.get("required", ()) and "default" not in spec
+    if is_required != is_required_anyway(spec):
+        return is_required
+    # `Resource` would fill in an empty spec, and a rule on the whole object could tell.
+    if not is_required and root.get(RULES) and "default" not in spec:
+        return False
+    return None
 
 
 def _names(definition: Definition, version: dict[str, Any]) -> dict[str, Any]:

@@ -14,7 +14,6 @@ from flagkit.describe.info import DifferenceInfo
 from flagkit.tools.adopt.crd.files import Definition, storage_version
 from flagkit.tools.adopt.crd.keywords import (
     ANYTHING,
-    MAP_TYPE,
     RULES,
     Schema,
     admits_null,
@@ -32,7 +31,6 @@ _USUAL = {
     "served": True,
     "deprecated": False,
 }
-_NOW_MERGED = "server-side apply now merges the keys of what it replaced whole"
 # These are not compared as they stand.
 _JUDGED_APART = ("description", "properties", "required", "items", "default", "nullable", RULES)
 
@@ -54,12 +52,7 @@ def losses(old: Definition, new: Definition) -> Losses:
         if column.get("priority", 0) not in (0, 1):
             yield _breaking("columns", f"the priority of {_shown(column['name'])} is now 1")
     roots = before["schema"]["openAPIV3Schema"], after["schema"]["openAPIV3Schema"]
-    found = list(_root_losses(*roots))
-    yield from (loss for loss in found if loss["text"] != _NOW_MERGED)
-    # A pod's template alone has dozens of these, so they share a line.
-    if merged := [loss["path"] for loss in found if loss["text"] == _NOW_MERGED]:
-        others = f" and {len(merged) - 1} more" if len(merged) > 1 else ""
-        yield _breaking(MAP_TYPE, f"{_NOW_MERGED}: {merged[0]}{others}")
+    yield from _root_losses(*roots)
 
 
 def _root_losses(old: Schema, new: Schema) -> Losses:
@@ -124,8 +117,6 @@ def _item_losses(old: Schema, new: Schema, path: str) -> Losses:
 def _keyword_loss(keyword: str, old: Schema, new: Schema, path: str) -> DifferenceInfo:
     if keyword == ANYTHING and keyword in old:
         return _breaking(path, "kept the keys that it does not list, and the server now drops them")
-    if keyword == MAP_TYPE:
-        return _breaking(path, _NOW_MERGED)
     if keyword not in new:
         return _breaking(path, f"its {keyword} is not carried over: {_shown(old[keyword])}")
     before = _shown(old[keyword]) if keyword in old else "not set"

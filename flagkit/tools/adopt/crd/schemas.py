@@ -16,6 +16,7 @@ from flagkit.tools.adopt.crd.keywords import (
     INT_OR_STRING,
     LIST_KEYS,
     LIST_TYPE,
+    MAP_TYPE,
     RULES,
     Schema,
     admits_null,
@@ -95,24 +96,12 @@ class SchemaReader:
         field = setting(attribute, key, info, help)
         if has_default:
             field["default"] = {"state": "value", "data": schema["default"]}
-        elif not is_required or self._empty_may_break_a_rule(info):
+        elif not is_required:
             field["default"] = {"state": "none", "data": None}
             info["optional"] = True
+        elif info["form"] == "object" and not is_required_anyway(schema):
+            field["must_be_given"] = True
         return field
-
-    def _empty_may_break_a_rule(self, info: TypeInfo) -> bool:
-        """A section that needs no content defaults to `{}`, and the server tries its rules on that.
-
-        It would refuse the whole CRD if one failed, so such a section is made optional.
-        """
-        return "rules" in info and not self._needs_content(info)
-
-    def _needs_content(self, info: TypeInfo) -> bool:
-        if info["form"] != "object":
-            return True
-        fields = self.objects[info["object"]]["settings"]
-        required = [field for field in fields if field["default"]["state"] == "required"]
-        return any(self._needs_content(field["type"]) for field in required)
 
     def _type(self, original: Schema, names: list[str]) -> TypeInfo:
         schema = simplified(original)
@@ -133,6 +122,8 @@ class SchemaReader:
             info = self.object_type(schema, names)
         if admits_null(original):
             info["optional"] = True
+        if schema.get(MAP_TYPE) == "atomic" and info["form"] in ("map", "object"):
+            info["atomic"] = True
         if RULES in schema:
             info["rules"] = schema[RULES]
         return info
@@ -153,6 +144,13 @@ class SchemaReader:
         item = self._type(schema.get("additionalProperties") or {}, _names_of_item(names))
         limits = _lengths(schema, "Properties")
         return {"form": "map", "name": "map", "items": [type_of(str), item], "constraints": limits}
+
+
+def is_required_anyway(schema: Schema) -> bool:
+    """Say whether flagkit's CRD requires an object with no default, without being asked to."""
+    fields = schema.get("properties", {})
+    needed = [key for key in schema.get("required", ()) if key and key in fields]
+    return bool(schema.get(RULES)) or any("default" not in fields[key] for key in needed)
 
 
 def _single(schema: Schema) -> TypeInfo:

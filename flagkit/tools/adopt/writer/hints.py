@@ -222,6 +222,8 @@ def _add_options(hint: Hint, info: TypeInfo, scope: Scope) -> None:
         hint.options["list_key"] = words[0] if len(words) == 1 else layout.tuple_of(words)
     if "unit" in info:
         hint.options["unit"] = layout.text(info["unit"])
+    if info.get("atomic"):
+        hint.options["atomic"] = Code("True")
     if info.get("exists"):
         hint.options["exists"] = Code("True")
     if info.get("unsplit"):

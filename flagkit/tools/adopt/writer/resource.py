@@ -35,6 +35,8 @@ def resource_lines(module: Module, hints: Hints) -> list[str]:
         options["columns"] = brackets("[", [_column(c, scope) for c in names["columns"]], "]")
     if names.get("scale"):
         options["scale"] = _scale(names["scale"], scope)
+    if "requires_spec" in names:
+        options["require_spec"] = plain(names["requires_spec"], scope)
     all_rules = {"rules": types["spec"].get("rules"), "object_rules": names.get("root_rules")}
     for name, rules in all_rules.items():
         if rules:

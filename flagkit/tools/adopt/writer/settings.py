@@ -80,6 +80,8 @@ def setting_field(
     names = setting_options(setting, attribute, place, has_secret, field.notes)
     field.add_options(names, scope)
     field.hint.options |= hint.options
+    if setting.get("must_be_given"):
+        field.hint.options["required"] = Code("True")
     field.add_options(_behaviour(setting, str(names.get("name", attribute)), place), scope)
     _add_default(field, setting, hints, scope)
     if field.default is None and not _has_source(names, place):
