@@ -167,6 +167,7 @@ resource = Resource(Spec, "example.com/v1", "Shop", status=Status)
         ({"type": "number", "multipleOf": 0.5}, "its multipleOf is not carried over"),
         ({"type": "integer", "multipleOf": 1.5}, "its multipleOf is not carried over"),
         ({"type": "string", "nullable": True, "enum": ["a", None]}, "its enum refused null"),
+        ({"type": "integer", "minimum": 0.5}, "its minimum is not carried over"),
         ({"type": "integer", "not": {"enum": [1]}}, "its not is not carried over"),
         ({"x-kubernetes-preserve-unknown-fields": True, "default": 3}, "took any value"),
         ({"type": "object", "x-kubernetes-embedded-resource": True}, "its x-kubernetes-embedded"),

@@ -78,11 +78,12 @@ def simplified(original: Schema) -> Schema:
 
 
 def _simplify_bounds(schema: Schema) -> None:
-    """An integer's bounds can always be whole and inclusive."""
-    if "minimum" in schema and schema.pop("exclusiveMinimum", False):
-        schema["minimum"] = math.floor(schema["minimum"]) + 1
-    if "maximum" in schema and schema.pop("exclusiveMaximum", False):
-        schema["maximum"] = math.ceil(schema["maximum"]) - 1
+    """An integer's whole bounds can always be inclusive."""
+    for bound, step in [("minimum", 1), ("maximum", -1)]:
+        if bound in schema and schema[bound] % 1 == 0:
+            schema[bound] = int(schema[bound])
+            if schema.pop(f"exclusive{bound.title()}", False):
+                schema[bound] += step
 
 
 def _simplify_choices(schema: Schema) -> None:

@@ -171,6 +171,8 @@ def _single(schema: Schema) -> TypeInfo:
             limits["above" if "exclusiveMinimum" in schema else "min"] = schema["minimum"]
         if "maximum" in schema:
             limits["below" if "exclusiveMaximum" in schema else "max"] = schema["maximum"]
+        if cls is int:  # Its limits must be whole too.
+            limits = {name: limit for name, limit in limits.items() if type(limit) is int}
         if cls is int and type(schema.get("multipleOf")) is int and schema["multipleOf"] > 0:
             limits["multiple_of"] = schema["multipleOf"]
     info = type_of(cls)
