@@ -17,6 +17,9 @@ settings.load_profile(os.environ.get("FUZZ", "quick"))
 def empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    monkeypatch.delenv("FORCE_COLOR", raising=False)
+    monkeypatch.setenv("PYTHON_COLORS", "0")  # Since Python 3.14, argparse has colour of its own.
 
 
 @pytest.fixture(scope="session")

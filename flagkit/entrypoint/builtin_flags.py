@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from collections.abc import Iterable
 from typing import NoReturn
 
+from flagkit.base.colour import wants_colour
 from flagkit.base.location import FAILED, LoadContext, Location
 from flagkit.base.streams import OutputError, write_error, write_output
+from flagkit.base.text import quote
 from flagkit.formats import Node
 from flagkit.kinds.scalars import OneOf
 from flagkit.model import PRINTING_ROLES, ROLE_CHOICES, Program
-from flagkit.sources.argv import CommandLine
+from flagkit.sources import public_or_mask
+from flagkit.sources.argv import CommandLine, FlagUse
 
 
 def answer_builtin_flags(program: Program, line: CommandLine, context: LoadContext) -> str | None:
@@ -22,9 +27,8 @@ def answer_builtin_flags(program: Program, line: CommandLine, context: LoadConte
     line.uses = [use for use in line.uses if use.binding.role not in PRINTING_ROLES]
     roles = {use.binding.role for use in uses}
     if "help" in roles:
-        from flagkit.render.help import help_text
-
-        print_and_exit(program, help_text(program, line.named_command))
+        asked = [use for use in uses if use.binding.role == "help"]
+        print_and_exit(program, _help(program, line.named_command, asked[-1]))
     if "version" in roles:
         print_and_exit(program, f"{program.options.prog} {program.options.version}\n")
 
@@ -46,6 +50,26 @@ def answer_builtin_flags(program: Program, line: CommandLine, context: LoadConte
             if text is not FAILED:
                 print_and_exit(program, text)
     return dump_format
+
+
+def _help(program: Program, command_path: str, use: FlagUse) -> str:
+    has_colour = wants_colour(sys.stdout, os.environ)
+    if use.value:
+        from flagkit.render.help_search import search_help
+
+        if found := search_help(program, command_path, use.value, has_colour):
+            return found
+        word = quote(public_or_mask(use.value, use.value))
+        write_error(f"{program.options.prog}: no setting has {word} in its name or its help")
+        raise SystemExit(1)
+
+    from flagkit.render.help import brief_help, full_help
+
+    # If a setting has taken --help for itself, -h is the only way to all of the help.
+    long_flag = program.flags.bindings.get("--help")
+    if use.typed == "-h" and long_flag is use.binding:
+        return brief_help(program, command_path, has_colour)
+    return full_help(program, command_path, has_colour)
 
 
 def print_and_exit(program: Program, text: str, warnings: Iterable[str] = ()) -> NoReturn:

@@ -6,7 +6,7 @@ from flagkit.base.text import escape
 from flagkit.describe.describer import Describer
 from flagkit.model import Binding, Program
 from flagkit.render import phrases
-from flagkit.render.help import builtin_help, choices_too_long_to_name, details
+from flagkit.render.help_words import builtin_help, choices_too_long_to_name, details
 from flagkit.render.plain_text import flatten
 from flagkit.render.prose import Block, blocks_of, spans_of
 

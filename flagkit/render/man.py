@@ -17,7 +17,7 @@ from flagkit.base.text import escape, summary
 from flagkit.describe.checksum import UNSIGNED
 from flagkit.describe.info import GroupInfo, ProgramInfo, SettingInfo, all_flags
 from flagkit.render import phrases
-from flagkit.render.help import builtin_help, details, synopsis, usage
+from flagkit.render.help_words import builtin_help, details, synopsis, usage
 from flagkit.render.outline import all_commands, shown_fields, shown_objects, shown_settings
 from flagkit.render.plain_text import flatten, wrap
 from flagkit.render.prose import Block, blocks_of, spans_of

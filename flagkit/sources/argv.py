@@ -319,7 +319,7 @@ class Scanner:
             self._use_alone(binding, typed)
         elif value is None:
             self._use_with_next_word(binding, typed)
-        elif binding.role in ("negation", "help", "version"):
+        elif binding.role in ("negation", "version"):
             self.mistakes.unwanted_value(binding, typed)
         else:
             self.line.uses.append(FlagUse(binding, typed, value))

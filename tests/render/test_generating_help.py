@@ -172,7 +172,7 @@ def test_nothing_mentions_a_source_that_is_off(sources, absent, capsys):
 def test_a_long_help_gives_the_rule_for_variables_once(capsys):
     fields = {f"limit_{number}": (int, 1) for number in range(50)}
     odd = {"a": (Annotated[int, Flag(env="POD")], 1), "b": (Annotated[int, Flag(env=False)], 1)}
-    text = parse(app(**fields, **odd), capsys, "-h")[1]
+    text = parse(app(**fields, **odd), capsys, "--help")[1]
     assert re.findall(r"APP_\w+|POD|no variable", text) == [
         "APP_SOME_FLAG",
         "POD",
@@ -259,7 +259,7 @@ def test_a_man_page_keeps_its_indent_after_a_list():
 
 def test_many_choices_are_wrapped(capsys):
     kinds = Literal[tuple(f"resource-{number}" for number in range(11))]
-    text = parse(app(x=list[kinds]), capsys, "-h")[1]
+    text = parse(app(x=list[kinds]), capsys, "--help")[1]
     assert max(map(len, text.splitlines())) <= 80
     assert "--x <list of choice>" in text and "resource-10" in text
 

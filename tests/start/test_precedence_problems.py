@@ -68,17 +68,18 @@ Leader election:
       How long a lease lasts. (env: APP_LEADER_LEASE)
 
 General:
-  --config PATH
+  --config <path>
       Read a TOML, YAML or JSON file, or a directory of them. Later ones win.
       (env: APP_CONFIG)
-  --print-config[=FORMAT]
+  --print-config[=<format>]
       Print the settings, as a table, toml, yaml or json, and exit.
-  --completion SHELL
+  --completion <shell>
       Print the completion script for bash, zsh or fish, and exit.
   --version
       Print the version, and exit.
-  -h, --help
-      Print this help, and exit.
+  -h, --help[=<word>]
+      Print help: -h in brief, --help in full. With a word, print only the
+      settings that mention it.
 
 A flag outranks a variable, which outranks a config file, which outranks the
 default.
@@ -87,7 +88,7 @@ default.
 
 def test_help_and_version_work_whatever_else_is_wrong(capsys):
     env = {"APP_WORKERS": "many", "APP_CONFIG": "absent.yaml"}
-    assert parse(FLAGS, capsys, "--nope", "-h", env=env) == (0, HELP, "")
+    assert parse(FLAGS, capsys, "--nope", "--help", env=env) == (0, HELP, "")
     assert parse(FLAGS, capsys, "--surge", "--version", env=env) == (0, "app 1.2\n", "")
 
 

@@ -293,7 +293,7 @@ def test_help_and_docs(capsys):
     for text in [
         "  -v, --verbose[=<int>]  (default: 0)\n      (each bare flag adds 1; at most 30;",
         "  --loud, --quiet, -q  (default: true)\n      (false with --quiet or -q;",
-        "  --skip_cache  (default: true)\n      (false with --skip_cache;",
+        "  --skip_cache  (sets cache to false; cache is true by default)\n",
         "  -n, --the_name <string>\n",
         "  -j <int>  (default: 1)\n",
         '  --dirs <list of string>  (default: a;b,c)\n      (split at ";";',

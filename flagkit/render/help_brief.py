@@ -1,0 +1,164 @@
+"""The layout of `-h`: the flags in one column, and their first sentences in another."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from flagkit.base.text import escape, summary
+from flagkit.render import help_words, phrases
+from flagkit.render.help_page import Page, role_of_default
+from flagkit.render.help_words import first_sentence, in_brackets
+from flagkit.render.plain_text import as_plain_text, flatten, wrap
+
+if TYPE_CHECKING:
+    from flagkit.describe.info import BuiltinFlagInfo, ProgramInfo, SectionInfo, SettingInfo
+
+_MAX_WIDTH = 140
+_MARGIN = "  "  # This stands before a name, and at least this stands after it.
+_SHORT_FLAG = len("-x, ")
+_NARROWEST_HELP = 32
+
+
+class _Row:
+    """One flag or command. It is a plain class, because attrs would cost `-h` a millisecond."""
+
+    def __init__(self, name: str, value: str, help: str, notes: str, role: str = "note") -> None:
+        self.name = escape(name)
+        self.value = escape(value)
+        self.help = flatten(help)
+        self.notes = escape(notes)
+        self.role = role  # The notes are painted by this.
+        self.indent = _MARGIN
+
+    def left_width(self) -> int:
+        return len(self.indent) + len(self.name) + len(self.value) + len(_MARGIN)
+
+    def right_width(self) -> int:
+        return len(f"{self.help} {self.notes}".strip())
+
+
+class BriefPage(Page):
+    """The rows are laid out last, because they all share one column."""
+
+    def __init__(self, has_colour: bool) -> None:
+        super().__init__(has_colour, _MAX_WIDTH)
+        self._rows: dict[int, _Row] = {}  # Each is under the index of the line that it will fill.
+        self._has_short_flags = False
+
+    def add_about(self, help: str) -> None:
+        if lines := as_plain_text(help.partition("\n\n")[0], self.width):
+            self.lines += ["", *lines]
+
+    def add_footer(self, text: str) -> None:
+        self.lines += ["", *(self.paint(line, "note") for line in wrap(text, self.width))]
+
+    def add_command(self, command: SectionInfo) -> None:
+        notes = in_brackets(phrases.command_notes(command))
+        self._add_row(_Row(command["command"], "", first_sentence(command["help"]), notes))
+
+    def add_settings(
+        self, title: str, section: SectionInfo | None, settings: list[SettingInfo]
+    ) -> None:
+        if section:
+            about = summary(first_sentence(section["help"])).rstrip(".:")
+            title = about if 0 < len(about) < self.width else section["path"]
+        self.add_heading(title)
+        for setting in settings:
+            self._add_setting(setting)
+
+    def add_builtin(self, flag: BuiltinFlagInfo, program: ProgramInfo) -> None:
+        name, value = ", ".join(flag["flags"]), help_words.builtin_value(flag)
+        notes = help_words.builtin_notes(flag["role"], program["optional_files"], None)
+        self._add_row(
+            _Row(name, value, first_sentence(self.builtin_help(flag)), in_brackets(notes))
+        )
+
+    def _add_setting(self, setting: SettingInfo) -> None:
+        flags, notes = _compact_flags(setting), help_words.brief_notes(setting)
+        if flags:
+            name = ", ".join(flags)
+            self._has_short_flags = self._has_short_flags or not name.startswith("--")
+        else:
+            name = setting["variables"][0] if setting["variables"] else setting["path"]
+            notes.append("no flag")
+        value, help = help_words.value_of(setting), first_sentence(setting["help"])
+        self._add_row(_Row(name, value, help, in_brackets(notes), role_of_default(setting)))
+
+    def _add_row(self, row: _Row) -> None:
+        self._rows[len(self.lines)] = row
+        self.lines.append("")
+
+    def text(self) -> str:
+        rows = list(self._rows.values())
+        if self._has_short_flags:
+            for row in rows:
+                if row.name.startswith("--"):  # It stands below the long flags of the other rows.
+                    row.indent = _MARGIN + " " * _SHORT_FLAG
+        column = _best_column(rows, self.width)
+        for index, row in self._rows.items():
+            self.lines[index] = self._lay_out(row, column)
+        return super().text()
+
+    def _lay_out(self, row: _Row, column: int) -> str:
+        """A name that reaches into the second column has a line to itself."""
+        left = row.indent + self.paint(row.name, "name") + self.paint(row.value, "type")
+        right = self._right_lines(row, self.width - column)
+        if not right:
+            return left
+        new_line = "\n" + " " * column
+        spare = column - row.left_width()
+        gap = _MARGIN + " " * spare if spare >= 0 else new_line
+        return left + gap + new_line.join(right)
+
+    def _right_lines(self, row: _Row, width: int) -> list[str]:
+        """The notes are not broken if they fit on a line, so that a default can be read at once."""
+        lines = _broken(row.help, width)
+        if lines and row.notes and len(lines[-1]) + 1 + len(row.notes) <= width:
+            lines[-1] += " " + self.paint(row.notes, row.role)
+            return lines
+        return lines + [self.paint(line, row.role) for line in _broken(row.notes, width)]
+
+
+def _broken(text: str, width: int) -> list[str]:
+    """Break text at spaces. Unlike `wrap`, this keeps the spaces inside a default."""
+    lines = []
+    while len(text) > width:
+        space = text.rfind(" ", 1, width + 1)
+        if space == -1:
+            space = text.find(" ", width)  # A word that is longer than a line stays whole.
+        if space == -1:
+            break
+        lines.append(text[:space])
+        text = text[space + 1 :]
+    return [*lines, text] if text else lines
+
+
+def _compact_flags(setting: SettingInfo) -> list[str]:
+    """Return a setting's flags, with `--x` and `--no-x` as `--[no-]x`."""
+    flags = help_words.flags_of(setting)
+    if len(flags) >= 2 and flags[-1] == "--no-" + flags[-2].removeprefix("--"):
+        return [*flags[:-2], "--[no-]" + flags[-2].removeprefix("--")]
+    return flags
+
+
+def _best_column(rows: list[_Row], width: int) -> int:
+    """Return where the second column begins: at the place that gives about the fewest lines.
+
+    So a few long names do not squeeze the help of all the others.
+    """
+    sizes = Counter((row.left_width(), row.right_width()) for row in rows)
+
+    def lines_needed(column: int) -> int:
+        total = 0
+        for (left, right), number in sizes.items():
+            lines = math.ceil(right / (width - column))
+            if left > column or right == 0:
+                lines += 1
+            total += lines * number
+        return total
+
+    last = width - _NARROWEST_HELP
+    columns = sorted({left for left, _ in sizes if left <= last}, reverse=True)
+    return min(columns, key=lines_needed, default=last)

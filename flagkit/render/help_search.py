@@ -1,0 +1,83 @@
+"""The page of `--help=WORD`: all about the settings whose name or help holds the word."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from flagkit.describe.describer import Describer
+from flagkit.describe.info import all_flags
+from flagkit.model import Program
+from flagkit.render import phrases
+from flagkit.render.help import commands_on_path, outer_groups
+from flagkit.render.help_page import FullPage
+from flagkit.render.help_words import flags_of
+from flagkit.render.outline import shown_commands, shown_settings
+
+if TYPE_CHECKING:
+    from flagkit.describe.info import GroupInfo, SettingInfo
+
+
+def search_help(program: Program, command_path: str, word: str, has_colour: bool) -> str:
+    """Search the command at this path, and those around and inside it. No match gives no text."""
+    info = Describer(program).describe()
+    named = commands_on_path(info, command_path)
+    group: GroupInfo = named[-1] if named else info
+    search = _Search(word, info["env_prefix"])
+    page = FullPage(has_colour)
+
+    groups = [("Settings", group), *_inner_groups(group, "Settings of")]
+    for title, owner in groups + outer_groups(info, named):
+        for section, settings in shown_settings(owner):
+            found = [setting for setting in settings if search.finds_setting(setting)]
+            if found and section:
+                # Without the rest of the page, only the path tells which command this is in.
+                page.add_settings(section["path"], None, found)
+            elif found:
+                page.add_settings(title, None, found)
+
+    builtins = [
+        flag
+        for flag in info["builtin_flags"]
+        if search.finds([*flag["flags"], phrases.BUILTIN_HELP[flag["role"]]])
+    ]
+    if builtins:
+        page.add_heading("General")
+    for flag in builtins:
+        page.add_builtin(flag, info)
+    return page.text().lstrip("\n")
+
+
+def _inner_groups(group: GroupInfo, title: str) -> Iterator[tuple[str, GroupInfo]]:
+    for command in shown_commands(group):
+        own_title = f"{title} {command['command']}"
+        yield own_title, command
+        yield from _inner_groups(command, own_title)
+
+
+class _Search:
+    def __init__(self, word: str, env_prefix: str) -> None:
+        self._word = _folded(word)
+        self._env_prefix = env_prefix
+
+    def finds(self, texts: list[str]) -> bool:
+        return any(self._word in _folded(text) for text in texts)
+
+    def finds_setting(self, setting: SettingInfo) -> bool:
+        texts = [setting["path"], setting["help"], *all_flags(setting), *flags_of(setting)]
+        texts += setting["keys"]
+        for gate in setting["type"].get("gates", ()):
+            texts += [gate["name"], gate["help"]]
+        # All variables share the prefix, so a word that is only a part of that must not find them.
+        if self._word in _folded(self._env_prefix):
+            texts += [name.removeprefix(self._env_prefix) for name in setting["variables"]]
+        else:
+            texts += setting["variables"]
+        return self.finds(texts)
+
+
+def _folded(text: str) -> str:
+    """Make `lease-time`, `LEASE_TIME`, `lease.time` and `lease time` the same."""
+    for separator in "-_.":
+        text = text.replace(separator, " ")
+    return " ".join(text.casefold().split())
