@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import argparse
 import gc
+import os
 import re
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from flagkit.base.colour import wants_colour
 from flagkit.base.streams import OutputError, write_error, write_output
 from flagkit.base.text import shorten
 from flagkit.render.docs import FORMATS
@@ -21,7 +23,7 @@ from flagkit.tools.check.options import CheckOptions
 from flagkit.tools.check.run import run_check
 from flagkit.tools.diff.run import run_diff
 from flagkit.tools.docs import run_docs
-from flagkit.tools.target import CommandError, load_target, without_the_machine
+from flagkit.tools.target import CommandError, without_the_machine
 
 _TARGET = "the FlagSet or Resource, as package.module:name or file.py:name"
 
@@ -91,13 +93,16 @@ def _add_check_arguments(check: argparse.ArgumentParser) -> None:
     )
     check.add_argument("--no-args", action="store_true", help="check only variables and files")
     check.add_argument("--strict", action="store_true", help="exit 1 for a warning too")
+    check.add_argument("--format", choices=("text", "json"), default="text", help="default: text")
 
 
 def _add_diff_arguments(diff: argparse.ArgumentParser) -> None:
     diff.add_argument("old", metavar="OLD", help="a snapshot, or a TARGET as for docs or adopt")
     diff.add_argument("new", metavar="NEW", help="the same, for the new release")
     _add_repeatable(diff, "--allow", "PATH", "accept the changes at and under this path")
-    diff.add_argument("--format", choices=("text", "markdown"), default="text")
+    diff.add_argument(
+        "--format", choices=("text", "markdown", "json"), default="text", help="default: text"
+    )
 
 
 def _add_adopt_arguments(adopt: argparse.ArgumentParser) -> None:
@@ -140,8 +145,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = _join_allowed_flags(sys.argv[1:] if argv is None else argv)
     try:
         args = _parser().parse_args(words)
+        # Ask this before the machine's variables are hidden. `adopt` reports on standard error.
+        has_colour = wants_colour(sys.stderr if args.command == "adopt" else sys.stdout, os.environ)
         with without_the_machine(dict(args.import_env)):
-            return _run(args)
+            return _run(args, has_colour)
     except Question as question:
         _complain(str(question), question.options)
     except (CommandError, CannotCheck, OutputError) as error:
@@ -167,16 +174,17 @@ def _complain(message: str, answers: Sequence[str] = ()) -> None:
     write_error("\n  ".join([f"flagkit: {one_line}", *answers]))
 
 
-def _run(args: argparse.Namespace) -> int:
+def _run(args: argparse.Namespace, has_colour: bool) -> int:
     if args.command == "diff":
-        return run_diff(args.old, args.new, args.allow, args.format, args.timeout, args.kind)
+        return run_diff(
+            args.old, args.new, args.allow, args.format, args.timeout, args.kind, has_colour
+        )
     if args.command == "adopt":
-        return run_adopt(args.target, args.output, args.prog, args.timeout, args.kind)
+        return run_adopt(args.target, args.output, args.prog, args.timeout, args.kind, has_colour)
     if args.command == "docs":
         return run_docs(
             args.target, args.format, args.output, args.under, args.check, args.force, args.timeout
         )
-    program = load_target(args.target)
     options = CheckOptions(
         workloads=args.workload,
         containers=args.container,
@@ -184,13 +192,15 @@ def _run(args: argparse.Namespace) -> int:
         allowed_variables=args.allow_env,
         no_args=args.no_args,
         strict=args.strict,
+        format=args.format,
+        has_colour=has_colour,
     )
     # Manifests make many objects and little garbage. With the collector off, the case of many
     # workloads in benchmarks/releases.py takes about 10% less time.
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        return run_check(program, args.target, args.manifests, options)
+        return run_check(args.target, args.manifests, options)
     finally:
         if was_collecting:
             gc.enable()

@@ -94,14 +94,38 @@ def _was_found_in(folder: str, module_name: str) -> bool:
     return file.startswith((top + ".", top + os.sep))
 
 
+@contextlib.contextmanager
+def prints_to_stderr() -> Iterator[None]:
+    """Send what the program's code prints to standard error, so that it cannot spoil our output.
+
+    The file descriptor is redirected too, since the code may write to it or start a process.
+    """
+    with contextlib.ExitStack() as undo:
+        with contextlib.suppress(OSError):  # One of the two streams is closed.
+            _flush_stdout()
+            os.fstat(2)  # If this one is closed, the copy below would take its number.
+            original = os.dup(1)
+            undo.callback(os.close, original)
+            undo.callback(os.dup2, original, 1)
+            undo.callback(_flush_stdout)
+            os.dup2(2, 1)
+        undo.enter_context(contextlib.redirect_stdout(sys.stderr))
+        yield
+
+
+def _flush_stdout() -> None:
+    if sys.__stdout__ is not None:
+        with contextlib.suppress(OSError, ValueError):
+            sys.__stdout__.flush()
+
+
 def load_target(target: str) -> Program:
     """Import `package.module:name` or `file.py:name`, and return the program that it declares."""
     where, _, name = target.rpartition(":")
     if not (where and name):
         raise CommandError(f"{target} is not a TARGET; write package.module:name or file.py:name")
-    # A program that prints as it is imported must not spoil the docs on standard output.
     try:
-        with contextlib.redirect_stdout(sys.stderr):
+        with prints_to_stderr():
             module = _import(where)
     except SystemExit:
         raise CommandError(

@@ -17,12 +17,18 @@ from flagkit.tools.adopt.writer import write_module
 from flagkit.tools.adopt.writer.names import notices_of_names
 from flagkit.tools.described import describe_source
 from flagkit.tools.diff import compare
-from flagkit.tools.diff.changes import as_text
+from flagkit.tools.diff.changes import as_text, lines_of
+from flagkit.tools.printing import paint_severity
 from flagkit.tools.target import CommandError, load_target
 
 
 def run_adopt(
-    target: str, output: Path | None, prog: str | None, timeout: float, kind: str | None
+    target: str,
+    output: Path | None,
+    prog: str | None,
+    timeout: float,
+    kind: str | None,
+    has_colour: bool,
 ) -> int:
     """Return the exit status, which is that of `flagkit diff` for the two."""
     if output and os.path.lexists(output):
@@ -42,11 +48,11 @@ def run_adopt(
         _create(output, module)
     else:
         write_output(module)
-    for line in as_text(changes, set()).splitlines():
+    for line in as_text(lines_of(changes, set()), has_colour).splitlines():
         write_error(line)
     notices = [*old.get("notices", []), *notices_of_names(old), *_notices_of_fields(old)]
     for notice in dict.fromkeys(notices):
-        write_error(escape(f"notice: {notice}"))
+        write_error(f"{paint_severity('notice', has_colour)}: {escape(notice)}")
     return 1 if any(change.needs_a_decision for change in changes) else 0
 
 

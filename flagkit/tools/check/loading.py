@@ -19,7 +19,7 @@ from flagkit.sources.argv import read_argv
 from flagkit.sources.providers import NOT_ASKED
 from flagkit.tools.check.admission import CANNOT_START, refusals, repeated_variables
 from flagkit.tools.check.command import has_flag, start_of, without_hosts_words
-from flagkit.tools.check.findings import Checked, gathering
+from flagkit.tools.check.findings import Checked, Subject, gathering
 from flagkit.tools.check.kubelet import Kubelet
 from flagkit.tools.check.manifests import OUTSIDE, Manifests
 from flagkit.tools.check.mounts import Mounts
@@ -90,7 +90,8 @@ class ContainerLoader:
             )
         _note_left_to_providers(program, context)
         given = _count_given(winners)
-        return Checked(str(container), report.problems, report.warnings, report.unchecked, given)
+        subject = Subject.of_container(container)
+        return Checked(subject, report.problems, report.warnings, report.unchecked, given)
 
     def _warn_of_unexpanded(
         self, kubelet: Kubelet, context: LoadContext, reads_arguments: bool

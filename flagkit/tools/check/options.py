@@ -17,3 +17,5 @@ class CheckOptions:
     allowed_variables: Sequence[str]
     no_args: bool
     strict: bool
+    format: str
+    has_colour: bool

@@ -13,8 +13,8 @@ from flagkit.load.objects import Object
 from flagkit.model import Program
 from flagkit.model.fields import Group, Section
 from flagkit.resources.reading import read_nodes, resource_location
-from flagkit.tools.check.documents import CannotCheck, Part, read_documents, title_of, value_of
-from flagkit.tools.check.findings import Checked, gathering
+from flagkit.tools.check.documents import CannotCheck, Part, read_documents, value_of
+from flagkit.tools.check.findings import Checked, Subject, gathering
 from flagkit.tools.check.nulls import warn_of_dropped_nulls
 from flagkit.tools.check.server_rules import list_rules, list_within
 
@@ -36,14 +36,14 @@ def find_resources(program: Program, paths: Sequence[str]) -> list[Part]:
 
 
 def check_resource(program: Program, document: Part) -> Checked:
-    title = title_of(document)
+    subject = Subject.of_resource(document)
     root = resource_location(strict=True)
     report = root.context.report
-    with gathering(title, report):
+    with gathering(subject.title, report):
         _read(program, document, root)
     given = 0 if report.problems else _given_in_spec(program, document)
     unchecked = list(dict.fromkeys(report.unchecked))
-    return Checked(title, report.problems, report.warnings, unchecked, given)
+    return Checked(subject, report.problems, report.warnings, unchecked, given)
 
 
 def _read(program: Program, document: Part, root: Location) -> None:

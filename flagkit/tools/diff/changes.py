@@ -7,8 +7,10 @@ from typing import Final, Literal
 
 import attrs
 
+from flagkit.base.colour import paint
 from flagkit.base.text import dotted, escape
 from flagkit.render import markdown
+from flagkit.tools.printing import json_report, paint_severity
 
 Verdict = Literal["breaking", "changed", "allowed", "compatible", "not compared"]
 BREAKING: Final = "breaking"  # Some input no longer starts the program.
@@ -124,17 +126,52 @@ def words(text: str) -> str:
     return text.replace(_MARK, escape(_MARK)).replace(_NEXT_NAME, escape(_NEXT_NAME))
 
 
-def as_text(changes: Sequence[Change], allowed: set[Change]) -> str:
-    """Return the report for the author, with one line for each change."""
-    by_verdict: dict[Verdict, list[str]] = {verdict: [] for verdict in _TITLES}
+@attrs.frozen
+class Line:
+    """One line of the report for the author. The text and the JSON are both made from these."""
+
+    severity: Verdict
+    setting: str
+    message: str
+    change: Change = attrs.field(eq=False)
+
+
+def lines_of(changes: Sequence[Change], allowed: set[Change]) -> list[Line]:
+    """Return a line for each change, the gravest first."""
+    lines = []
     for change in changes:
         verdict = ALLOWED if change in allowed else change.verdict
-        line = f"{verdict}: {change.path or _WHOLE_PROGRAM}: {_plain(change.text)}"
-        by_verdict[verdict].append(escape(line) + "\n")
+        lines.append(Line(verdict, escape(change.path), escape(_plain(change.text)), change))
+    order = list(_TITLES)
+    without_repeats = dict.fromkeys(lines)  # Two changes may give the same line.
+    return sorted(without_repeats, key=lambda line: order.index(line.severity))
+
+
+def as_text(lines: Sequence[Line], has_colour: bool) -> str:
     report = ""
-    for lines in by_verdict.values():
-        report += "".join(dict.fromkeys(lines))  # Two changes may give the same line.
+    for line in lines:
+        severity = paint_severity(line.severity, has_colour)
+        setting = paint(line.setting or _WHOLE_PROGRAM, "name", has_colour)
+        report += f"{severity}: {setting}: {line.message}\n"
     return report
+
+
+def as_json(lines: Sequence[Line], warnings: Sequence[str]) -> str:
+    """`warnings` are about the command's own options, so they have no setting."""
+    findings = [_finding(line.severity, line.setting, line.message, line.change) for line in lines]
+    findings += [_finding("warning", "", warning, None) for warning in warnings]
+    return json_report({"findings": findings})
+
+
+def _finding(severity: str, setting: str, message: str, change: Change | None) -> dict[str, object]:
+    typed = change.typed if change and change.typed else Typed()
+    return {
+        "severity": severity,
+        "setting": setting or None,
+        "message": message,
+        "names": list(typed.names),
+        "key": typed.key or None,
+    }
 
 
 def _plain(text: str) -> str:

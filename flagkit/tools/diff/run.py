@@ -13,29 +13,45 @@ from flagkit.tools.adopt.locating import locate, split_target
 from flagkit.tools.adopt.process import describe_foreign
 from flagkit.tools.described import describe_class
 from flagkit.tools.diff import compare
-from flagkit.tools.diff.changes import as_markdown, as_text
+from flagkit.tools.diff.changes import as_json, as_markdown, as_text, lines_of
 from flagkit.tools.diff.reading import read_snapshot
-from flagkit.tools.target import CommandError
+from flagkit.tools.target import CommandError, prints_to_stderr
 
 
 def run_diff(
-    old: str, new: str, allowed_paths: Sequence[str], format: str, timeout: float, kind: str | None
+    old: str,
+    new: str,
+    allowed_paths: Sequence[str],
+    format: str,
+    timeout: float,
+    kind: str | None,
+    has_colour: bool,
 ) -> int:
     if kind and not (is_manifest(old) or is_manifest(new)):
         raise CommandError("--kind is for a file of CRDs")
     # A fingerprint can be compared only with one that this very process has made.
     are_classes = _is_target(old) and _is_target(new)
-    before = _describe(old, are_classes, timeout, kind)
-    after = _describe(new, are_classes or "foreign" in before, timeout, kind)
+    with prints_to_stderr():
+        before = _describe(old, are_classes, timeout, kind)
+        after = _describe(new, are_classes or "foreign" in before, timeout, kind)
     if ("resource" in before) != ("resource" in after):
         raise CommandError("a FlagSet cannot be compared with a Resource")
     changes = compare(before, after)
     failing = [change for change in changes if change.needs_a_decision]
     allowed = {change for change in failing if any(map(change.is_under, allowed_paths))}
-    write_output(as_text(changes, allowed) if format == "text" else as_markdown(changes))
+    warnings = []
     for path in allowed_paths:
         if not any(change.is_under(path) for change in allowed):
-            write_error(f"flagkit: warning: --allow {shorten(path)} accepts no change; remove it")
+            warnings.append(f"--allow {shorten(path)} accepts no change; remove it")
+
+    if format == "markdown":
+        write_output(as_markdown(changes))
+    elif format == "json":
+        write_output(as_json(lines_of(changes, allowed), warnings))
+    else:
+        write_output(as_text(lines_of(changes, allowed), has_colour))
+    for warning in warnings:
+        write_error(f"flagkit: warning: {warning}")
     return 0 if allowed.issuperset(failing) else 1
 
 
