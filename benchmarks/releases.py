@@ -1,4 +1,6 @@
-"""Measures `flagkit check`, `flagkit diff` and `flagkit adopt`. Needs flagkit installed."""
+"""Measures `flagkit check`, `flagkit diff` and `flagkit adopt`. Needs flagkit, click and
+pydantic-settings installed.
+"""
 
 import contextlib
 import io
@@ -14,6 +16,8 @@ from pathlib import Path
 import yaml
 
 from flagkit.tools.main import main
+
+ROUNDS = int(os.environ.get("ROUNDS", "7"))
 
 
 class DumperWithoutAliases(yaml.CSafeDumper):
@@ -70,17 +74,23 @@ def manifests(name, workloads, variables, definitions=0):
     return name
 
 
-def whole_process(what, *arguments):
-    def seconds():
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        subprocess.run(
-            [sys.executable, "-m", "flagkit", *arguments], check=True, capture_output=True
-        )
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+def process_seconds(*arguments):
+    """Run Python, and return the CPU time that it and its children took."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    result = subprocess.run([sys.executable, *arguments], check=False, capture_output=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    assert result.returncode < 2 and b"Traceback" not in result.stderr, result.stderr
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
-    size = os.path.getsize(arguments[-1]) / 10**6
-    print(f"| {what} | {size:.1f} MB | {statistics.median(seconds() for _ in range(7)):.2f} s |")
+
+def whole_process(what, *arguments):
+    """Time a command in turn with a process that only imports flagkit."""
+    times = []
+    ratios = []
+    for _ in range(ROUNDS):
+        times.append(process_seconds("-m", "flagkit", *arguments))
+        ratios.append(times[-1] / process_seconds("-c", "import flagkit"))
+    print(f"| {what} | {statistics.median(times):.2f} s | {statistics.median(ratios):.1f} |")
 
 
 def growth(what, arguments_at):
@@ -91,7 +101,7 @@ def growth(what, arguments_at):
         return time.process_time() - start
 
     small, large = arguments_at(1), arguments_at(10)
-    ratio = statistics.median(seconds(large) / seconds(small) for _ in range(7))
+    ratio = statistics.median(seconds(large) / seconds(small) for _ in range(ROUNDS))
     print(f"| {what} | {ratio:.1f} |")
 
 
@@ -104,38 +114,73 @@ def snapshots(times):
     return [f"{name}.snapshot.json" for name in names]
 
 
-def adoption(options):
-    """Compare adopting an argparse program with only building its parser, in CPU time."""
+def argparse_program(options):
     kinds = ["type=int, default=5", "action='store_true'", "choices=['a', 'b']", "action='append'"]
     lines = ["import argparse, os", "parser = argparse.ArgumentParser()"]
     lines.append("parser.add_argument('--namespace', default=os.getenv('NAMESPACE'))")
     for n in range(options - 1):
         lines.append(f"parser.add_argument('--option-{n}', {kinds[n % 4]}, help='Its help.')")
     Path("old_parser.py").write_text("\n".join(lines))
+    return "old_parser:parser"
 
-    def seconds(*arguments):
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        result = subprocess.run([sys.executable, *arguments], check=False, capture_output=True)
-        assert result.returncode < 2
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
-    adopt = ["-m", "flagkit", "adopt", "old_parser:parser"]
-    own = statistics.median(seconds("-c", "import old_parser") for _ in range(7))
-    whole = statistics.median(seconds(*adopt) for _ in range(7))
-    print(f"| {options:,} | {own:.2f} s | {whole:.2f} s |")
+def click_program(options):
+    kinds = ["default=5", "is_flag=True", "type=click.Choice(['a', 'b'])", "multiple=True"]
+    lines = ["import click", "@click.command()"]
+    for n in range(options):
+        lines.append(f"@click.option('--option-{n}', {kinds[n % 4]}, help='Its help.')")
+    Path("old_command.py").write_text("\n".join([*lines, "def run(**options): pass"]))
+    return "old_command:run"
+
+
+def pydantic_program(options):
+    kinds = ["int = 5", "bool = False", "Literal['a', 'b'] = 'a'", "list[str] = []"]
+    lines = ["from typing import Literal", "from pydantic_settings import BaseSettings"]
+    lines.append("class Settings(BaseSettings):")
+    lines += [f"    option_{n}: {kinds[n % 4]}" for n in range(options)]
+    Path("old_settings.py").write_text("\n".join(lines))
+    return "old_settings:Settings"
+
+
+def crd_file(fields):
+    """Write a CRD whose spec has objects of ten fields each."""
+    kinds = [{"type": "integer", "minimum": 0}, {"type": "string", "enum": ["a", "b"]}]
+    parts = {}
+    for part in range(fields // 10):
+        inner = {f"field{part}x{n}": {**kinds[n % 2], "description": "Help."} for n in range(10)}
+        parts[f"part{part}"] = {"type": "object", "properties": inner}
+    root = {"type": "object", "properties": {"spec": {"type": "object", "properties": parts}}}
+    version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": root}}
+    names = {"kind": "Cache", "plural": "caches"}
+    spec = {"group": "example.com", "scope": "Namespaced", "names": names, "versions": [version]}
+    crd = kubernetes_object("CustomResourceDefinition", "caches.example.com", spec=spec)
+    crd["apiVersion"] = "apiextensions.k8s.io/v1"
+    Path("crd.yaml").write_text(yaml.dump(crd, Dumper=DumperWithoutAliases))
+    return "crd.yaml"
 
 
 def measure():
     target = program("usual", 120)
-    print("| Manifests | Size | CPU time |")
-    whole_process("Mostly CRDs", "check", target, manifests("a.yaml", 20, 60, 50))
-    whole_process(
-        "Only workloads: 480 containers to check, of 960",
-        "check",
-        target,
-        manifests("b.yaml", 960, 60),
-    )
+    print("| Command | CPU time | Times `import flagkit` |")
+    whole_process("`check`, one workload", "check", target, manifests("one.yaml", 1, 60))
+    chart = manifests("chart.yaml", 20, 60, 50)
+    whole_process("`check`, 20 workloads and 50 CRDs", "check", target, chart)
+    many = manifests("many.yaml", 960, 60)
+    whole_process("`check`, 480 containers", "check", target, many)
+    whole_process("The same, as JSON", "check", target, many, "--format=json")
+    whole_process("`diff`, 120 settings, all renamed", "diff", *snapshots(1))
+    large = snapshots(10)
+    whole_process("`diff`, 1,200 settings, all renamed", "diff", *large)
+    whole_process("The same, as JSON", "diff", *large, "--format=json")
+    writers = {
+        "argparse": argparse_program,
+        "click": click_program,
+        "pydantic-settings": pydantic_program,
+        "a CRD": crd_file,
+    }
+    for name, write in writers.items():
+        for size in (20, 1200):
+            whole_process(f"`adopt`, {name}, {size:,} settings", "adopt", write(size))
     print("\n| Ten times as many | Times as long |")
     growth("check: workloads", lambda n: ["check", target, manifests(f"c{n}.yaml", 40 * n, 60)])
     growth(
@@ -143,9 +188,6 @@ def measure():
         lambda n: ["check", program(f"p{n}", 120 * n), manifests(f"d{n}.yaml", 4, 120 * n)],
     )
     growth("diff: settings, all renamed", lambda n: ["diff", *snapshots(n)])
-    print("\n| Options to adopt | Its own import | flagkit adopt |")
-    adoption(120)
-    adoption(1200)
 
 
 if __name__ == "__main__":
