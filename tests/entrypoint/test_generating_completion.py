@@ -203,3 +203,25 @@ def test_argcompletes_global_completion(env, recipes):
     setup = 'eval "$(activate-global-python-argcomplete --dest=-)"'
     with terminal_of("bash", "app", env, setup) as terminal:
         assert press(terminal, "app --mo\tf\t") == "--mode force"
+
+
+def test_the_tutorials_table_of_tabs():
+    page = (ROOT / "docs/tutorial.md").read_text()
+    # Where the page gives a file twice, the later one stays.
+    files = dict(re.findall(r"(?s)`([\w.]+)`:\n\n```(?:python|yaml)\n(.*?)```", page))
+    write("settings.py", files["settings.py"])
+    write("config.yaml", files["config.yaml"])
+    ending = """
+import os, sys
+if "_ARGCOMPLETE" in os.environ or sys.argv[1] == "--completion":
+    flags.parse()
+sys.exit("got<" + " ".join(sys.argv[1:]) + ">")
+"""
+    write("controller.py", files["controller.py"].replace("args = flags.parse()", ending))
+    run("sh", "-c", re.search(r"(?m)^\$ (chmod .*)", page)[1], check=True)
+    setup = "; ".join(re.search(r"(?s)```bash\n(.*?)```", page)[1].splitlines())
+    rows = re.findall(r"(?m)^\| `(vela .*)` \| `vela (.*)` \|$", page)
+    assert rows
+    with terminal_of("bash", "vela", {}, setup) as terminal:
+        for keys, line in rows:
+            assert press(terminal, f"{keys}\t") == line

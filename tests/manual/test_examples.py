@@ -14,6 +14,18 @@ BLOCK = re.compile(
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
+def apply_diff(file, diff):
+    """Edit the file as a reader would. A line `@@` stands between two edits."""
+    text = file.read_text()
+    for edit in diff.split("@@\n"):
+        lines = edit.splitlines(keepends=True)
+        old = "".join(line[1:] for line in lines if not line.startswith("+"))
+        new = "".join(line[1:] for line in lines if not line.startswith("-"))
+        assert text.count(old) == 1, f"{file} must hold this once:\n{old}"
+        text = text.replace(old, new)
+    file.write_text(text)
+
+
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if "```console" in page.read_text()], ids=lambda page: page.name
 )
@@ -24,7 +36,9 @@ def test_transcripts(page, request):
         env["KUBECONFIG"] = request.getfixturevalue("cluster").kubeconfig(as_admin=True)
     Path("examples").symlink_to(EXAMPLES)
     for block in BLOCK.finditer(page.read_text()):
-        if block["file"]:
+        if block["file"] and block["language"] == "diff":
+            apply_diff(Path(block["file"]), block["text"])
+        elif block["file"]:
             write(block["file"], block["text"])
         commands = re.findall(r"(?m)^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block["text"])
         for command, expected in commands if block["language"] == "console" else ():
