@@ -146,7 +146,7 @@ class Describer:
         }
         if self._fingerprint and info["default"]["state"] in ("private", "value"):
             info["default"]["fingerprint"] = self._fingerprint(self._defaults.of(setting))
-        _add_flags(info, setting)
+        add_flags(info, setting)
         if setting.has_file:
             info["has_file"] = True
         if setting.file_key and setting.parent.naming.reads_files:
@@ -263,7 +263,7 @@ class Describer:
         return found
 
 
-def _add_flags(info: SettingInfo, setting: Setting) -> None:
+def add_flags(info: SettingInfo, setting: Setting) -> None:
     shown = setting.shown_flags
     info["flags"] = sorted(shown, key=len)  # The short flag comes first.
     others = [flag for flag in setting.usable_flags if flag not in shown]

@@ -7,7 +7,6 @@ are looked for in the lines around each field.
 from __future__ import annotations
 
 import ast
-import inspect
 import io
 import linecache
 import re
@@ -28,7 +27,7 @@ _LINTER_COMMENT = r"\s*# (noqa|type:|pyright:|pylint:|fmt:)[^#]*"
 
 
 def class_help(group: Group) -> str:
-    return inspect.cleandoc(docstring_of(group.cls))
+    return _without_margin(docstring_of(group.cls))
 
 
 class Helps:
@@ -45,7 +44,7 @@ class Helps:
     def of_field(self, field: Field) -> str:
         help = field.options.help
         if help and "\n" in help:
-            help = inspect.cleandoc(help)
+            help = _without_margin(help)
         # The docstring under a command field is about all its commands, and so about no single one.
         if help is None and not isinstance(field, Command):
             help = self._from_source(field)
@@ -56,7 +55,7 @@ class Helps:
     def _from_source(self, field: Field) -> str:
         name, owner = field.attribute.name, field.attribute.owner
         if field.attribute.doc:
-            return inspect.cleandoc(field.attribute.doc)
+            return _without_margin(field.attribute.doc)
         if self.needs_source and self.of_class(owner) is None:
             raise field.error(
                 "its help is in the source, which is missing; "
@@ -160,8 +159,8 @@ class _Module:
         field = block[index]
         previous_end = _last_line(block[index - 1]) if index > 0 else 0
         comments = self._comments_above(field, previous_end) + self._comments_beside(field)
-        # The empty first line makes `cleandoc` take the margin off all the comments alike.
-        help = inspect.cleandoc("\n".join(["", *comments]))
+        # The empty first line takes the margin off all the comments alike.
+        help = _without_margin("\n".join(["", *comments]))
         for comment in self._comments_continued(field):
             help = f"{help}\n{comment.strip()}".strip()
         return help
@@ -240,9 +239,16 @@ def _docstring(statement: ast.stmt) -> str:
     first, _, rest = text.partition("\n")
     if not rest:
         return first.strip()
-    # `cleandoc` would take the indent off the code that follows "Example:", and make prose of it.
+    # The code that follows "Example:" must keep its indent, or it would become prose.
     margin = " " * statement.col_offset
     if first.rstrip().endswith(":") and rest.startswith(f"\n{margin}  "):
         lines = [line.removeprefix(margin) for line in rest.split("\n")]
         return "\n".join([first.strip(), *lines]).rstrip()
-    return inspect.cleandoc(text)
+    return _without_margin(text)
+
+
+def _without_margin(text: str) -> str:
+    """Do as `inspect.cleandoc` does. To import `inspect` would take 4% of the time of `-h`."""
+    first, *others = text.expandtabs().split("\n")
+    margin = min((_indent(line) for line in others if line.strip()), default=0)
+    return "\n".join([first.lstrip(), *(line[margin:] for line in others)]).strip("\n")

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Any, Literal, TypedDict
 
-from flagkit.describe.type_info import TypeInfo, identity_of
+from flagkit.describe.type_info import TypeInfo
 from flagkit.model.resource import ResourceNames
 
 
@@ -162,16 +162,6 @@ class ProgramInfo(_EveryProgram, Remarks, total=False):
     foreign: bool  # It does not use flagkit. A reader of `flagkit adopt` has described it.
     providers: list[str]  # Their names, from the lowest rank to the highest.
     resource: ResourceNames  # It is a custom resource, and its settings are `spec` and `status`.
-
-
-def is_switch(setting: SettingInfo) -> bool:
-    """Say whether a setting is a bool."""
-    return identity_of(setting["type"]) == "bool"
-
-
-def all_flags(setting: SettingInfo) -> list[str]:
-    """Return the flags that the author gave a setting, which is all of them but `--no-x`."""
-    return [*setting["flags"], *setting.get("other_flags", ()), *setting.get("off_flags", ())]
 
 
 def data_of(default: DefaultInfo) -> Any:

@@ -6,7 +6,6 @@ import enum
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from flagkit.describe.type_info import TypeInfo
 from flagkit.kinds import Form, Kind
 from flagkit.kinds.constraints import CONSTRAINTS
 from flagkit.kinds.containers import List
@@ -14,6 +13,7 @@ from flagkit.kinds.keyed import KeyedList
 from flagkit.kinds.scalars import OneOf, Scalar
 
 if TYPE_CHECKING:
+    from flagkit.describe.type_info import TypeInfo
     from flagkit.kinds.gates import Gates
     from flagkit.load.tagged import Tagged
 

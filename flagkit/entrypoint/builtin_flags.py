@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
+import gc
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NoReturn
 
 from flagkit.base.colour import wants_colour
@@ -28,7 +30,9 @@ def answer_builtin_flags(program: Program, line: CommandLine, context: LoadConte
     roles = {use.binding.role for use in uses}
     if "help" in roles:
         asked = [use for use in uses if use.binding.role == "help"]
-        print_and_exit(program, _help(program, line.named_command, asked[-1]))
+        with _no_garbage_collection():
+            text = _help(program, line.named_command, asked[-1])
+        print_and_exit(program, text)
     if "version" in roles:
         print_and_exit(program, f"{program.options.prog} {program.options.version}\n")
 
@@ -46,10 +50,22 @@ def answer_builtin_flags(program: Program, line: CommandLine, context: LoadConte
         else:
             from flagkit.entrypoint.completion import script
 
-            text = script(program.options.prog, word, location)
-            if text is not FAILED:
-                print_and_exit(program, text)
+            code = script(program.options.prog, word, location)
+            if code is not FAILED:
+                print_and_exit(program, code)
     return dump_format
+
+
+@contextlib.contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """Help makes many objects, and no cycles of them. To look for some takes 3% of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _help(program: Program, command_path: str, use: FlagUse) -> str:

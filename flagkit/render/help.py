@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from flagkit.describe.brief import BriefDescriber
 from flagkit.describe.describer import Describer
 from flagkit.model import Program
 from flagkit.render import phrases
@@ -21,7 +22,7 @@ _MANY_SETTINGS = 40
 
 def brief_help(program: Program, command_path: str, has_colour: bool) -> str:
     """Return what `-h` prints for the program, or for the command at this path."""
-    info = Describer(program).describe()
+    info = BriefDescriber(program).describe()
     page = BriefPage(has_colour)
     _add_top(page, info, command_path)
     _add_flags(page, info, command_path)

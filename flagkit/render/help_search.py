@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from flagkit.describe.describer import Describer
-from flagkit.describe.info import all_flags
+from flagkit.describe.flags import all_flags
 from flagkit.model import Program
 from flagkit.render import phrases
 from flagkit.render.help import commands_on_path, outer_groups

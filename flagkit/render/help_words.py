@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from flagkit.base.text import count, listing, summary
-from flagkit.describe.info import all_flags, is_switch
+from flagkit.describe.flags import all_flags, is_switch
 from flagkit.render import phrases
 from flagkit.render.prose import blocks_of, spans_of
 

@@ -15,7 +15,8 @@ from collections.abc import Iterator
 
 from flagkit.base.text import escape, summary
 from flagkit.describe.checksum import UNSIGNED
-from flagkit.describe.info import GroupInfo, ProgramInfo, SettingInfo, all_flags
+from flagkit.describe.flags import all_flags
+from flagkit.describe.info import GroupInfo, ProgramInfo, SettingInfo
 from flagkit.render import phrases
 from flagkit.render.help_words import builtin_help, details, synopsis, usage
 from flagkit.render.outline import all_commands, shown_fields, shown_objects, shown_settings

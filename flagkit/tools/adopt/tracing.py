@@ -6,7 +6,8 @@ import sys
 from collections.abc import Iterator
 
 from flagkit.base.text import listing
-from flagkit.describe.info import GroupInfo, ProgramInfo, SettingInfo, all_flags
+from flagkit.describe.flags import all_flags
+from flagkit.describe.info import GroupInfo, ProgramInfo, SettingInfo
 from flagkit.tools.adopt import machine
 from flagkit.tools.adopt.building import add_difference, withhold_default
 from flagkit.tools.adopt.flow import Flow
