@@ -18,6 +18,7 @@ ROOT = Path(__file__).resolve().parents[1]
 WORK = ROOT / ".cache" / f"benchmark-{platform.python_version()}"
 HAND_WRITTEN_NEEDS = ["attrs", "argcomplete", "PyYAML", "tomli; python_version < '3.11'"]
 PEERS = {"typed-settings": "typed-settings[attrs]", "pydantic-settings": "pydantic-settings[toml]"}
+HELP_FLAGS = ("-h", "--help")
 # These variables ask for completion as zsh does, which wants each flag's help too.
 TAB = {
     "_ARGCOMPLETE": "1",
@@ -78,9 +79,9 @@ class Program:
     def start(self, task, **env):
         """Return the output and the CPU seconds of one process.
 
-        The task is "toml" or "yaml" for a start from such a file, or else "help" or "tab".
+        The task is "toml" or "yaml" for a start from such a file, or else "-h", "--help" or "tab".
         """
-        argv = ["--help"] if task == "help" else list(self.argv)
+        argv = [task] if task in HELP_FLAGS else list(self.argv)
         if self.name not in PEERS:  # The peers' programs name their file themselves.
             argv.append("--config=config.yaml" if task == "yaml" else "--config=config.toml")
         if task == "tab":
@@ -94,7 +95,7 @@ class Program:
         ) as child:
             output = child.stdout.read()
             _, status, usage = os.wait4(child.pid, 0)
-        if status or (task in ("tab", "help") and "--s0-workers" not in output):
+        if status or (task in ("tab", *HELP_FLAGS) and "--s0-workers" not in output):
             sys.exit(f"{self.folder} failed at {task}")
         return output, usage.ru_utime + usage.ru_stime
 
@@ -112,7 +113,7 @@ class Program:
 def time_ratio(ours, theirs, task, rounds):
     """Return our time over theirs. It is the median of rounds in which both run."""
     # Warm the caches, and make sure that both programs do the same work.
-    if task in ("help", "tab"):
+    if task in ("tab", *HELP_FLAGS):
         ours.start(task)
         theirs.start(task)
     else:
@@ -150,7 +151,8 @@ def measure(sections, options):
     add_row("With `Annotated` on every field", annotated, by_hand)
     add_row("Hand-written, with `Annotated` too", by_hand_annotated, by_hand)
     add_row("With five commands", commands, by_hand_commands)
-    add_row("`--help`", plain, by_hand, "help")
+    add_row("`-h`", plain, by_hand, "-h")
+    add_row("`--help`", plain, by_hand, "--help")
     add_row("Tab", plain, by_hand, "tab")
     _, our_peak = plain.values_and_peak_memory()
     _, their_peak = by_hand.values_and_peak_memory()
@@ -165,7 +167,8 @@ def measure(sections, options):
         old_annotated = Program("annotated", sections, "revision")
         add_row(f"A start, of {options.against}", plain, old_plain)
         add_row(f"With `Annotated`, of {options.against}", annotated, old_annotated)
-        add_row(f"`--help`, of {options.against}", plain, old_plain, "help")
+        add_row(f"`-h`, of {options.against}", plain, old_plain, "-h")
+        add_row(f"`--help`, of {options.against}", plain, old_plain, "--help")
         add_row(f"Tab, of {options.against}", plain, old_plain, "tab")
 
     seconds = statistics.median(plain.seconds("toml") for _ in range(min(options.rounds, 11)))

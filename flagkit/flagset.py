@@ -13,7 +13,7 @@ from attrs import NOTHING
 
 from flagkit.base.disk import Disk
 from flagkit.base.location import LoadContext
-from flagkit.base.problems import ConfigError, DeclarationError, Problem, first_lines
+from flagkit.base.problems import ConfigError, DeclarationError, Problem
 from flagkit.base.text import listing
 from flagkit.declare import declare_program, names
 from flagkit.declare.checks import check_has_fields
@@ -159,8 +159,7 @@ class FlagSet(Generic[T]):
         try:
             return self._load_and_answer(line, context, namespace, warns=True)
         except ConfigError as error:
-            self._warn(error.warnings)
-            self._tell(str(error))
+            self._tell(error.warnings, error.problems)
         raise SystemExit(2)
 
     def _load_and_answer(
@@ -171,8 +170,8 @@ class FlagSet(Generic[T]):
 
         def load() -> Loaded[T]:
             loaded: Loaded[T] = Loaded(program, line, context, namespace)
-            if warns:
-                self._warn(loaded.warnings)
+            if warns and loaded.warnings:
+                self._tell(loaded.warnings, [])
             return loaded
 
         if not any(use.binding.role in PRINTING_ROLES for use in line.uses):
@@ -187,14 +186,10 @@ class FlagSet(Generic[T]):
             print_and_exit(program, text, notes)
         return loaded
 
-    def _warn(self, warnings: list[Problem]) -> None:
-        for line in first_lines(warnings):
-            self._tell(f"warning: {line}")
+    def _tell(self, warnings: list[Problem], problems: list[Problem]) -> None:
+        from flagkit.entrypoint.problems import print_problems
 
-    def _tell(self, message: str) -> None:
-        from flagkit.base.streams import write_error
-
-        write_error(f"{self._program.options.prog}: {message}")
+        print_problems(self._program.options.prog, warnings, problems)
 
     def load(
         self, argv: Sequence[str] = (), env: Mapping[str, str] = MappingProxyType({})

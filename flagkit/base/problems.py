@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Literal, NoReturn, TypeAlias
 
 from attrs.exceptions import FrozenInstanceError
@@ -105,9 +105,9 @@ class DeclarationError(Exception):
     """
 
 
-def first_lines(problems: list[Problem]) -> list[str]:
+def first_lines(problems: list[Problem], line_of: Callable[[Problem], str] = str) -> list[str]:
     """Return a line for each problem, up to a limit, and then how many more there are."""
-    lines = [str(problem) for problem in problems[: limits.PROBLEMS_SHOWN]]
+    lines = [line_of(problem) for problem in problems[: limits.PROBLEMS_SHOWN]]
     if len(problems) > len(lines):
         lines.append(f"and {len(problems) - len(lines)} more")
     return lines

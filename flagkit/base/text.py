@@ -15,6 +15,11 @@ def escape(text: str) -> str:
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
+def escape_lines(text: str) -> str:
+    """Do as `escape` does, but keep the line breaks."""
+    return "\n".join(escape(line) for line in text.expandtabs().split("\n"))
+
+
 def shorten(text: str, length: int = 80) -> str:
     """Return the text as a message may show it: short, on one line, and with no URL's password."""
     text = hide_passwords(text)

@@ -28,6 +28,8 @@ class Descriptions:
     def __init__(self, program: Program, as_markup: bool = False) -> None:
         self.program = program
         self._as_markup = as_markup
+        self.is_brief = False  # The host is answering -h.
+        self.word = ""  # The host is answering --help=WORD.
 
     @functools.cached_property
     def hints(self) -> Hints:
@@ -36,15 +38,19 @@ class Descriptions:
         return Hints()
 
     @functools.cached_property
-    def _full_help(self) -> ArgparseHelp:
+    def _texts(self) -> ArgparseHelp:
         from flagkit.render.argparse_help import ArgparseHelp
 
         return ArgparseHelp(self.program, self._as_markup)
 
-    def help(self, binding: Binding) -> str:
+    def help(self, binding: Binding, flags: list[str]) -> str:
         if "_ARGCOMPLETE" in os.environ:
             return self.hints.short_help(binding)
-        return self._full_help.of_flag(binding)
+        if self.word and not self._texts.mentions(self.word, binding, flags):
+            return argparse.SUPPRESS
+        if self.is_brief:
+            return self._texts.brief(binding)
+        return self._texts.of_flag(binding)
 
 
 class FlagAction(argparse.Action):
@@ -65,7 +71,9 @@ class FlagAction(argparse.Action):
     def help(self) -> str | None:
         if not self.is_shown:
             return argparse.SUPPRESS
-        return self.descriptions.help(self.binding).replace("%", "%%")
+        text = self.descriptions.help(self.binding, list(self.option_strings))
+        # argparse knows SUPPRESS by its identity.
+        return text if text is argparse.SUPPRESS else text.replace("%", "%%")
 
     @help.setter
     def help(self, text: str | None) -> None:

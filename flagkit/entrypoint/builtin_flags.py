@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import NoReturn
 
-from flagkit.base.colour import wants_colour
+from flagkit.base.colour import paint, wants_colour
 from flagkit.base.location import FAILED, LoadContext, Location
 from flagkit.base.streams import OutputError, write_error, write_output
 from flagkit.base.text import quote
@@ -90,7 +90,8 @@ def _help(program: Program, command_path: str, use: FlagUse) -> str:
 
 def print_and_exit(program: Program, text: str, warnings: Iterable[str] = ()) -> NoReturn:
     for warning in warnings:
-        write_error(f"{program.options.prog}: warning: {warning}")
+        label = paint("warning:", "warning", wants_colour(sys.stderr, os.environ))
+        write_error(f"{program.options.prog}: {label} {warning}")
     try:
         write_output(text)
     except OutputError as error:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from typing import Any
 
+from flagkit.base.text import escape_lines
 from flagkit.describe.docstrings import class_help
 from flagkit.describe.types import describe_type
 from flagkit.entrypoint.actions import Descriptions, key_prefix
@@ -16,7 +17,7 @@ from flagkit.render import phrases
 def detailed_parser(program: Program) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(program.options.prog, allow_abbrev=False, add_help=False)
     if about := class_help(program.root):
-        parser.description = about
+        parser.description = escape_lines(about)
     filler = _DetailedFiller(program, lambda flag, binding: binding.role != "help")
     filler.descriptions = Descriptions(program, as_markup=True)
     filler.fill(parser, [program.flags])

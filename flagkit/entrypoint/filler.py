@@ -12,7 +12,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from flagkit.base.problems import DeclarationError
-from flagkit.base.text import summary
+from flagkit.base.text import escape_lines, summary
 from flagkit.entrypoint.actions import Descriptions, FlagAction, command_key, is_ours
 from flagkit.formats.numbers import BOOL_WORDS
 from flagkit.model import Binding, FlagTable, Program, fold_flag
@@ -119,7 +119,7 @@ class Filler:
             assert table.command
             options: dict[str, Any] = {"allow_abbrev": False, "add_help": False}
             if word == table.command.name and not table.command.hidden:
-                about = self.descriptions.hints.about(table.command)
+                about = escape_lines(self.descriptions.hints.about(table.command))
                 options["help"] = summary(about).replace("%", "%%")
                 if about:
                     options["description"] = about

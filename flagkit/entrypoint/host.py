@@ -8,10 +8,12 @@ host_words.py and host_parser.py.
 from __future__ import annotations
 
 import argparse
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 
 from flagkit.base.location import LoadContext, Location
 from flagkit.base.text import listing, shorten
+from flagkit.entrypoint.actions import FlagAction
 from flagkit.entrypoint.filler import HelpFiller, refuse_clashes
 from flagkit.entrypoint.host_parser import FlagIndex, HostParser
 from flagkit.entrypoint.host_words import HostWords
@@ -39,9 +41,25 @@ def read_with_host(
     if (context.report.problems or we_will_print) and not scanner.host_will_print:
         namespace, left_over = argparse.Namespace(), scanner.host_words.left_over()
     else:
-        namespace, left_over = parser.parse_known_args(scanner.host_words.all)
+        with _help_narrowed(parser, scanner.wants_brief_help, scanner.help_word):
+            namespace, left_over = parser.parse_known_args(scanner.host_words.all)
     scanner.take_left_over(left_over)
     return scanner.finish(), namespace
+
+
+@contextlib.contextmanager
+def _help_narrowed(parser: argparse.ArgumentParser, is_brief: bool, word: str) -> Iterator[None]:
+    """For a while, let our flags in the host's help answer -h, or --help=WORD."""
+    ours = set()
+    for group in parser._action_groups:
+        ours |= {a.descriptions for a in group._group_actions if isinstance(a, FlagAction)}
+    for descriptions in ours:
+        descriptions.is_brief, descriptions.word = is_brief, word
+    try:
+        yield
+    finally:
+        for descriptions in ours:
+            descriptions.is_brief, descriptions.word = False, ""
 
 
 def _is_not_help(flag: str, binding: Binding) -> bool:
@@ -79,6 +97,8 @@ class _SharedScanner(Scanner):
         self.dashed_values: set[str] = set()  # Words such as -5, which argparse takes as values.
         self.after_dashes: set[str] = set()
         self.host_will_print = False  # The host was asked for its help or its version.
+        self.wants_brief_help = False
+        self.help_word = ""
 
     @property
     def host(self) -> HostParser:
@@ -153,14 +173,24 @@ class _SharedScanner(Scanner):
         name = word.partition("=")[0]
         # A subcommand's own flag comes before ours. The root parser has none in common with us.
         action = self.host.flags.get(word, self.host.flags.get(name))
-        if action:
-            if isinstance(action, (argparse._HelpAction, argparse._VersionAction)):
+        if isinstance(action, argparse._HelpAction):
+            self._ask_host_for_help(word, action)
+        elif action:
+            if isinstance(action, argparse._VersionAction):
                 self.host_will_print = True
             self._give_to_host()
         elif self.host_words.wants_value and self.host.reading_of(word) == "value":
             self._give_to_host()
         elif not self._take_if_ours(word, name):
             self._read_foreign_word(word, name)
+
+    def _ask_host_for_help(self, word: str, action: argparse.Action) -> None:
+        """argparse would refuse `--help=WORD`, so it gets the flag, and we keep the word."""
+        name, _, self.help_word = word.partition("=")
+        self.wants_brief_help = word == "-h" and "--help" in action.option_strings
+        self.host_will_print = True
+        self.argv[self.at] = name
+        self._give_to_host()
 
     def _take_if_ours(self, word: str, name: str) -> bool:
         """Take a flag of ours, or split a word that has letters of ours. False if it is neither."""

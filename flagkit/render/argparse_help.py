@@ -4,9 +4,18 @@ from __future__ import annotations
 
 from flagkit.base.text import escape
 from flagkit.describe.describer import Describer
+from flagkit.describe.info import SettingInfo
 from flagkit.model import Binding, Program
 from flagkit.render import phrases
-from flagkit.render.help_words import builtin_help, choices_too_long_to_name, details
+from flagkit.render.help_search import Search
+from flagkit.render.help_words import (
+    brief_notes,
+    builtin_help,
+    choices_too_long_to_name,
+    details,
+    first_sentence,
+    in_brackets,
+)
 from flagkit.render.plain_text import flatten
 from flagkit.render.prose import Block, blocks_of, spans_of
 
@@ -16,6 +25,7 @@ class ArgparseHelp:
 
     def __init__(self, program: Program, as_markup: bool) -> None:
         self._config_variable = program.options.config_variable
+        self._env_prefix = program.options.env_prefix
         self._describer = Describer(program)
         self._as_markup = as_markup
 
@@ -23,15 +33,32 @@ class ArgparseHelp:
         """Return one flag's help, followed by its type, its default and its other facts."""
         if binding.setting is None:
             files = self._describer.optional_files()
-            return builtin_help(binding.role, files, self._config_variable)
+            return escape(builtin_help(binding.role, files, self._config_variable))
         setting = self._describer.setting(binding.setting)
-        name = "choice" if choices_too_long_to_name(setting) else setting["type"]["name"]
-        facts = flatten(" ".join([f"<{name}>", details(setting), *phrases.gate_lines(setting)]))
+        facts = flatten(" ".join([_type(setting), details(setting), *phrases.gate_lines(setting)]))
         if not self._as_markup:
             return flatten(f"{setting['help']} {facts}")
         paragraphs = [_as_restructured_text(block) for block in blocks_of(setting["help"])]
         separator = " " if len(paragraphs) == 1 else "\n\n"
         return separator.join([*paragraphs, facts])
+
+    def brief(self, binding: Binding) -> str:
+        """Return one flag's first sentence, its type and its default."""
+        if binding.setting is None:
+            return first_sentence(phrases.BUILTIN_HELP[binding.role])
+        setting = self._describer.setting(binding.setting)
+        notes = in_brackets(brief_notes(setting))
+        return flatten(f"{first_sentence(setting['help'])} {_type(setting)} {notes}")
+
+    def mentions(self, word: str, binding: Binding, flags: list[str]) -> bool:
+        search = Search(word, self._env_prefix)
+        if binding.setting is None:
+            return search.finds_builtin(binding.role, flags)
+        return search.finds_setting(self._describer.setting(binding.setting))
+
+
+def _type(setting: SettingInfo) -> str:
+    return "<choice>" if choices_too_long_to_name(setting) else f"<{setting['type']['name']}>"
 
 
 def _as_restructured_text(block: Block) -> str:

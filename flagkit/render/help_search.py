@@ -23,7 +23,7 @@ def search_help(program: Program, command_path: str, word: str, has_colour: bool
     info = Describer(program).describe()
     named = commands_on_path(info, command_path)
     group: GroupInfo = named[-1] if named else info
-    search = _Search(word, info["env_prefix"])
+    search = Search(word, info["env_prefix"])
     page = FullPage(has_colour)
 
     groups = [("Settings", group), *_inner_groups(group, "Settings of")]
@@ -37,9 +37,7 @@ def search_help(program: Program, command_path: str, word: str, has_colour: bool
                 page.add_settings(title, None, found)
 
     builtins = [
-        flag
-        for flag in info["builtin_flags"]
-        if search.finds([*flag["flags"], phrases.BUILTIN_HELP[flag["role"]]])
+        flag for flag in info["builtin_flags"] if search.finds_builtin(flag["role"], flag["flags"])
     ]
     if builtins:
         page.add_heading("General")
@@ -55,13 +53,15 @@ def _inner_groups(group: GroupInfo, title: str) -> Iterator[tuple[str, GroupInfo
         yield from _inner_groups(command, own_title)
 
 
-class _Search:
+class Search:
+    """Looks for a word in names and in help, but never in a default, which may be private."""
+
     def __init__(self, word: str, env_prefix: str) -> None:
         self._word = _folded(word)
         self._env_prefix = env_prefix
 
-    def finds(self, texts: list[str]) -> bool:
-        return any(self._word in _folded(text) for text in texts)
+    def finds_builtin(self, role: str, flags: list[str]) -> bool:
+        return self._finds([*flags, phrases.BUILTIN_HELP[role]])
 
     def finds_setting(self, setting: SettingInfo) -> bool:
         texts = [setting["path"], setting["help"], *all_flags(setting), *flags_of(setting)]
@@ -73,7 +73,10 @@ class _Search:
             texts += [name.removeprefix(self._env_prefix) for name in setting["variables"]]
         else:
             texts += setting["variables"]
-        return self.finds(texts)
+        return self._finds(texts)
+
+    def _finds(self, texts: list[str]) -> bool:
+        return any(self._word in _folded(text) for text in texts)
 
 
 def _folded(text: str) -> str:
