@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import gc
 import os
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NoReturn
 
@@ -15,16 +16,13 @@ from flagkit.base.colour import wants_colour
 from flagkit.base.streams import OutputError, write_error, write_output
 from flagkit.base.text import shorten
 from flagkit.render.docs import FORMATS
-from flagkit.tools.adopt.process import DEFAULT_TIMEOUT
-from flagkit.tools.adopt.run import run_adopt
 from flagkit.tools.check.containers import Question
 from flagkit.tools.check.documents import CannotCheck
 from flagkit.tools.check.options import CheckOptions
 from flagkit.tools.check.run import run_check
-from flagkit.tools.diff.run import run_diff
-from flagkit.tools.docs import run_docs
 from flagkit.tools.target import CommandError, without_the_machine
 
+_DEFAULT_TIMEOUT = 20.0  # In seconds.
 _TARGET = "the FlagSet or Resource, as package.module:name or file.py:name"
 
 
@@ -61,9 +59,9 @@ def _parser() -> argparse.ArgumentParser:
     for command in (diff, adopt):
         command.add_argument("--kind", help="which CRD to take, if the file has several")
     for command in (docs, diff, adopt):
-        about = f"how long a program without flagkit may run (default: {DEFAULT_TIMEOUT:g})"
+        about = f"how long a program without flagkit may run (default: {_DEFAULT_TIMEOUT:g})"
         command.add_argument(
-            "--timeout", metavar="SECONDS", type=_seconds, default=DEFAULT_TIMEOUT, help=about
+            "--timeout", metavar="SECONDS", type=_seconds, default=_DEFAULT_TIMEOUT, help=about
         )
     for command in (docs, check, diff, adopt):
         about = "a variable that TARGET needs to be imported; it sees none of this machine's"
@@ -147,7 +145,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         args = _parser().parse_args(words)
         # Ask this before the machine's variables are hidden. `adopt` reports on standard error.
         has_colour = wants_colour(sys.stderr if args.command == "adopt" else sys.stdout, os.environ)
-        with without_the_machine(dict(args.import_env)):
+        with without_the_machine(dict(args.import_env)), _without_the_collector():
             return _run(args, has_colour)
     except Question as question:
         _complain(str(question), question.options)
@@ -156,6 +154,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:  # For example, the current folder has been deleted.
         _complain(error.strerror or str(error))
     return 2
+
+
+@contextlib.contextmanager
+def _without_the_collector() -> Iterator[None]:
+    """Manifests and descriptions make many objects and little garbage, so it only costs time."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _join_allowed_flags(argv: Sequence[str]) -> list[str]:
@@ -175,16 +185,10 @@ def _complain(message: str, answers: Sequence[str] = ()) -> None:
 
 
 def _run(args: argparse.Namespace, has_colour: bool) -> int:
-    if args.command == "diff":
-        return run_diff(
-            args.old, args.new, args.allow, args.format, args.timeout, args.kind, has_colour
-        )
-    if args.command == "adopt":
-        return run_adopt(args.target, args.output, args.prog, args.timeout, args.kind, has_colour)
-    if args.command == "docs":
-        return run_docs(
-            args.target, args.format, args.output, args.under, args.check, args.force, args.timeout
-        )
+    if args.command != "check":
+        from flagkit.tools import describing_commands  # It is slow to import.
+
+        return describing_commands.run(args, has_colour)
     options = CheckOptions(
         workloads=args.workload,
         containers=args.container,
@@ -195,12 +199,4 @@ def _run(args: argparse.Namespace, has_colour: bool) -> int:
         format=args.format,
         has_colour=has_colour,
     )
-    # Manifests make many objects and little garbage. With the collector off, the case of many
-    # workloads in benchmarks/releases.py takes about 10% less time.
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        return run_check(args.target, args.manifests, options)
-    finally:
-        if was_collecting:
-            gc.enable()
+    return run_check(args.target, args.manifests, options)

@@ -179,3 +179,9 @@ def test_colour_changes_no_word(arguments, stream):
     coloured = getattr(flagkit(*arguments, env={"FORCE_COLOR": "1"}), stream)
     assert coloured != plain
     assert re.sub(r"\x1b\[[0-9;]*m", "", coloured) == plain
+
+
+def test_check_does_not_import_the_other_commands():
+    write("m.yaml", yaml.dump(pod(image="app")))
+    result = flagkit("check", "app.py:flags", "m.yaml", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert set(re.findall(r"flagkit\.tools\.(check|diff|adopt)\.", result.stderr)) == {"check"}

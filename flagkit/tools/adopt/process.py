@@ -20,8 +20,6 @@ from flagkit.tools.adopt.crd.files import is_manifest
 from flagkit.tools.adopt.locating import locate, split_target
 from flagkit.tools.target import CommandError
 
-DEFAULT_TIMEOUT = 20.0  # In seconds.
-
 # The child has neither PYTHONPATH nor the real home folder, so it is told where our modules are.
 _START = """\
 import site, sys
