@@ -82,3 +82,9 @@ def test_commands_and_their_options():
     for command in re.search(r"\{(.*?)\}", usage())[1].split(","):
         options = re.findall(r"--[a-z-]+", usage(command))
         assert_each_has_one_row(f"flagkit {command}", options)
+
+
+@pytest.mark.parametrize("page", sorted(DOCS.glob("*.md")), ids=lambda page: page.name)
+def test_links_to_headings(page):
+    for target, anchor in re.findall(r"\]\(([\w.]*)#(.*?)\)", page.read_text()):
+        assert section(f"{target or page.name}#{anchor}")
