@@ -1,20 +1,23 @@
 """The reference, as Markdown.
 
-Each setting has a heading, its help at the page's full width, and one line of facts.
+Each section opens with a table of its settings. Below it each setting has a heading, its help at
+the page's full width, and one line of facts.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from flagkit.base.text import escape, listing
+from flagkit.base.text import listing
 from flagkit.describe.info import GroupInfo, ProgramInfo, SettingInfo
 from flagkit.describe.type_info import TypeInfo
 from flagkit.kinds import data_as_text
 from flagkit.model.resource import ResourceNames
 from flagkit.render import phrases
+from flagkit.render.markdown_headings import Headings
+from flagkit.render.markdown_text import cell, code, code_in_cell, line, literal, prose, table
 from flagkit.render.outline import (
     all_commands,
     all_sections,
@@ -23,17 +26,12 @@ from flagkit.render.outline import (
     shown_settings,
 )
 from flagkit.render.plain_text import flatten
-from flagkit.render.prose import Block, blocks_of, spans_of
+from flagkit.render.prose import blocks_of
 
 _MANY_SECTIONS = 5  # A page with this many sections begins with links to them.
+_LONGEST_DEFAULT = 40  # A longer default would squeeze the other columns of a table.
 
-# Markdown could take each of these for markup inside a line.
-_MARKUP = (
-    r"[][\\`*<>|~$]"
-    r"|&(?=#?\w+;)"  # This begins an HTML entity.
-    r"|(?<!\S)#"  # This begins a word.
-    r"|(?<![^\W_])_|_(?![^\W_])"  # This underscore is not between two letters or digits.
-)
+_ATOMIC = "atomic: server-side apply replaces it as a whole"
 
 
 def render(program: ProgramInfo) -> str:
@@ -42,18 +40,22 @@ def render(program: ProgramInfo) -> str:
 
 
 def _blocks(program: ProgramInfo) -> Iterator[str]:
-    yield f"## {_text(program['prog'])}"
-    yield _prose(program["help"])
+    headings = Headings()
+    yield headings.title(program["prog"])
+    yield prose(program["help"])
+    sections: list[str] = []
     if resource := program.get("resource"):
         yield from _resource(resource)
     else:
-        yield phrases.precedence(program)
-        yield _contents(program)
-        yield from _settings(program)
-    yield from _commands(program)
-    yield from _objects(program)
-    yield from _general(program)
-    yield from _history(program)
+        yield _text(phrases.precedence(program))
+        sections += _settings(program, headings, own_title="Settings")
+    sections += _commands(program, headings)
+    sections += _objects(program, headings)
+    sections += _general(program, headings)
+    sections += _history(program, headings)
+    if len(headings.section_links) >= _MANY_SECTIONS:
+        yield "Sections: " + " · ".join(headings.section_links)
+    yield from sections
 
 
 def _resource(resource: ResourceNames) -> Iterator[str]:
@@ -66,10 +68,9 @@ def _resource(resource: ResourceNames) -> Iterator[str]:
         name = _text(column["name"])
         if column.get("priority"):
             name += " (with `-o wide`)"
-        help = _line(column.get("description", ""))
-        rows.append([name, code(column["jsonPath"]), column["type"], help])
-    if rows:
-        yield _table(["Column of `kubectl get`", "Path", "Type", "Help"], rows)
+        help = cell(column.get("description", ""))
+        rows.append([name, code_in_cell(column["jsonPath"]), column["type"], help])
+    yield table(["Column of `kubectl get`", "Path", "Type", "Help"], rows)
 
 
 def _resource_facts(resource: ResourceNames) -> Iterator[str]:
@@ -90,40 +91,57 @@ def _resource_facts(resource: ResourceNames) -> Iterator[str]:
         yield f"Annotation of the CRD: {code(f'{key}={value}')}"
 
 
-def _commands(program: ProgramInfo) -> Iterator[str]:
+def _commands(program: ProgramInfo, headings: Headings) -> Iterator[str]:
     for command in all_commands(program):
         words = command["path"].replace(".", " ")
-        yield f"### {_text(program['prog'] + ' ' + words)}"
-        yield _prose(command["help"])
+        yield headings.section(f"{program['prog']} {words}")
+        yield prose(command["help"])
         yield _sentences(phrases.command_notes(command))
-        yield from _settings(command)
+        yield from _settings(command, headings)
 
 
-def _objects(program: ProgramInfo) -> Iterator[str]:
+def _objects(program: ProgramInfo, headings: Headings) -> Iterator[str]:
     titles = _titles_of_resource_parts(program)
     for label, shape in shown_objects(program).items():
         title = titles.get(label, f"Fields of {shape['name']}")
-        yield f"### {_text(title)}"
-        yield _prose(shape["help"])
+        yield headings.section(title)
+        yield prose(shape["help"])
+        fields = shown_fields(shape)
+        if title == "status":
+            fields = [_as_status_field(field) for field in fields]
+        overview, *entries = _table_and_entries(fields, headings)
+        yield overview
         for part in program["settings"]:
             if part["path"] == title:  # The object is a resource's spec or status.
+                yield _sentences(_atomic_notes(part["type"]))
                 yield "\n".join(_rules_in(part["type"]))
-        yield _about_sections(shape)
-        for setting in shown_fields(shape):
-            yield from _setting(_as_status_field(setting) if title == "status" else setting)
+        yield _about_sections(shape, is_in_resource=bool(program.get("resource")))
+        yield from entries
 
 
-def _about_sections(shape: GroupInfo) -> str:
+def _about_sections(shape: GroupInfo, is_in_resource: bool) -> str:
     """The sections of an object have no headings. So what the server asks of them comes first."""
     lines = []
     for section in all_sections(shape):
         if section.get("hidden") or "key" not in section:
             continue
         name = code(_full_key(shape, section["path"]))
+        if is_in_resource and section.get("must_be_given"):
+            lines.append(f"- {name} is required.")
+        if section.get("atomic"):
+            lines.append(f"- {name} is {_ATOMIC}.")
         if section.get("immutable"):
             lines.append(f"- {name} is immutable.")
         lines += _rule_lines(section.get("rules", ()), f"Rule for {name}")
     return "\n".join(lines)
+
+
+def _atomic_notes(info: TypeInfo) -> list[str]:
+    if info.get("atomic"):
+        return [_ATOMIC]
+    if any(_atomic_notes(item) for item in info.get("items", ())):
+        return [f"each item is {_ATOMIC}"]
+    return []
 
 
 def _full_key(shape: GroupInfo, path: str) -> str:
@@ -143,8 +161,8 @@ def _rules_in(info: TypeInfo, label: str = "Rule") -> list[str]:
 def _rule_lines(rules: Iterable[Mapping[str, Any]], label: str) -> list[str]:
     lines = []
     for rule in rules:
-        line = f"- {label}: {code(' '.join(rule['rule'].split()))}"
-        lines.append(f"{line} ({_text(rule['message'])})" if rule.get("message") else line)
+        item = f"- {label}: {code(' '.join(rule['rule'].split()))}"
+        lines.append(f"{item} ({_text(rule['message'])})" if rule.get("message") else item)
     return lines
 
 
@@ -156,20 +174,19 @@ def _titles_of_resource_parts(program: ProgramInfo) -> dict[str, str]:
     return {part["type"]["object"]: part["path"] for part in parts}
 
 
-def _history(program: ProgramInfo) -> Iterator[str]:
+def _history(program: ProgramInfo, headings: Headings) -> Iterator[str]:
     renamed = [
         _old_name(old["path"], old["names"], f" is now {code(old['note'])}.")
         for old in program["renamed"]
     ]
     if renamed:
-        yield "### Renamed"
+        yield headings.section("Renamed")
         yield "\n".join(renamed)
     removed = [
-        _old_name(old["path"], old["names"], f": {_line(old['note'])}")
-        for old in program["removed"]
+        _old_name(old["path"], old["names"], f": {line(old['note'])}") for old in program["removed"]
     ]
     if removed:
-        yield "### Removed"
+        yield headings.section("Removed")
         yield "\n".join(removed)
 
 
@@ -187,14 +204,7 @@ def _as_status_field(setting: SettingInfo) -> SettingInfo:
     return changed
 
 
-def _contents(program: ProgramInfo) -> str:
-    """A long page begins with a link to each section. The anchors are spelled as GitHub's are."""
-    paths = [section["path"] for section, _ in shown_settings(program) if section]
-    links = (f"[{_text(path)}](#{path.lower().replace('.', '')})" for path in paths)
-    return "Sections: " + " · ".join(links) if len(paths) >= _MANY_SECTIONS else ""
-
-
-def _general(program: ProgramInfo) -> Iterator[str]:
+def _general(program: ProgramInfo, headings: Headings) -> Iterator[str]:
     items = []
     variable = program["config_variable"]
     for flag in program["builtin_flags"]:
@@ -204,34 +214,91 @@ def _general(program: ProgramInfo) -> Iterator[str]:
         items.append(f"- {code(variable)}: Config files or directories, with commas between them.")
     files = _codes(program["optional_files"])
     if items or files:
-        yield "### General"
+        yield headings.section("General")
         yield "\n".join(items)
     if files:
         yield f"If no config file is named, these are read where they exist: {files}."
 
 
-def _settings(group: GroupInfo) -> Iterator[str]:
+def _settings(group: GroupInfo, headings: Headings, own_title: str = "") -> Iterator[str]:
+    """`own_title` heads the settings that are in no section. A command has its heading already."""
     for section, settings in shown_settings(group):
         if section:
-            yield f"### {_text(section['path'])}"
-            yield _prose(phrases.about_section(section))
+            yield headings.section(section["path"])
+            yield prose(phrases.about_section(section))
             yield _sentences(phrases.rules(section))
-        for setting in settings:
-            yield from _setting(setting)
+        elif own_title:
+            yield headings.section(own_title)
+        yield from _table_and_entries(settings, headings)
 
 
-def _setting(setting: SettingInfo) -> Iterator[str]:
-    """The heading has the names in the first source that can set it. The others are facts."""
-    sources = _names_by_source(setting)
-    heading = sources[0][1] if sources else [setting["path"]]
-    yield f"#### {_codes(heading)}"
-    yield _prose(setting["help"])
-    yield _sentences(phrases.setting_rules(setting))
+def _table_and_entries(settings: list[SettingInfo], headings: Headings) -> list[str]:
+    """Return a table that links to the settings, and then the blocks of each setting."""
+    rows, entries = [], []
+    for setting in settings:
+        # The heading has the names in the first source that can set it. The others are facts.
+        sources = _names_by_source(setting)
+        names = sources[0][1] if sources else [setting["path"]]
+        heading, anchor = headings.setting(names)
+        link = f"[{code_in_cell(names[0])}](#{anchor})"
+        type_name = _text(_short_type_name(setting["type"]))
+        rows.append([link, type_name, _default_cell(setting), _help_cell(setting)])
+        entries += [heading, *_entry(setting)]
+    return [table(["Setting", "Type", "Default", "Help"], rows), *entries]
+
+
+def _short_type_name(info: TypeInfo) -> str:
+    """Return the name of a type, with one word in place of its choices."""
+    choices = phrases.choices(info)
+    if not choices:
+        return info["name"]
+    if "choices" in info:
+        return "choice"
+    return info["name"].replace("|".join(choices), "choice")
+
+
+def _default_cell(setting: SettingInfo) -> str:
+    if setting["default"]["state"] == "required":
+        return f"**{_text(phrases.default_words(setting))}**"
+    if not _shows_default(setting):
+        return ""
+    default = phrases.default_text(setting)
+    if not default:
+        return _text(phrases.default_words(setting))
+    if len(default) > _LONGEST_DEFAULT:
+        return "see below"
+    return code_in_cell(default)
+
+
+def _shows_default(setting: SettingInfo) -> bool:
+    return not phrases.has_empty_default(setting) or phrases.is_set_by_bare_flag(setting)
+
+
+def _help_cell(setting: SettingInfo) -> str:
+    summary = cell(_first_sentence(setting["help"]))
+    return f"Deprecated. {summary}".rstrip() if "deprecated" in setting else summary
+
+
+def _first_sentence(help: str) -> str:
+    blocks = blocks_of(help)
+    if not blocks or blocks[0].is_code:
+        return ""
+    text = flatten(blocks[0].text)
+    # Code and abbreviations such as "e.g." are matched too, so that their dots end nothing.
+    for found in re.finditer(r"(`+).+?\1|\b(?:\w\.){2,}|(?P<end>[.!?]) (?![a-z])", text):
+        if found["end"]:
+            return text[: found.end("end")]
+    return text
+
+
+def _entry(setting: SettingInfo) -> Iterator[str]:
+    yield prose(setting["help"])
+    yield _sentences([*phrases.setting_rules(setting), *_atomic_notes(setting["type"])])
 
     facts = [*_value_facts(setting), *map(_text, phrases.flag_rules(setting))]
     if "other_flags" in setting:
         facts.append(f"also {listing(map(code, setting['other_flags']))}")
-    for source, names in sources[1:]:
+    for source, names in _names_by_source(setting)[1:]:
         facts.append(f"{source} {listing(map(code, names))}")
     yield "> " + " · ".join(filter(None, facts))
     yield "\n".join(_rules_in(setting["type"]))
@@ -251,8 +318,8 @@ def _table_of_gates(setting: SettingInfo) -> str:
         default = code(data_as_text(gate["default"]))
         if gate["locked"]:
             default += " (locked)"
-        rows.append([code(gate["name"]), gate["stage"], default, _line(gate["help"])])
-    return _table(["Gate", "Stage", "Default", "Help"], rows) if rows else ""
+        rows.append([code_in_cell(gate["name"]), gate["stage"], default, cell(gate["help"])])
+    return table(["Gate", "Stage", "Default", "Help"], rows)
 
 
 def _value_facts(setting: SettingInfo) -> Iterator[str]:
@@ -265,89 +332,23 @@ def _value_facts(setting: SettingInfo) -> Iterator[str]:
         yield listing(map(code, words))
     else:
         # The choices are those of a part, such as the items of a list.
-        yield _text(info["name"].replace("|".join(choices), "choice"))
+        yield _text(_short_type_name(info))
         yield f"the choices are {_codes(words)}"
     if setting["default"]["state"] == "required":
         yield f"**{_text(phrases.default_words(setting))}**"
-    elif not phrases.has_empty_default(setting) or phrases.is_set_by_bare_flag(setting):
+    elif _shows_default(setting):
         yield f"default {code(default) if default else _text(phrases.default_words(setting))}"
     yield _text(phrases.constraints(info))
 
 
-def _table(header: Sequence[str], rows: list[list[str]]) -> str:
-    """A column that is empty in every row is left out."""
-    columns = [at for at in range(len(header)) if any(row[at] for row in rows)]
-    lines = []
-    for row in (header, ["---"] * len(header), *rows):
-        cells = [_escape_bars_in_code(row[at]) for at in columns]
-        lines.append(f"| {' | '.join(cells)} |")
-    return "\n".join(lines)
-
-
-def _escape_bars_in_code(cell: str) -> str:
-    """In a table, a bar needs a backslash even inside code. Plain text has one already."""
-
-    def replace(found: re.Match[str]) -> str:
-        return found[0].replace("|", r"\|") if found["fence"] else found[0]
-
-    # Escaped characters are matched too, so that an escaped backtick does not begin code.
-    return re.sub(r"(?P<fence>`+).+?(?P=fence)|\\.", replace, cell)
-
-
-def _prose(help: str) -> str:
-    lines: list[str] = []
-    follows_item = False
-    for block in blocks_of(help):
-        is_item = block.marker != ""
-        if lines and not (is_item and follows_item):
-            lines.append("")
-        margin = " " * block.indent
-        lines += [(margin + line).rstrip() for line in _lines_of(block)]
-        follows_item = is_item
-    return "\n".join(lines).lstrip("\n")
-
-
-def _lines_of(block: Block) -> list[str]:
-    if block.is_code:
-        fence = "`" * max(3, 1 + _longest_run_of_backticks(block.text))
-        return [fence, *map(escape, block.text.split("\n")), fence]
-    # At the start of a line, these would begin a list or underline a heading.
-    line = re.sub(r"^([0-9]*)([-+=.)])", r"\1\\\2", _line(block.text))
-    return [f"{block.marker} {line}".lstrip()]
-
-
 def _sentences(notes: list[str]) -> str:
     sentences = [note[0].upper() + note[1:].rstrip(".") + "." for note in notes]
-    return " ".join(_line(sentence) for sentence in sentences)
-
-
-def _line(text: str) -> str:
-    """Return one line of the author's text, in which only code spans are markup."""
-    spans = spans_of(flatten(text))
-    return "".join(code(piece) if is_code else literal(piece) for piece, is_code in spans)
+    return " ".join(line(sentence) for sentence in sentences)
 
 
 def _text(text: str) -> str:
     return literal(flatten(text))
 
 
-def literal(text: str) -> str:
-    """Escape all that Markdown could take for markup inside a line. A URL needs none of that."""
-    return re.sub(_MARKUP, r"\\\g<0>", escape(text))
-
-
-def code(text: str) -> str:
-    """Return a code span that shows exactly this text."""
-    text = escape(text)
-    fence = "`" * (1 + _longest_run_of_backticks(text))
-    # Markdown drops one space at each end, which protects backticks and spaces that stand there.
-    pad = " " if text.strip() and (len(fence) > 1 or text != text.strip()) else ""
-    return f"{fence}{pad}{text}{pad}{fence}"
-
-
 def _codes(texts: Iterable[str]) -> str:
     return ", ".join(map(code, texts))
-
-
-def _longest_run_of_backticks(text: str) -> int:
-    return max(map(len, re.findall("`+", text)), default=0)

@@ -139,7 +139,10 @@ def _update(output: Path, text: str, rewrite: Rewrite, check: bool, force: bool)
         old_lines, new_lines = before.splitlines(keepends=True), after.splitlines(keepends=True)
         diff = difflib.unified_diff(old_lines, new_lines, str(output), f"{output} (generated)")
         write_output("".join(diff))
-        write_error(f"flagkit: {output} is out of date; run this without --check")
+        advice = "run this without --check"
+        if files.has_old_markers(before) and files.START in after:
+            advice += ", which also replaces the markers of an earlier release, and keeps your text"
+        write_error(f"flagkit: {output} is out of date; {advice}")
         return 1
     if not check and after != before:
         files.replace(output, after.replace("\n", "\r\n") if has_crlf else after)

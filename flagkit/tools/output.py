@@ -17,12 +17,17 @@ from flagkit.formats.writers import to_json
 from flagkit.render.schema import DIALECT
 from flagkit.tools.json_text import find_member, with_member
 
-START = "<!-- flagkit:start -->"
-END = "<!-- flagkit:end -->"
+# Each marker defines a link that nothing uses, so no Markdown tool shows it.
+START = "[flagkit:start]: #"
+END = "[flagkit:end]: #"
+
+# Releases before 0.3.0 wrote these, which MDX cannot compile. An update replaces them.
+_OLD_MARKERS = {"<!-- flagkit:start -->": START, "<!-- flagkit:end -->": END}
+_ANY_MARKER = "|".join(map(re.escape, [START, END, *_OLD_MARKERS]))
 
 # This matches a line that holds only a marker, or that opens or closes a fenced code block.
 _MARKER_OR_FENCE = re.compile(
-    rf"(?m)^\ufeff?(?: {{0,3}}(?P<name>{START}|{END})[ \t]*"
+    rf"(?m)^\ufeff?(?: {{0,3}}(?P<name>{_ANY_MARKER})[ \t]*"
     r"|[ \t]*(?P<fence>```+|~~~+)[^`\n]*)(\r?\n|\Z)"
 )
 
@@ -41,12 +46,23 @@ def whole_file(old: str, text: str) -> str:
 def between_markers(old: str, text: str) -> str:
     """Return the new content of a Markdown file. Only what is between the markers changes."""
     markers = list(_markers(old))
-    if [marker["name"] for marker in markers] == [START, END]:
+    names = [_OLD_MARKERS.get(marker["name"], marker["name"]) for marker in markers]
+    if names == [START, END]:
         start, end = markers
-        return f"{old[: start.end()]}\n{text}\n{old[end.start() :]}"
+        above, below = old[: start.start("name")], old[end.end("name") :]
+        # A marker that touches the text beside it would be read as a part of that text.
+        if re.search(r"\S[ \t]*\r?\n *\Z", above):
+            above = above.rstrip(" ") + "\n"
+        if re.match(r"[ \t]*\r?\n[ \t]*\S", below):
+            below = "\n" + below.lstrip(" \t")
+        return f"{above}{START}\n\n{text}\n{END}{below}"
     if _is_replaceable(old, text):
         return f"{START}\n\n{text}\n{END}\n"
-    raise NotOurs(f"it needs one line {START} and, below it, one line {END}")
+    raise NotOurs(f"it needs one line '{START}' and, below it, one line '{END}'")
+
+
+def has_old_markers(text: str) -> bool:
+    return any(marker["name"] in _OLD_MARKERS for marker in _markers(text))
 
 
 def _markers(text: str) -> Iterator[re.Match[str]]:

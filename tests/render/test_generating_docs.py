@@ -75,15 +75,19 @@ FLAGS = FlagSet(
 )
 
 
+OUR_TAGS = r'<a id="[\w-]+">|</a>|</?code>'
+
+
 def entries(markdown):
     """Return the text of the blocks under each heading, as a reader sees it."""
     found, is_heading = {}, False
     for token in MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markdown):
         assert token.type not in ("html_block", "code_block", "ordered_list_open")
         if token.type == "inline":
-            kinds = {child.type for child in token.children}
-            assert kinds <= {"text", "code_inline", "strong_open", "strong_close"}
-            text = "".join(child.content for child in token.children)
+            parts = [part for part in token.children if not re.fullmatch(OUR_TAGS, part.content)]
+            kinds = {part.type.removesuffix("_open").removesuffix("_close") for part in parts}
+            assert kinds <= {"text", "code_inline", "strong", "link"}
+            text = "".join(part.content for part in parts)
             if is_heading:
                 blocks = found[text] = []
             else:
@@ -247,7 +251,7 @@ VELA = f"{EXAMPLES}/vela_core.py:flags"
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_markers_and_check(newline):
-    before = "# Mine\n<!-- flagkit:start -->\nstale\n<!-- flagkit:end -->\nAlso mine"
+    before = "# Mine\n\n[flagkit:start]: #\nstale\n[flagkit:end]: #\n\nAlso mine"
     file = Path(write("README.md", before.replace("\n", newline)))
     stale = flagkit("docs", VELA, "--output", file, "--check")
     assert (stale.returncode, "\n-stale\n" in stale.stdout, file.read_text()) == (1, True, before)

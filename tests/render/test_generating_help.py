@@ -139,7 +139,7 @@ def test_any_help_stays_text(help, capsys):
     html = (
         MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(flags.docs("markdown"))
     )
-    own = html.partition("--x</code></h4>")[2].partition("<blockquote>\n<p>int")[0]
+    own = html.partition("</h4>")[2].partition("<blockquote>\n<p>int")[0]
     assert set(re.findall(r"<([^/\s>]+)", own)) <= {"p", "ul", "ol", "li", "code", "pre"}
     assert "<p>The end.</p>" in html
     requests = {
@@ -164,7 +164,7 @@ def test_any_help_stays_text(help, capsys):
 )
 def test_nothing_mentions_a_source_that_is_off(sources, absent, capsys):
     flags = app(None, {"sources": sources}, x=(bool, True), s=settings("S", y=int))
-    texts = [flags.docs("markdown"), man(flags)[1]]
+    texts = [flags.docs("markdown").replace("| ---", ""), man(flags)[1]]
     texts += [parse(flags, capsys, "-h")[1]] if "flag" in sources else []
     assert re.findall(absent, "".join(texts)) == []
 

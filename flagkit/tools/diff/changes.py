@@ -9,7 +9,7 @@ import attrs
 
 from flagkit.base.colour import paint
 from flagkit.base.text import dotted, escape
-from flagkit.render import markdown
+from flagkit.render import markdown_text
 from flagkit.tools.printing import json_report, paint_severity
 
 Verdict = Literal["breaking", "changed", "allowed", "compatible", "not compared"]
@@ -194,7 +194,7 @@ def _list_item(change: Change) -> str:
     if change.typed and change.typed.all():
         subject = _code_list(change.typed.all())
     elif change.path:
-        subject = markdown.code(change.path)
+        subject = markdown_text.code(change.path)
     else:
         subject = "The program"
     return f"- {subject}: {_marks_to_markdown(change.note or change.text)}\n"
@@ -205,7 +205,7 @@ def _marks_to_markdown(text: str) -> str:
     # The marks come in pairs, so words and code take turns.
     for index, piece in enumerate(text.split(_MARK)):
         if index % 2 == 0:
-            written += markdown.literal(piece)
+            written += markdown_text.literal(piece)
         else:
             path, *names = piece.split(_NEXT_NAME)
             written += _code_list(names or [path])
@@ -213,4 +213,4 @@ def _marks_to_markdown(text: str) -> str:
 
 
 def _code_list(names: list[str]) -> str:
-    return ", ".join(map(markdown.code, names))
+    return ", ".join(map(markdown_text.code, names))
