@@ -6,7 +6,6 @@ the page's full width, and one line of facts.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -16,6 +15,7 @@ from flagkit.describe.type_info import TypeInfo
 from flagkit.kinds import data_as_text
 from flagkit.model.resource import ResourceNames
 from flagkit.render import phrases
+from flagkit.render.help_words import first_sentence
 from flagkit.render.markdown_headings import Headings
 from flagkit.render.markdown_text import cell, code, code_in_cell, line, literal, prose, table
 from flagkit.render.outline import (
@@ -26,7 +26,6 @@ from flagkit.render.outline import (
     shown_settings,
 )
 from flagkit.render.plain_text import flatten
-from flagkit.render.prose import blocks_of
 
 _MANY_SECTIONS = 5  # A page with this many sections begins with links to them.
 _LONGEST_DEFAULT = 40  # A longer default would squeeze the other columns of a table.
@@ -275,20 +274,8 @@ def _shows_default(setting: SettingInfo) -> bool:
 
 
 def _help_cell(setting: SettingInfo) -> str:
-    summary = cell(_first_sentence(setting["help"]))
+    summary = cell(first_sentence(setting["help"]))
     return f"Deprecated. {summary}".rstrip() if "deprecated" in setting else summary
-
-
-def _first_sentence(help: str) -> str:
-    blocks = blocks_of(help)
-    if not blocks or blocks[0].is_code:
-        return ""
-    text = flatten(blocks[0].text)
-    # Code and abbreviations such as "e.g." are matched too, so that their dots end nothing.
-    for found in re.finditer(r"(`+).+?\1|\b(?:\w\.){2,}|(?P<end>[.!?]) (?![a-z])", text):
-        if found["end"]:
-            return text[: found.end("end")]
-    return text
 
 
 def _entry(setting: SettingInfo) -> Iterator[str]:
