@@ -19,6 +19,7 @@ _MAX_WIDTH = 140
 _MARGIN = "  "  # This stands before a name, and at least this stands after it.
 _SHORT_FLAG = len("-x, ")
 _NARROWEST_HELP = 32
+_INDENT_BELOW = 10
 
 
 class _Row:
@@ -31,12 +32,8 @@ class _Row:
         self.notes = escape(notes)
         self.role = role  # The notes are painted by this.
         self.indent = _MARGIN
-
-    def left_width(self) -> int:
-        return len(self.indent) + len(self.name) + len(self.value) + len(_MARGIN)
-
-    def right_width(self) -> int:
-        return len(f"{self.help} {self.notes}".strip())
+        self.left_width = len(_MARGIN + self.name + self.value + _MARGIN)
+        self.right_width = len(f"{self.help} {self.notes}".strip())
 
 
 class BriefPage(Page):
@@ -96,21 +93,23 @@ class BriefPage(Page):
             for row in rows:
                 if row.name.startswith("--"):  # It stands below the long flags of the other rows.
                     row.indent = _MARGIN + " " * _SHORT_FLAG
+                    row.left_width += _SHORT_FLAG
         column = _best_column(rows, self.width)
         for index, row in self._rows.items():
             self.lines[index] = self._lay_out(row, column)
         return super().text()
 
-    def _lay_out(self, row: _Row, column: int) -> str:
+    def _lay_out(self, row: _Row, column: int | None) -> str:
         """A name that reaches into the second column has a line to itself."""
         left = row.indent + self.paint(row.name, "name") + self.paint(row.value, "type")
-        right = self._right_lines(row, self.width - column)
+        indent = _INDENT_BELOW if column is None else column
+        right = self._right_lines(row, self.width - indent)
         if not right:
             return left
-        new_line = "\n" + " " * column
-        spare = column - row.left_width()
-        gap = _MARGIN + " " * spare if spare >= 0 else new_line
-        return left + gap + new_line.join(right)
+        new_line = "\n" + " " * indent
+        if column is None or row.left_width > column:
+            return left + new_line + new_line.join(right)
+        return left + _MARGIN + " " * (column - row.left_width) + new_line.join(right)
 
     def _right_lines(self, row: _Row, width: int) -> list[str]:
         """The notes are not broken if they fit on a line, so that a default can be read at once."""
@@ -143,12 +142,13 @@ def _compact_flags(setting: SettingInfo) -> list[str]:
     return flags
 
 
-def _best_column(rows: list[_Row], width: int) -> int:
+def _best_column(rows: list[_Row], width: int) -> int | None:
     """Return where the second column begins: at the place that gives about the fewest lines.
 
-    So a few long names do not squeeze the help of all the others.
+    So a few long names do not squeeze the help of all the others. If most names would reach into
+    that column, there is none, and all help stands below its flag.
     """
-    sizes = Counter((row.left_width(), row.right_width()) for row in rows)
+    sizes = Counter((row.left_width, row.right_width) for row in rows)
 
     def lines_needed(column: int) -> int:
         total = 0
@@ -161,4 +161,6 @@ def _best_column(rows: list[_Row], width: int) -> int:
 
     last = width - _NARROWEST_HELP
     columns = sorted({left for left, _ in sizes if left <= last}, reverse=True)
-    return min(columns, key=lines_needed, default=last)
+    best = min(columns, key=lines_needed, default=0)
+    too_long = sum(number for (left, _), number in sizes.items() if left > best)
+    return None if 2 * too_long > len(rows) else best
