@@ -1,50 +1,42 @@
-"""Reads the help of fields from their source: the docstring below one, or its `#:` comments.
+"""Finds the help of fields: in their options, their docstrings or their `#:` comments.
 
-Python keeps neither when it runs a class. `ast` gives the docstrings. It drops comments, so those
-are looked for in the lines around each field.
+Python keeps neither of the last two when it runs a class, so they are read from the source.
 """
 
 from __future__ import annotations
 
-import ast
-import io
+import functools
 import linecache
-import re
 import sys
-import tokenize
-import warnings
-from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from flagkit.model.attributes import attributes_of, docstring_of, has_fields
+from flagkit.describe.plain_classes import Body, PlainClasses, without_margin
+from flagkit.model.attributes import docstring_of, has_fields
 from flagkit.model.fields import Command, Field, Group, Section
 
-Body = dict[str, str]  # The help of each name that a class assigns or annotates.
-
-# The attributes in which a statement such as `if`, `try` or `match` holds other statements.
-_BLOCKS = ("body", "handlers", "orelse", "finalbody", "cases")
-_HAS_NO_FIELDS = (ast.Expr, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
-_LINTER_COMMENT = r"\s*# (noqa|type:|pyright:|pylint:|fmt:)[^#]*"
+if TYPE_CHECKING:
+    from flagkit.describe.parsed_classes import ParsedModule
 
 
 def class_help(group: Group) -> str:
-    return _without_margin(docstring_of(group.cls))
+    return without_margin(docstring_of(group.cls))
 
 
 class Helps:
-    """Finds the help of fields. Each module is parsed once, however many classes it has.
+    """Finds the help of fields. Each module is read once, however many classes it has.
 
     With `needs_source`, it is an error if a field's help may be in source that is missing.
     """
 
     def __init__(self, needs_source: bool = False) -> None:
         self.needs_source = needs_source
-        self._modules: dict[str, _Module | None] = {}
+        self._modules: dict[str, _Module] = {}
         self._classes: dict[type, Body | None] = {}
 
     def of_field(self, field: Field) -> str:
         help = field.options.help
         if help and "\n" in help:
-            help = _without_margin(help)
+            help = without_margin(help)
         # The docstring under a command field is about all its commands, and so about no single one.
         if help is None and not isinstance(field, Command):
             help = self._from_source(field)
@@ -55,7 +47,7 @@ class Helps:
     def _from_source(self, field: Field) -> str:
         name, owner = field.attribute.name, field.attribute.owner
         if field.attribute.doc:
-            return _without_margin(field.attribute.doc)
+            return without_margin(field.attribute.doc)
         if self.needs_source and self.of_class(owner) is None:
             raise field.error(
                 "its help is in the source, which is missing; "
@@ -73,9 +65,8 @@ class Helps:
         """Return the help in a class's own body, by attribute, or None with no source."""
         if cls not in self._classes:
             if cls.__module__ not in self._modules:
-                self._modules[cls.__module__] = _parse(source_of(cls.__module__))
-            module = self._modules[cls.__module__]
-            self._classes[cls] = module.body_of(cls) if module else None
+                self._modules[cls.__module__] = _Module(source_of(cls.__module__))
+            self._classes[cls] = self._modules[cls.__module__].body_of(cls)
         return self._classes[cls]
 
 
@@ -89,166 +80,21 @@ def source_of(module_name: str) -> str:
     return "".join(linecache.getlines(file, namespace))
 
 
-def _parse(source: str) -> _Module | None:
-    if not source:
-        return None
-    try:
-        with warnings.catch_warnings():
-            # Python has warned of this source already, when it compiled the module.
-            warnings.simplefilter("ignore")
-            tree = ast.parse(source)
-    except (SyntaxError, ValueError):  # The file was changed after it was imported.
-        return None
-    return _Module(tree, source)
-
-
 class _Module:
-    """The classes of one module. The help in a class is read only when it is asked for."""
+    """The source of one module. It is parsed only if a class that is asked for is not plain."""
 
-    def __init__(self, tree: ast.Module, source: str) -> None:
-        self._lines = source.split("\n")
-        self._has_comments = "#:" in source
-        self._definitions: dict[str, list[ast.ClassDef]] = {}
-        self._find_classes(tree, "")
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._plain = PlainClasses(source)
 
-    def _find_classes(self, node: ast.AST, scope: str) -> None:
-        """Index the classes by `__qualname__`. `scope` is how that begins inside `node`."""
-        for block in _blocks_of(node):
-            for statement in block:
-                if isinstance(statement, ast.ClassDef):
-                    self._definitions.setdefault(scope + statement.name, []).append(statement)
-                    self._find_classes(statement, f"{scope}{statement.name}.")
-                elif isinstance(statement, (ast.FunctionDef, ast.AsyncFunctionDef)):
-                    self._find_classes(statement, f"{scope}{statement.name}.<locals>.")
-                elif not isinstance(statement, (ast.AnnAssign, ast.Expr)):
-                    self._find_classes(statement, scope)
+    @functools.cached_property
+    def _parsed(self) -> ParsedModule | None:
+        from flagkit.describe.parsed_classes import parse
 
-    def body_of(self, cls: type) -> Body:
-        bodies = [self._read(node, {}) for node in self._definitions.get(cls.__qualname__, [])]
-        if len(bodies) == 1:
-            return bodies[0]
+        return parse(self._source) if self._source else None
 
-        # Classes may share a name, as in the branches of an `if`. Any that has all the fields may
-        # be the right one, so help is used only where they agree.
-        own = {attribute.name for attribute in attributes_of(cls) if attribute.owner is cls}
-        candidates = [body for body in bodies if own <= body.keys()]
-        if not candidates:
-            return {}
-        agreed = {}
-        for name, help in candidates[0].items():
-            if all(other.get(name) == help for other in candidates):
-                agreed[name] = help
-        return agreed
-
-    def _read(self, node: ast.AST, body: Body) -> Body:
-        """Add the help of the fields in a class, or in an `if` inside one, to `body`."""
-        for block in _blocks_of(node):
-            for index, statement in enumerate(block):
-                name = _assigned_name(statement)
-                if name:
-                    body[name] = self._help_at(block, index) or body.get(name, "")
-                elif not isinstance(statement, _HAS_NO_FIELDS):
-                    self._read(statement, body)
+    def body_of(self, cls: type) -> Body | None:
+        body = self._plain.body_of(cls)
+        if body is None and self._parsed:
+            return self._parsed.body_of(cls)
         return body
-
-    def _help_at(self, block: Sequence[ast.stmt], index: int) -> str:
-        """Return the help of the field that one statement of a block declares."""
-        docstring = _docstring(block[index + 1]) if index + 1 < len(block) else ""
-        if docstring or not self._has_comments:
-            return docstring
-        field = block[index]
-        previous_end = _last_line(block[index - 1]) if index > 0 else 0
-        comments = self._comments_above(field, previous_end) + self._comments_beside(field)
-        # The empty first line takes the margin off all the comments alike.
-        help = _without_margin("\n".join(["", *comments]))
-        for comment in self._comments_continued(field):
-            help = f"{help}\n{comment.strip()}".strip()
-        return help
-
-    def _comments_above(self, field: ast.stmt, previous_end: int) -> list[str]:
-        comments: list[str] = []
-        for line in reversed(self._lines[previous_end : field.lineno - 1]):
-            text = _comment_text(line)
-            # A comment that is indented further belongs to the field before this one.
-            if text is None or _indent(line) > field.col_offset:
-                break
-            comments.insert(0, text)
-        return comments
-
-    def _comments_beside(self, field: ast.stmt) -> list[str]:
-        # `ast` counts columns in bytes.
-        lines = [line.encode() for line in self._lines[field.lineno - 1 : _last_line(field)]]
-        after = lines[-1][field.end_col_offset :].decode()
-        lines[-1] = lines[-1][: field.end_col_offset]
-        code = b"\n".join(lines)[field.col_offset :].decode()
-
-        comments = []
-        if "#:" in code:  # Only the tokenizer can tell whether this is inside a string.
-            tokens = tokenize.generate_tokens(io.StringIO(code).readline)
-            comments = [token.string for token in tokens if token.type == tokenize.COMMENT]
-        texts = [_comment_text(comment) for comment in [*comments, after]]
-        return [text for text in texts if text is not None]
-
-    def _comments_continued(self, field: ast.stmt) -> list[str]:
-        """Return the indented lines that continue the comment that began beside a field."""
-        comments = []
-        for index in range(_last_line(field), len(self._lines)):
-            line = self._lines[index]
-            text = _comment_text(line)
-            if text is None or _indent(line) <= field.col_offset:
-                break
-            comments.append(text)
-        return comments
-
-
-def _blocks_of(node: ast.AST) -> list[list[ast.stmt]]:
-    return [getattr(node, name) for name in _BLOCKS if hasattr(node, name)]
-
-
-def _assigned_name(statement: ast.stmt) -> str | None:
-    if isinstance(statement, ast.AnnAssign) and isinstance(statement.target, ast.Name):
-        return statement.target.id
-    if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Name):
-        return statement.targets[0].id
-    return None
-
-
-def _last_line(statement: ast.stmt) -> int:
-    return statement.end_lineno or statement.lineno
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
-
-
-def _comment_text(line: str) -> str | None:
-    """Return the text of a `#:` comment, without any linter's comment. Other lines give None."""
-    if "#:" not in line:
-        return None
-    comment = re.sub(_LINTER_COMMENT, "", line).strip()
-    return comment.removeprefix("#:") if comment.startswith("#:") else None
-
-
-def _docstring(statement: ast.stmt) -> str:
-    """Return the text of a statement that is only a string. Any other statement has none."""
-    if not (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)):
-        return ""
-    text = statement.value.value
-    if not isinstance(text, str):
-        return ""
-    first, _, rest = text.partition("\n")
-    if not rest:
-        return first.strip()
-    # The code that follows "Example:" must keep its indent, or it would become prose.
-    margin = " " * statement.col_offset
-    if first.rstrip().endswith(":") and rest.startswith(f"\n{margin}  "):
-        lines = [line.removeprefix(margin) for line in rest.split("\n")]
-        return "\n".join([first.strip(), *lines]).rstrip()
-    return _without_margin(text)
-
-
-def _without_margin(text: str) -> str:
-    """Do as `inspect.cleandoc` does. To import `inspect` would take 4% of the time of `-h`."""
-    first, *others = text.expandtabs().split("\n")
-    margin = min((_indent(line) for line in others if line.strip()), default=0)
-    return "\n".join([first.lstrip(), *(line[margin:] for line in others)]).strip("\n")

@@ -10,7 +10,7 @@ from flagkit.base.text import escape, summary
 from flagkit.render import help_words, phrases
 from flagkit.render.help_page import Page, role_of_default
 from flagkit.render.help_words import first_sentence, in_brackets
-from flagkit.render.plain_text import as_plain_text, flatten, wrap
+from flagkit.render.plain_text import as_plain_text, break_at_spaces, flatten, wrap
 
 if TYPE_CHECKING:
     from flagkit.describe.info import BuiltinFlagInfo, ProgramInfo, SectionInfo, SettingInfo
@@ -66,10 +66,10 @@ class BriefPage(Page):
             self._add_setting(setting)
 
     def add_builtin(self, flag: BuiltinFlagInfo, program: ProgramInfo) -> None:
-        name, value = ", ".join(flag["flags"]), help_words.builtin_value(flag)
+        name, value = ", ".join(flag["flags"]), phrases.BUILTIN_VALUES.get(flag["role"], "")
         notes = help_words.builtin_notes(flag["role"], program["optional_files"], None)
         self._add_row(
-            _Row(name, value, first_sentence(self.builtin_help(flag)), in_brackets(notes))
+            _Row(name, value, first_sentence(phrases.builtin_help(flag)), in_brackets(notes))
         )
 
     def _add_setting(self, setting: SettingInfo) -> None:
@@ -113,25 +113,11 @@ class BriefPage(Page):
 
     def _right_lines(self, row: _Row, width: int) -> list[str]:
         """The notes are not broken if they fit on a line, so that a default can be read at once."""
-        lines = _broken(row.help, width)
+        lines = break_at_spaces(row.help, width)
         if lines and row.notes and len(lines[-1]) + 1 + len(row.notes) <= width:
             lines[-1] += " " + self.paint(row.notes, row.role)
             return lines
-        return lines + [self.paint(line, row.role) for line in _broken(row.notes, width)]
-
-
-def _broken(text: str, width: int) -> list[str]:
-    """Break text at spaces. Unlike `wrap`, this keeps the spaces inside a default."""
-    lines = []
-    while len(text) > width:
-        space = text.rfind(" ", 1, width + 1)
-        if space == -1:
-            space = text.find(" ", width)  # A word that is longer than a line stays whole.
-        if space == -1:
-            break
-        lines.append(text[:space])
-        text = text[space + 1 :]
-    return [*lines, text] if text else lines
+        return lines + [self.paint(line, row.role) for line in break_at_spaces(row.notes, width)]
 
 
 def _compact_flags(setting: SettingInfo) -> list[str]:

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 _MIN_WIDTH = 40
 _USUAL_WIDTH = 100  # Prose is hard to read in longer lines.
 _HELP_INDENT = 6
-_ABOUT_HELP = "Print help: -h in brief, --help in full."
 
 
 class Page(ABC):
@@ -60,11 +59,6 @@ class Page(ABC):
         self.lines.append("")
         self.lines += [self.paint(line, "heading") for line in wrap(f"{title}:", self.width)]
 
-    def builtin_help(self, flag: BuiltinFlagInfo) -> str:
-        if flag["flags"] == ["-h", "--help"]:
-            return _ABOUT_HELP
-        return phrases.BUILTIN_HELP[flag["role"]]
-
 
 class FullPage(Page):
     """With `env_prefix`, a variable that is spelled like its flag is not shown."""
@@ -92,12 +86,11 @@ class FullPage(Page):
             self._add_setting(setting)
 
     def add_builtin(self, flag: BuiltinFlagInfo, program: ProgramInfo) -> None:
-        self.lines.append(self._name_line(", ".join(flag["flags"]), help_words.builtin_value(flag)))
-        help = self.builtin_help(flag)
-        if flag["role"] == "help":
-            help += " With a word, print only the settings that mention it."
+        value = phrases.BUILTIN_VALUES.get(flag["role"], "")
+        self.lines.append(self._name_line(", ".join(flag["flags"]), value))
         files, variable = program["optional_files"], program["config_variable"]
-        self._add_help(help, help_words.builtin_notes(flag["role"], files, variable))
+        notes = help_words.builtin_notes(flag["role"], files, variable)
+        self._add_help(phrases.builtin_help(flag), notes)
 
     def _add_section_heading(self, section: SectionInfo) -> None:
         """Short help serves as the heading. Longer help stands below the section's name."""

@@ -11,17 +11,11 @@ from flagkit.render import phrases
 from flagkit.render.prose import blocks_of, spans_of
 
 if TYPE_CHECKING:
-    from flagkit.describe.info import BuiltinFlagInfo, GroupInfo, ProgramInfo, SettingInfo
+    from flagkit.describe.info import GroupInfo, ProgramInfo, SettingInfo
 
 _LONGEST_TYPE_NAME = 40
 _LONGEST_BRIEF_NOTE = 60
 _ABBREVIATIONS = ("e.g.", "i.e.", "etc.", "vs.", "cf.", "approx.", "incl.")
-_BUILTIN_VALUES = {
-    "config": " <path>",
-    "print-config": "[=<format>]",
-    "completion": " <shell>",
-    "help": "[=<word>]",
-}
 
 
 def usage(program: ProgramInfo, group: GroupInfo) -> str:
@@ -200,8 +194,3 @@ def builtin_notes(role: str, optional_files: list[str], config_variable: str | N
     if role == "config" and config_variable:
         notes.append(f"env: {config_variable}")
     return notes
-
-
-def builtin_value(flag: BuiltinFlagInfo) -> str:
-    """Return what follows one of flagkit's own flags, in the same form as a setting's type."""
-    return _BUILTIN_VALUES.get(flag["role"], "")

@@ -207,7 +207,7 @@ def _general(program: ProgramInfo, headings: Headings) -> Iterator[str]:
     items = []
     variable = program["config_variable"]
     for flag in program["builtin_flags"]:
-        text = phrases.BUILTIN_HELP[flag["role"]]
+        text = phrases.builtin_help(flag)
         items.append(f"- {code(phrases.builtin_synopsis(flag))}: {text}")
     if variable:
         items.append(f"- {code(variable)}: Config files or directories, with commas between them.")

@@ -33,13 +33,18 @@ _UNITS = {
 }
 
 # These tables have the value and the help of each of flagkit's own flags, by its role.
-_BUILTIN_VALUES = {"config": " PATH", "print-config": "[=FORMAT]", "completion": " SHELL"}
+BUILTIN_VALUES = {
+    "config": " <path>",
+    "print-config": "[=<format>]",
+    "completion": " <shell>",
+    "help": "[=<word>]",
+}
 BUILTIN_HELP = {
     "config": "Read a TOML, YAML or JSON file, or a directory of them. Later ones win.",
     "print-config": "Print the settings, as a table, toml, yaml or json, and exit.",
     "completion": "Print the completion script for bash, zsh or fish, and exit.",
     "version": "Print the version, and exit.",
-    "help": "Print this help, and exit.",
+    "help": "Print the help, and exit. A word picks the settings that mention it.",
 }
 
 
@@ -84,7 +89,14 @@ def metavar(info: TypeInfo) -> str:
 
 
 def builtin_synopsis(flag: BuiltinFlagInfo) -> str:
-    return ", ".join(flag["flags"]) + _BUILTIN_VALUES.get(flag["role"], "")
+    return ", ".join(flag["flags"]) + BUILTIN_VALUES.get(flag["role"], "")
+
+
+def builtin_help(flag: BuiltinFlagInfo) -> str:
+    """The two help flags differ only if no setting has taken one of them."""
+    if flag["flags"] == ["-h", "--help"]:
+        return "Print help: -h in brief, --help in full. A word picks the settings that mention it."
+    return BUILTIN_HELP[flag["role"]]
 
 
 def default_text(setting: SettingInfo) -> str | None:

@@ -13,23 +13,25 @@ def flatten(text: str) -> str:
 
 def wrap(text: str, width: int, indent: int = 0, marker: str = "") -> list[str]:
     """Break lines only at spaces, so that a flag or a variable can be found and copied."""
-    text = flatten(text)
-    if not text:
-        return []
     start = " " * indent + marker
-    if len(start) + len(text) <= width:
-        return [start + text]
+    lines = break_at_spaces(flatten(text), max(width - len(start), 1))
+    if not lines:
+        return []
+    return [start + lines[0], *(" " * len(start) + line for line in lines[1:])]
 
-    import textwrap  # It is slow to import, and help with short lines does not need it.
 
-    return textwrap.wrap(
-        text,
-        width,
-        initial_indent=start,
-        subsequent_indent=" " * len(start),
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
+def break_at_spaces(text: str, width: int) -> list[str]:
+    """Break one line into several. `textwrap` would too, but it is slow to import."""
+    lines = []
+    while len(text) > width:
+        space = text.rfind(" ", 1, width + 1)
+        if space == -1:
+            space = text.find(" ", width)  # A word that is longer than a line stays whole.
+        if space == -1:
+            break
+        lines.append(text[:space])
+        text = text[space + 1 :]
+    return [*lines, text] if text else lines
 
 
 def as_plain_text(help: str, width: int, indent: int = 0, ending: str = "") -> list[str]:

@@ -14,6 +14,8 @@ from markdown_it import MarkdownIt
 from support import app, parse, program, run, settings, write
 
 from flagkit import Flag, FlagSet
+from flagkit.describe import parsed_classes
+from flagkit.describe.plain_classes import PlainClasses
 
 
 @attrs.frozen
@@ -271,3 +273,26 @@ def test_sphinx_gets_lists_and_code():
     html = Path("site/index.html").read_text()
     assert '<span class="pre">repo:tag</span>' in html
     assert re.search(r"<li><p>one, which goes on</p>\s*<ol", html)
+
+
+PLAIN_LINES = ["a: int = 1", 'b: str = "("', "c: list[int] = list(())", '"One."', '""', "", "# x"]
+PLAIN_LINES += ['"""Two\n\n    b: lines\n    """', '"""As in:\n        code\n    """']
+OTHER_LINES = ["#: Above.", "d: int = 1  #: Beside.", "e = 1", "'Single.'", '"A" "B"', '"\\x41"']
+OTHER_LINES += ['f: str = (\n    "Value."\n    )', 'g: str = """x"\n    "In."\n    """']
+OTHER_LINES += ['a: int = 1; "Same."', 'if True:\n        h: int = 1\n        "If."', "\n#: Far."]
+
+
+@given(
+    lines=st.lists(st.sampled_from(PLAIN_LINES), max_size=8),
+    other=st.sampled_from(["", *OTHER_LINES]),
+    place=st.integers(0, 8),
+)
+def test_a_plain_class_is_read_as_the_parser_reads_it(lines, other, place):
+    def source_with(body):
+        return "class A:\n    z: int\n" + "".join(f"    {line}\n" for line in body) + "x = 1\n"
+
+    cls = type("A", (), {})
+    plain = source_with(lines)
+    assert PlainClasses(plain).body_of(cls) == parsed_classes.parse(plain).body_of(cls)
+    mixed = source_with([*lines[:place], other, *lines[place:]])
+    assert PlainClasses(mixed).body_of(cls) in (None, parsed_classes.parse(mixed).body_of(cls))

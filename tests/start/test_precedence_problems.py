@@ -78,8 +78,8 @@ General:
   --version
       Print the version, and exit.
   -h, --help[=<word>]
-      Print help: -h in brief, --help in full. With a word, print only the
-      settings that mention it.
+      Print help: -h in brief, --help in full. A word picks the settings that
+      mention it.
 
 A flag outranks a variable, which outranks a config file, which outranks the
 default.
