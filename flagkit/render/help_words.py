@@ -64,18 +64,18 @@ def choices_too_long_to_name(setting: SettingInfo) -> list[str]:
     )
 
 
-def _has_only_off_flags(setting: SettingInfo) -> bool:
+def has_only_off_flags(setting: SettingInfo) -> bool:
     return "off_flags" in setting and not setting["flags"]
 
 
 def _flag_rules(setting: SettingInfo) -> list[str]:
     """Where a bool has only off flags, its default note has said what they do."""
-    return [] if _has_only_off_flags(setting) else phrases.flag_rules(setting)
+    return [] if has_only_off_flags(setting) else phrases.flag_rules(setting)
 
 
 def default_note(setting: SettingInfo) -> str:
     """Return what holds if the setting is not given, unless that is not worth showing."""
-    if _has_only_off_flags(setting):
+    if has_only_off_flags(setting):
         # Beside `--plain`, "default: true" would read as if plain were the default.
         path = setting["path"]
         if setting["default"]["state"] == "value":
@@ -130,7 +130,7 @@ def in_brackets(notes: list[str]) -> str:
 def brief_notes(setting: SettingInfo) -> list[str]:
     """Return the default, and only those facts without which the flag would be misread."""
     default = default_note(setting)
-    if "text" in setting["default"] and not _has_only_off_flags(setting):
+    if "text" in setting["default"] and not has_only_off_flags(setting):
         default = _cut(default)
     notes = [default, *_flag_rules(setting)]
     if many := choices_too_long_to_name(setting):

@@ -15,7 +15,7 @@ from flagkit.describe.type_info import TypeInfo
 from flagkit.kinds import data_as_text
 from flagkit.model.resource import ResourceNames
 from flagkit.render import phrases
-from flagkit.render.help_words import first_sentence
+from flagkit.render.help_words import first_sentence, has_only_off_flags
 from flagkit.render.markdown_headings import Headings
 from flagkit.render.markdown_text import cell, code, code_in_cell, line, literal, prose, table
 from flagkit.render.outline import (
@@ -266,6 +266,9 @@ def _default_cell(setting: SettingInfo) -> str:
         return _text(phrases.default_words(setting))
     if len(default) > _LONGEST_DEFAULT:
         return "see below"
+    if has_only_off_flags(setting):
+        # Beside `--plain`, "true" alone would read as if plain were the default.
+        return f"{code_in_cell(setting['path'])} is {code_in_cell(default)}"
     return code_in_cell(default)
 
 

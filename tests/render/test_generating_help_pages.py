@@ -117,6 +117,7 @@ def test_a_bool_with_only_off_flags_says_what_they_do(flag, capsys):
     flags = app(colour=(Annotated[bool, Flag(flag=False, off_flag="--plain")], True))
     text = " ".join(shown(flags, capsys, flag).split())
     assert "--plain (sets colour to false; colour is true by default)" in text
+    assert "| `colour` is `true` |" in flags.docs("markdown")
 
 
 def test_h_has_everything_if_a_setting_has_taken_help(capsys):

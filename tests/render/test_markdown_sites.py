@@ -48,7 +48,8 @@ def test_help_stays_text_in_the_table_and_below_it(render, help):
     text = app(x=(Annotated[int, Flag(help)], 1)).docs("markdown")
     assert visible(render(text)).splitlines().count(help) == 2
     # MDX would take any of these for JavaScript.
-    assert not re.search(r"(?m)^(import|export) |(?<!\\)\{|<(?!a id=|/a>)", text)
+    own = text.partition("### General")[0]  # There, `<path>` stands in code, as MDX allows.
+    assert not re.search(r"(?m)^(import|export) |(?<!\\)\{|<(?!a id=|/a>)", own)
 
 
 @on_each_site
