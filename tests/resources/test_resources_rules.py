@@ -274,7 +274,13 @@ def test_diff_calls_each_new_demand_breaking(cli):
     status, text = cli("diff", plain, ruled)
     breaking = text.lower().partition("compatible")[0]
     assert status == 1
-    for words in ("is now immutable", "must now differ in", "size < 9", "size > 1", "self.pools"):
+    for words in (
+        "is now immutable",
+        "differ in the value of",
+        "size < 9",
+        "size > 1",
+        "self.pools",
+    ):
         assert words in breaking
     _, text = cli("diff", "ruled.json", plain)
     assert "is no longer immutable" in text

@@ -311,7 +311,7 @@ CHANGES = [
     (
         "x=list[str]",
         "x=list[A[str, F(pattern='a')]]",
-        "breaking: x[]: was unlimited, and is now to match a",
+        "breaking: x[]: was unlimited, and is now required to match a",
     ),
     (
         "x=list[str]",

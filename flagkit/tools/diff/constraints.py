@@ -65,5 +65,5 @@ def _limits_text(limits: dict[str, Any]) -> str:
 def _limit_text(name: str, limit: Any) -> str:
     """Return help's phrase for a constraint, changed so that it can follow "was" or "is now"."""
     text = CONSTRAINTS[name].phrase.format(code(data_as_text(limit)))
-    text = text.replace("matches", "to match", 1)
+    text = text.replace("matches", "required to match", 1)
     return f"{text} long" if name.endswith("length") else text

@@ -61,7 +61,7 @@ def list_key_changes(old: TypeInfo, new: TypeInfo) -> Iterator[Finding]:
     if not after:
         yield Finding(CHANGED, f"its items were told apart by {_keys(before)}, and may now repeat")
     elif not before:
-        yield Finding(BREAKING, f"its items must now differ in {_keys(after)}")
+        yield Finding(BREAKING, f"its items must now differ in the value of {_keys(after)}")
     else:
         # Items that differed in some keys still differ when there are more.
         text = f"its items were told apart by {_keys(before)}, and now by {_keys(after)}"
