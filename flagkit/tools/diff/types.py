@@ -265,6 +265,8 @@ def _option_changes(old: TypeInfo, new: TypeInfo, took_numbers: bool = False) ->
 def _places_of_splitting(info: TypeInfo) -> str:
     if "separator" not in info:
         return "line endings" if info.get("unsplit") else "commas"
+    if info["separator"] == ",":
+        return "every comma, even inside quotes"
     return "white space" if info["separator"] == " " else code(escape(info["separator"]))
 
 
