@@ -11,7 +11,7 @@ from flagkit.base.disk import Disk
 from flagkit.base.problems import Origin, OriginKind, Problem
 from flagkit.base.redaction import MASK, hide_passwords, may_hold_password
 from flagkit.base.report import Report
-from flagkit.base.text import quote, shorten
+from flagkit.base.text import escape_lines, quote, shorten
 
 # In a file, a path that begins with this is relative to the current folder and not to the file.
 WORKING_DIRECTORY = "$PWD/"
@@ -241,4 +241,5 @@ class Location:
     def _problem(self, message: str) -> Problem:
         if self.key:
             message = f"{shorten(self.key, 300)}: {message}"
+        message = escape_lines(message)  # It may hold the words of an author, such as a reason.
         return Problem(self.path or None, None if self.kind == "default" else self.origin, message)

@@ -28,6 +28,14 @@ def write_output(text: str) -> None:
         raise OutputError(f"cannot write the output: {error.strerror}") from None
 
 
+def fit_for_output(text: str) -> str:
+    """Escape what standard output cannot encode. This is for text that argparse will print."""
+    encoding = getattr(sys.stdout, "encoding", None)
+    if text.isascii() or not isinstance(encoding, str):
+        return text
+    return text.encode(encoding, "backslashreplace").decode(encoding)
+
+
 def write_error(line: str) -> None:
     """Write a line to standard error. If that is closed, `print` would use standard output."""
     if sys.stderr is not None:

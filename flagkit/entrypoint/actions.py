@@ -7,6 +7,7 @@ import functools
 import os
 from typing import TYPE_CHECKING, Any
 
+from flagkit.base.streams import fit_for_output
 from flagkit.kinds import kinds_within
 from flagkit.model import Binding, FlagTable, Program
 
@@ -49,8 +50,12 @@ class Descriptions:
         if self.word and not self._texts.mentions(self.word, binding, flags):
             return argparse.SUPPRESS
         if self.is_brief:
-            return self._texts.brief(binding)
-        return self._texts.of_flag(binding)
+            return self.printable(self._texts.brief(binding))
+        return self.printable(self._texts.of_flag(binding))
+
+    def printable(self, text: str) -> str:
+        """argparse fails on a character that the locale lacks. Markup is not for a terminal."""
+        return text if self._as_markup else fit_for_output(text)
 
 
 class FlagAction(argparse.Action):

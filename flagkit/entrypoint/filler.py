@@ -120,7 +120,11 @@ class Filler:
             options: dict[str, Any] = {"allow_abbrev": False, "add_help": False}
             if word == table.command.name and not table.command.hidden:
                 about = escape_lines(self.descriptions.hints.about(table.command))
-                options["help"] = summary(about).replace("%", "%%")
+                about = self.descriptions.printable(about)
+                line = summary(about)
+                if table.command.options.deprecated:
+                    line = f"{line} (deprecated)".lstrip()
+                options["help"] = line.replace("%", "%%")
                 if about:
                     options["description"] = about
             elif self.shows_other_tables:

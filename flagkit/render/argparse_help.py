@@ -35,7 +35,9 @@ class ArgparseHelp:
             files = self._describer.optional_files()
             return escape(builtin_help(binding.role, files, self._config_variable))
         setting = self._describer.setting(binding.setting)
-        facts = flatten(" ".join([_type(setting), details(setting), *phrases.gate_lines(setting)]))
+        # argparse runs lines together, and a stage could then be read as that of the gate before.
+        gates = "; ".join(phrases.gate_lines(setting))
+        facts = flatten(f"{_type(setting)} {details(setting)} {gates}")
         if not self._as_markup:
             return flatten(f"{setting['help']} {facts}")
         paragraphs = [_as_restructured_text(block) for block in blocks_of(setting["help"])]

@@ -10,7 +10,7 @@ from flagkit.base.text import escape, summary
 from flagkit.render import help_words, phrases
 from flagkit.render.help_page import Page, role_of_default
 from flagkit.render.help_words import first_sentence, in_brackets
-from flagkit.render.plain_text import as_plain_text, break_at_spaces, flatten, wrap
+from flagkit.render.plain_text import as_plain_text, break_line, columns_of, flatten, wrap
 
 if TYPE_CHECKING:
     from flagkit.describe.info import BuiltinFlagInfo, ProgramInfo, SectionInfo, SettingInfo
@@ -32,8 +32,8 @@ class _Row:
         self.notes = escape(notes)
         self.role = role  # The notes are painted by this.
         self.indent = _MARGIN
-        self.left_width = len(_MARGIN + self.name + self.value + _MARGIN)
-        self.right_width = len(f"{self.help} {self.notes}".strip())
+        self.left_width = columns_of(_MARGIN + self.name + self.value + _MARGIN)
+        self.right_width = columns_of(f"{self.help} {self.notes}".strip())
 
 
 class BriefPage(Page):
@@ -60,7 +60,7 @@ class BriefPage(Page):
     ) -> None:
         if section:
             about = summary(first_sentence(section["help"])).rstrip(".:")
-            title = about if 0 < len(about) < self.width else section["path"]
+            title = about if 0 < columns_of(about) < self.width else section["path"]
         self.add_heading(title)
         for setting in settings:
             self._add_setting(setting)
@@ -113,11 +113,11 @@ class BriefPage(Page):
 
     def _right_lines(self, row: _Row, width: int) -> list[str]:
         """The notes are not broken if they fit on a line, so that a default can be read at once."""
-        lines = break_at_spaces(row.help, width)
-        if lines and row.notes and len(lines[-1]) + 1 + len(row.notes) <= width:
+        lines = break_line(row.help, width)
+        if lines and row.notes and columns_of(f"{lines[-1]} {row.notes}") <= width:
             lines[-1] += " " + self.paint(row.notes, row.role)
             return lines
-        return lines + [self.paint(line, row.role) for line in break_at_spaces(row.notes, width)]
+        return lines + [self.paint(line, row.role) for line in break_line(row.notes, width)]
 
 
 def _compact_flags(setting: SettingInfo) -> list[str]:

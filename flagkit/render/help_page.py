@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from flagkit.base.colour import paint
 from flagkit.base.text import escape, summary
 from flagkit.render import help_words, phrases
-from flagkit.render.plain_text import as_plain_text, wrap
+from flagkit.render.plain_text import as_plain_text, columns_of, wrap
 
 if TYPE_CHECKING:
     from flagkit.describe.info import BuiltinFlagInfo, ProgramInfo, SectionInfo, SettingInfo
@@ -96,7 +96,7 @@ class FullPage(Page):
         """Short help serves as the heading. Longer help stands below the section's name."""
         about = section["help"]
         rules = "".join(f" ({rule})" for rule in phrases.rules(section))
-        if about and len(about) < self.width and "\n" not in about:
+        if about and columns_of(about) < self.width and "\n" not in about:
             self.add_heading(about.rstrip(".:") + rules)
             return
         self.add_heading(section["path"] + rules)
@@ -114,7 +114,7 @@ class FullPage(Page):
         facts = help_words.facts(setting, self._env_prefix)
         if default := help_words.default_note(setting):
             note = escape(f"({default})")
-            if len(escape(f"  {help_words.synopsis(setting)}  {note}")) <= self.width:
+            if columns_of(escape(f"  {help_words.synopsis(setting)}  {note}")) <= self.width:
                 line += "  " + self.paint(note, role_of_default(setting))
             else:
                 facts.insert(0, default)

@@ -65,7 +65,7 @@ class Search:
 
     def finds_setting(self, setting: SettingInfo) -> bool:
         texts = [setting["path"], setting["help"], *all_flags(setting), *flags_of(setting)]
-        texts += setting["keys"]
+        texts += [*setting["keys"], setting.get("negation", "")]
         for gate in setting["type"].get("gates", ()):
             texts += [gate["name"], gate["help"]]
         # All variables share the prefix, so a word that is only a part of that must not find them.

@@ -9,13 +9,14 @@ from typing import Any
 import attrs
 
 from flagkit.describe.type_info import TypeInfo, choice_values, identity_of
+from flagkit.render.plain_text import columns_of
 from flagkit.tools.adopt.writer import layout
 from flagkit.tools.adopt.writer.layout import NONE, Code, call, subscript, union
 from flagkit.tools.adopt.writer.module import Module, Scope
 from flagkit.tools.adopt.writer.names import class_name_for, is_identifier
 from flagkit.tools.adopt.writer.plain import plain
 from flagkit.tools.adopt.writer.singles import SINGLES, module_of
-from flagkit.tools.adopt.writer.text import INDENT, width
+from flagkit.tools.adopt.writer.text import INDENT
 
 _LONGEST_LITERAL = 48  # A longer one is easier to read under a name of its own.
 
@@ -129,7 +130,7 @@ class Hints:
         values = choice_values(info)
         choices = [plain(value, scope) for value in values]
         has_float = any(isinstance(value, float) for value in values)
-        if not has_float and sum(width(c.flat) + 2 for c in choices) <= _LONGEST_LITERAL:
+        if not has_float and sum(columns_of(c.flat) + 2 for c in choices) <= _LONGEST_LITERAL:
             return subscript(scope.use("typing", "Literal"), *choices)
 
         def lines(alias: str) -> list[str]:

@@ -11,7 +11,8 @@ from collections.abc import Iterable, Mapping
 
 import attrs
 
-from flagkit.tools.adopt.writer.text import INDENT, LINE_LENGTH, string, width
+from flagkit.render.plain_text import columns_of
+from flagkit.tools.adopt.writer.text import INDENT, LINE_LENGTH, string
 
 
 @attrs.frozen
@@ -23,7 +24,7 @@ class Code:
     def lines(self, indent: str, before: str = "", after: str = "") -> list[str]:
         """Return its lines. The first begins with `before`, and the last ends with `after`."""
         line = indent + before + self.flat + after
-        return [line] if width(line) <= LINE_LENGTH else self.broken(indent, before, after)
+        return [line] if columns_of(line) <= LINE_LENGTH else self.broken(indent, before, after)
 
     def broken(self, indent: str, before: str, after: str) -> list[str]:
         return [indent + before + self.flat + after]
@@ -125,7 +126,7 @@ def declaration(name: str, hint: Code, value: Code | None, indent: str = INDENT)
         return [indent + head + value.flat]
 
     # A formatter breaks the value before the hint. A short value is no help, so it stays.
-    is_short = not isinstance(value, Brackets) and width(value.flat) <= LINE_LENGTH // 2
+    is_short = not isinstance(value, Brackets) and columns_of(value.flat) <= LINE_LENGTH // 2
     opening = value.opening if isinstance(value, Brackets) else "("
     keeps_its_layout = isinstance(hint, Brackets) and hint.takes_comma
     if not isinstance(hint, (Brackets, Union)):
@@ -170,11 +171,11 @@ def _pieces(value: str, room: int) -> list[str]:
     """Return the literals into which long text is cut, after its spaces and line breaks."""
     pieces = [""]
     for word in re.split(r"(?<=[ \n])", value):
-        if pieces[-1] and width(string(pieces[-1] + word)) > room:
+        if pieces[-1] and columns_of(string(pieces[-1] + word)) > room:
             pieces.append("")
         pieces[-1] += word
     return [string(piece) for piece in pieces if piece] or ['""']
 
 
 def _fits(line: str) -> bool:
-    return width(line) <= LINE_LENGTH
+    return columns_of(line) <= LINE_LENGTH

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import inspect
 import re
-import unicodedata
 
+from flagkit.render.plain_text import columns_of
 from flagkit.render.prose import blocks_of
 
 LINE_LENGTH = 88  # This is the default of ruff and of black.
@@ -13,15 +13,6 @@ INDENT = "    "
 
 # Tools obey a comment that begins with such a word, as in `type: ignore` or `fmt: off`.
 _DIRECTIVE = r"(?i:noqa|nosec|[\w-]+\s*:)"
-
-
-def width(text: str) -> int:
-    """Return how many columns the text takes."""
-    if text.isascii():
-        return len(text)
-    wide = [character for character in text if unicodedata.east_asian_width(character) in "WF"]
-    marks = [character for character in text if unicodedata.category(character) in ("Mn", "Me")]
-    return len(text) + len(wide) - len(marks)
 
 
 def visible(text: str) -> str:
@@ -66,7 +57,7 @@ def docstring(help: str, indent: str = INDENT) -> list[str]:
     first, *rest = escaped
     # A formatter would put a space between a quote and the quotes around the docstring.
     is_quoted = first.startswith('"')
-    can_close = not first.endswith(('"', "\\")) and width(first) <= room - len('""""""')
+    can_close = not first.endswith(('"', "\\")) and columns_of(first) <= room - len('""""""')
     if can_close and not rest and not is_quoted:
         return [f'{indent}"""{first}"""']
 
@@ -85,11 +76,11 @@ def class_docstring(help: str) -> list[str]:
 
 def _wrapped(lines: list[str], room: int) -> list[str]:
     """Break the long lines, unless help would then show something else, such as a list."""
-    if all(width(line) <= room for line in lines):
+    if all(columns_of(line) <= room for line in lines):
         return lines
     wrapped = []
     for line in lines:
-        if width(line) <= room or line.startswith(" "):
+        if columns_of(line) <= room or line.startswith(" "):
             wrapped.append(line)
         else:
             # A line breaks only at a single space before a word, which cannot begin a list.
@@ -107,7 +98,7 @@ def _filled(words: list[str], room: int) -> list[str]:
     """Return lines that each have as many of the words as fit."""
     lines = [words[0]]
     for word in words[1:]:
-        if width(lines[-1]) + 1 + width(word) <= room:
+        if columns_of(lines[-1]) + 1 + columns_of(word) <= room:
             lines[-1] += f" {word}"
         else:
             lines.append(word)
