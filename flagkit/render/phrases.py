@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from flagkit.describe.type_info import GateInfo, TypeInfo
 
 _SOURCE_NAMES = {"flag": "a flag", "env": "a variable", "file": "a config file"}
-_UNITS = {
+UNIT_NAMES = {
     "ns": "nanoseconds",
     "us": "microseconds",
     "ms": "milliseconds",
@@ -202,7 +202,7 @@ def _label_of_part(form: str, index: int) -> str:
 
 def _how_it_is_read(info: TypeInfo) -> Iterator[str]:
     if "unit" in info:
-        yield f"a plain number is in {_UNITS[info['unit']]}"
+        yield f"a plain number is in {UNIT_NAMES[info['unit']]}"
     if info.get("exists"):
         yield "must exist"
     if "separator" in info:

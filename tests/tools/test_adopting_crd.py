@@ -196,6 +196,10 @@ def test_diff_sees_an_edit_of_the_module(cli, shops):
     assert status == 1 and "breaking: spec.owner.name" in output
 
 
+def test_the_ending_of_the_file_may_be_in_upper_case(cli):
+    assert cli("adopt", write("SHOP.YAML", SHOP)) == cli("adopt", write("shop.yaml", SHOP))
+
+
 def test_kind_chooses_among_several(cli):
     stall = SHOP.replace("Shop", "Stall").replace("shops", "stalls")
     file = write("all.yaml", f"kind: Namespace\n---\n{SHOP}---\n{stall}")

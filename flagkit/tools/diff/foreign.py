@@ -14,6 +14,7 @@ from typing import Any
 from flagkit.describe.fingerprint import fingerprint
 from flagkit.describe.info import DifferenceInfo, ProgramInfo, Remarks, SettingInfo
 from flagkit.describe.type_info import identity_of
+from flagkit.render.phrases import UNIT_NAMES
 from flagkit.tools.diff.changes import (
     BREAKING,
     CHANGED,
@@ -27,15 +28,6 @@ from flagkit.tools.diff.changes import (
 from flagkit.tools.diff.matching import Matching
 from flagkit.tools.diff.release import Release
 from flagkit.tools.diff.type_facts import identities
-
-_UNITS = {
-    "ns": "nanoseconds",
-    "us": "microseconds",
-    "ms": "milliseconds",
-    "s": "seconds",
-    "m": "minutes",
-    "h": "hours",
-}
 
 
 def settle(old: ProgramInfo, new: ProgramInfo) -> tuple[ProgramInfo, list[Change]]:
@@ -114,7 +106,7 @@ def _number_to_duration(old: SettingInfo, new: SettingInfo) -> Iterator[Finding]
     unit = new["type"].get("unit", "")
     number = old["type"]
     limits = number.get("constraints", {})
-    if unit not in _UNITS:
+    if unit not in UNIT_NAMES:
         text = f"a plain number is refused as a duration, unless it has {code('Flag(unit=...)')}"
         yield Finding(BREAKING, text)
         return
@@ -127,7 +119,7 @@ def _number_to_duration(old: SettingInfo, new: SettingInfo) -> Iterator[Finding]
     if old["default"]["state"] == "value":
         amount = _with_unit(old["default"].get("text"), unit)
         old["default"] = {"state": "value", "text": amount, "data": amount}
-    text = f"was a number, and is now a duration; a plain number still works, as {_UNITS[unit]}"
+    text = f"was a number, and is now a duration; a plain number still works, as {UNIT_NAMES[unit]}"
     yield Finding(COMPATIBLE, text)
 
 

@@ -25,9 +25,9 @@ _RENDER_IT = "is a chart's template; give it what `helm template --include-crds`
 
 def is_manifest(path: str) -> bool:
     """Say whether a file is meant to hold a CRD. A snapshot is JSON too, but it has no kind."""
-    if path.endswith((".yaml", ".yml")):
+    if path.lower().endswith((".yaml", ".yml")):
         return True
-    if not (path.endswith(".json") and Path(path).is_file()):
+    if not (path.lower().endswith(".json") and Path(path).is_file()):
         return False
     try:
         data = json.loads(Path(path).read_bytes())
