@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import contextlib
-import gc
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NoReturn
 
+from flagkit.base.collector import collector_paused
 from flagkit.base.colour import paint, wants_colour
 from flagkit.base.location import FAILED, LoadContext, Location
 from flagkit.base.streams import OutputError, write_error, write_output
@@ -30,7 +29,8 @@ def answer_builtin_flags(program: Program, line: CommandLine, context: LoadConte
     roles = {use.binding.role for use in uses}
     if "help" in roles:
         asked = [use for use in uses if use.binding.role == "help"]
-        with _no_garbage_collection():
+        # Help makes no cycles of objects. To look for some takes 3% of its time.
+        with collector_paused():
             text = _help(program, line.named_command, asked[-1])
         print_and_exit(program, text)
     if "version" in roles:
@@ -54,18 +54,6 @@ def answer_builtin_flags(program: Program, line: CommandLine, context: LoadConte
             if code is not FAILED:
                 print_and_exit(program, code)
     return dump_format
-
-
-@contextlib.contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """Help makes many objects, and no cycles of them. To look for some takes 3% of its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _help(program: Program, command_path: str, use: FlagUse) -> str:

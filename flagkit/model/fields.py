@@ -476,10 +476,5 @@ class Command(Section):
         return False
 
     @property
-    def must_be_given(self) -> bool:
-        """The API server wants it, if only as `{}`. An empty default could break its rules."""
-        return self.options.required or (bool(self.rules) and not self.attribute.has_default)
-
-    @property
     def has_default_instance(self) -> bool:
         return self.attribute.has_default and not isinstance(self.attribute.factory, type)

@@ -7,10 +7,9 @@ from collections.abc import Iterable, Mapping
 
 from flagkit.base.problems import DeclarationError
 from flagkit.model.resource import ResourceNames, list_kind_of, singular_of
-from flagkit.values.selector import DNS_LABEL
+from flagkit.values.selector import DNS_LABEL, LABEL_VALUE
 
-_LABEL_WORD = r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
-_LABEL_KEY = rf"({DNS_LABEL}(\.{DNS_LABEL})*/)?{_LABEL_WORD}"
+_LABEL_KEY = rf"({DNS_LABEL}(\.{DNS_LABEL})*/)?{LABEL_VALUE}"
 _APPROVAL = "api-approved.kubernetes.io"
 
 # Kubernetes wants a version, a plural and a short name to be a DNS label that begins with a letter.
@@ -95,7 +94,7 @@ def add_metadata(
     if labels:
         resource["labels"] = _map_of_text(kind, "labels", labels)
         for key, value in labels.items():
-            if not (re.fullmatch(_LABEL_KEY, key) and re.fullmatch(f"({_LABEL_WORD})?", value)):
+            if not (re.fullmatch(_LABEL_KEY, key) and re.fullmatch(f"({LABEL_VALUE})?", value)):
                 raise DeclarationError(f"{kind}: {key}={value} is not a valid label")
     if annotations:
         resource["annotations"] = _map_of_text(kind, "annotations", annotations)

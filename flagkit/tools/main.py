@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import argparse
-import contextlib
-import gc
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from flagkit.base.collector import collector_paused
 from flagkit.base.colour import wants_colour
 from flagkit.base.streams import OutputError, write_error, write_output
 from flagkit.base.text import shorten
@@ -145,7 +144,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         args = _parser().parse_args(words)
         # Ask this before the machine's variables are hidden. `adopt` reports on standard error.
         has_colour = wants_colour(sys.stderr if args.command == "adopt" else sys.stdout, os.environ)
-        with without_the_machine(dict(args.import_env)), _without_the_collector():
+        # Manifests and descriptions make little garbage, so the collector only costs time.
+        with without_the_machine(dict(args.import_env)), collector_paused():
             return _run(args, has_colour)
     except Question as question:
         _complain(str(question), question.options)
@@ -154,18 +154,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:  # For example, the current folder has been deleted.
         _complain(error.strerror or str(error))
     return 2
-
-
-@contextlib.contextmanager
-def _without_the_collector() -> Iterator[None]:
-    """Manifests and descriptions make many objects and little garbage, so it only costs time."""
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_collecting:
-            gc.enable()
 
 
 def _join_allowed_flags(argv: Sequence[str]) -> list[str]:

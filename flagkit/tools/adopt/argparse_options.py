@@ -151,9 +151,7 @@ def _add_losses_of_configargparse(action: argparse.Action, info: SettingInfo) ->
     variable = getattr(action, "env_var", None)
     if variable:
         text = f"it was also set by the variable {variable}, which the class does not read"
-        info.setdefault("differences", []).append(
-            {"verdict": "breaking", "text": text, "about": "variable", "variable": variable}
-        )
+        add_difference(info, "breaking", text, "variable", variable)
     if getattr(action, "is_config_file_arg", False):
         add_difference(info, "breaking", "the file that it names is no longer read")
 

@@ -263,16 +263,19 @@ def add_difference(
     owner: Remarks,
     verdict: Literal["breaking", "changed", "not compared"],
     text: str,
-    about: Literal["default", "type"] | None = None,
+    about: Literal["default", "type", "variable"] | None = None,
+    variable: str = "",
 ) -> None:
     """Record what is not carried over. `diff` prints the text after the setting's name.
 
     With `about`, the line becomes "not compared" once the author has written a default, or has
-    given the setting another type or a converter.
+    given the setting another type or a converter. One about a `variable` goes once that is read.
     """
     difference: DifferenceInfo = {"verdict": verdict, "text": text}
     if about:
         difference["about"] = about
+    if variable:
+        difference["variable"] = variable
     if difference not in owner.setdefault("differences", []):
         owner["differences"].append(difference)
 

@@ -14,7 +14,7 @@ from flagkit.tools.adopt.crd.files import is_manifest
 from flagkit.tools.adopt.process import describe_foreign
 from flagkit.tools.adopt.result import Adoption
 from flagkit.tools.adopt.writer import write_module
-from flagkit.tools.adopt.writer.names import notices_of_names
+from flagkit.tools.adopt.writer.names import groups_within, notices_of_names
 from flagkit.tools.described import describe_source
 from flagkit.tools.diff import compare
 from flagkit.tools.diff.changes import as_text, lines_of
@@ -65,12 +65,11 @@ def _adopt_program(target: str, prog: str | None, timeout: float) -> Adoption:
     return Adoption(module, describe_source(module, "flags", with_fingerprints=True), old)
 
 
-def _notices_of_fields(group: GroupInfo) -> Iterator[str]:
-    for field in [*group["settings"], *group["sections"]]:
-        for notice in field.get("notices", []):
-            yield f"{field['path']}: {notice}"
-    for section in group["sections"]:
-        yield from _notices_of_fields(section)
+def _notices_of_fields(program: GroupInfo) -> Iterator[str]:
+    for group, _ in groups_within(program):
+        for field in [*group["settings"], *group["sections"]]:
+            for notice in field.get("notices", []):
+                yield f"{field['path']}: {notice}"
 
 
 def _create(output: Path, text: str) -> None:

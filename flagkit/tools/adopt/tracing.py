@@ -57,7 +57,7 @@ def add_variables(program: ProgramInfo, watcher: Watcher, reads_are_settings: bo
     others = sorted({read.name for read in watcher.direct_reads()} - explained)
     if others:
         text = f"its own code reads {listing(others, 'and')}; see that no default depends on that"
-        program.setdefault("differences", []).append({"verdict": "not compared", "text": text})
+        add_difference(program, "not compared", text)
 
 
 def _add_call(setting: SettingInfo, call: str) -> None:
@@ -72,9 +72,7 @@ def _add_variable(setting: SettingInfo, variable: str) -> None:
         withhold_default(setting, f"it comes from the variable {variable}, which is set here")
     if variable not in setting["variables"]:
         text = f"its default came from the variable {variable}, which the class does not read"
-        setting.setdefault("differences", []).append(
-            {"verdict": "changed", "text": text, "about": "variable", "variable": variable}
-        )
+        add_difference(setting, "changed", text, "variable", variable)
 
 
 def _settings_in(group: GroupInfo) -> Iterator[SettingInfo]:
