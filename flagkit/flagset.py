@@ -17,6 +17,7 @@ from flagkit.base.problems import ConfigError, DeclarationError, Problem
 from flagkit.base.text import listing
 from flagkit.declare import declare_program, names
 from flagkit.declare.checks import check_has_fields
+from flagkit.declare.hints import Hooked
 from flagkit.loaded import Loaded
 from flagkit.model import PRINTING_ROLES, Options
 from flagkit.model.fields import KeyStyle, Naming, variable_word
@@ -112,13 +113,8 @@ class FlagSet(Generic[T]):
             renamed=dict(renamed or {}),
             removed=dict(removed or {}),
         )
-        hooked = None
-        if cattrs_converter is not None:
-            from flagkit.declare.converter import hooks_of
-
-            hooked = hooks_of(cattrs_converter)
         naming = Naming(key_style, env_delimiter, reads_files="file" in used)
-        self._program = declare_program(cls, options, naming, hooked)
+        self._program = declare_program(cls, options, naming, hooks_in(cattrs_converter))
 
     def parse(self, argv: Sequence[str] | None = None, env: Mapping[str, str] | None = None) -> T:
         """Load the settings at the program's entrypoint, and return the instance.
@@ -234,6 +230,15 @@ class FlagSet(Generic[T]):
         from flagkit.render.docs import render
 
         return render(self._program, format)
+
+
+def hooks_in(converter: Converter | None) -> Hooked | None:
+    """Return the author's hooks. cattrs is slow to import, so only a converter leads to it."""
+    if converter is None:
+        return None
+    from flagkit.declare.converter import hooks_of
+
+    return hooks_of(converter)
 
 
 def _prefix_of(prog: str, env_prefix: str | None) -> str:

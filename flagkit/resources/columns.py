@@ -11,7 +11,7 @@ import attrs
 from flagkit.base.problems import DeclarationError
 from flagkit.base.text import listing
 from flagkit.kinds import Kind
-from flagkit.model.resource import ColumnInfo, ScaleInfo
+from flagkit.model.resource import ColumnInfo, ResourceNames, ScaleInfo
 from flagkit.resources.json_paths import NoSuchPath, type_at
 
 ColumnType = Literal["string", "integer", "number", "boolean", "date"]
@@ -54,8 +54,18 @@ class Scale:
     selector: str | None = None
 
 
-def describe_column(kind: str, column: Column, parts: Mapping[str, Kind]) -> ColumnInfo:
-    """Return a column as a CRD has it. `parts` has the spec and the status."""
+def add_columns_and_scale(
+    resource: ResourceNames, columns: list[Column], scale: Scale | None, parts: Mapping[str, Kind]
+) -> None:
+    """Add both to a resource's names, as a CRD has them. `parts` has the spec and the status."""
+    kind = resource["kind"]
+    if columns:
+        resource["columns"] = [_describe_column(kind, column, parts) for column in columns]
+    if scale is not None:
+        resource["scale"] = _describe_scale(kind, scale, parts)
+
+
+def _describe_column(kind: str, column: Column, parts: Mapping[str, Kind]) -> ColumnInfo:
     if not (isinstance(column, Column) and column.name):
         raise DeclarationError(f'{kind}: write each column as Column("Zone", ".spec.zone")')
     subject = f"{kind}: the column {column.name}"
@@ -89,8 +99,7 @@ def _check_choice(subject: str, option: str, given: str | None, choices: tuple[s
         )
 
 
-def describe_scale(kind: str, scale: Scale, parts: Mapping[str, Kind]) -> ScaleInfo:
-    """Return the scale subresource as a CRD has it."""
+def _describe_scale(kind: str, scale: Scale, parts: Mapping[str, Kind]) -> ScaleInfo:
     if not isinstance(scale, Scale):
         raise DeclarationError(f'{kind}: write scale=Scale(".spec.replicas", ".status.replicas")')
     _check_scale_path(kind, scale.spec, [".spec"], "integer", parts)

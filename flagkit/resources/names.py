@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from flagkit.base.problems import DeclarationError
 from flagkit.model.resource import ResourceNames, list_kind_of, singular_of
-from flagkit.values.selector import DNS_LABEL, LABEL_VALUE
+from flagkit.values import DNS_LABEL, LABEL_VALUE
 
 _LABEL_KEY = rf"({DNS_LABEL}(\.{DNS_LABEL})*/)?{LABEL_VALUE}"
 _APPROVAL = "api-approved.kubernetes.io"

@@ -26,6 +26,12 @@ def resource_location(strict: bool) -> Location:
     return Location(LoadContext(dialect=dialect), verbatim=True)
 
 
+def read_given(part: Setting, resource_kind: str, data: Any, strict: bool) -> Any:
+    """Read what the program passed to `Resource.read` or to `Resource.read_status`."""
+    refuse_whole_object(part, resource_kind, data)
+    return read_part(part, data, strict)
+
+
 def read_part(part: Setting, data: Any, strict: bool) -> Any:
     """Return the instance for the data of a spec or a status, or raise ConfigError."""
     try:

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from types import GenericAlias
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, cast
 
 from flagkit.base.problems import DeclarationError
+from flagkit.flagset import hooks_in
 from flagkit.model.fields import Setting
 from flagkit.model.flag import Rule
-from flagkit.resources.columns import Column, Scale, describe_column, describe_scale
 from flagkit.resources.declaring import data_of_rules, declare_resource
 from flagkit.resources.names import add_metadata, add_other_names, resource_names
-from flagkit.resources.reading import read_part, refuse_whole_object
-from flagkit.resources.writing import patch_status, write_part
 
 T = TypeVar("T")
 
 if TYPE_CHECKING:
     import typing_extensions
     from cattrs import Converter
+
+    from flagkit.resources.columns import Column, Scale
+    from flagkit.resources.writing import PartWriter
 
     # The default lets `Resource[Spec]` leave the status out. `typing` has it from Python 3.13.
     S = typing_extensions.TypeVar("S", default=Any)
@@ -77,11 +79,7 @@ class Resource(Generic[T, S]):
         scope: Literal["Namespaced", "Cluster"] = "Namespaced",
         cattrs_converter: Converter | None = None,
     ) -> None:
-        hooked = None
-        if cattrs_converter is not None:
-            from flagkit.declare.converter import hooks_of
-
-            hooked = hooks_of(cattrs_converter)
+        hooked = hooks_in(cattrs_converter)
         classes: dict[str, type] = {"spec": spec}
         if status is not None:
             classes["status"] = status
@@ -100,11 +98,12 @@ class Resource(Generic[T, S]):
         if not isinstance(columns, Iterable):
             raise DeclarationError(f"{kind}: columns takes a list, such as [Column(...)]")
         # Columns and the scale point into the classes, so they come after those are declared.
-        kinds = {path: part.kind for path, part in self._parts.items()}
-        if described := [describe_column(kind, column, kinds) for column in columns]:
-            names["columns"] = described
-        if scale is not None:
-            names["scale"] = describe_scale(kind, scale, kinds)
+        columns = list(columns)
+        if columns or scale is not None:
+            from flagkit.resources.columns import add_columns_and_scale
+
+            kinds = {path: part.kind for path, part in self._parts.items()}
+            add_columns_and_scale(names, columns, scale, kinds)
 
     def read(self, data: Mapping[str, Any], *, strict: bool = False) -> T:
         """Return the instance for a resource's `spec`, or raise ConfigError with every problem.
@@ -112,18 +111,21 @@ class Resource(Generic[T, S]):
         An unknown field is ignored, since a CRD is upgraded before its controller. With `strict` it
         is a problem, and so is a value that the API server would want in another form.
         """
-        spec = self._parts["spec"]
-        refuse_whole_object(spec, self._kind, data)
-        return cast(T, read_part(spec, data, strict))
+        return cast(T, self._read(self._parts["spec"], self._kind, data, strict))
 
     def read_status(self, data: Mapping[str, Any] | None, *, strict: bool = False) -> S:
         """Return the instance for a resource's `status`, as `read` does for its spec.
 
         None is an empty status. An absent `X | None` field is None, whatever its default is.
         """
-        status = self._status()
-        refuse_whole_object(status, self._kind, data)
-        return cast(S, read_part(status, {} if data is None else data, strict))
+        return cast(S, self._read(self._status(), self._kind, {} if data is None else data, strict))
+
+    @cached_property
+    def _read(self) -> Callable[[Setting, str, Any, bool], Any]:
+        """The code that reads. It is imported at the first read, and not at the start."""
+        from flagkit.resources.reading import read_given
+
+        return read_given
 
     def write(self, instance: object, *, nulls: bool = True) -> dict[str, Any]:
         """Return a spec or a status as plain data for the API server. Nothing is masked.
@@ -138,8 +140,8 @@ class Resource(Generic[T, S]):
         # If one class inherits from the other, both hold the instance. Its exact class decides.
         for part in parts:
             if type(instance) is part.kind.cls:
-                return write_part(part, instance, nulls)
-        return write_part(parts[0], instance, nulls)
+                return self._writer(part).write(instance, nulls)
+        return self._writer(parts[0]).write(instance, nulls)
 
     def status_patch(self, status: S, old: Mapping[str, Any] | None) -> dict[str, Any]:
         """Return the merge patch from `old`, the status as the server has it, to `status`.
@@ -152,8 +154,12 @@ class Resource(Generic[T, S]):
             raise TypeError(f"status_patch takes a {part.kind.name}, not a {type(status).__name__}")
         if not (old is None or isinstance(old, Mapping)):
             raise TypeError(f"old is the status as the server has it, not a {type(old).__name__}")
-        refuse_whole_object(part, self._kind, old)
-        return patch_status(part, status, old or {})
+        return self._writer(part).patch(status, old or {})
+
+    def _writer(self, part: Setting) -> PartWriter:
+        from flagkit.resources.writing import PartWriter
+
+        return PartWriter(part, self._kind)
 
     def _status(self) -> Setting:
         if "status" not in self._parts:

@@ -20,38 +20,47 @@ from flagkit.load.write import Style, Unwritable, write_value
 from flagkit.model.fields import Setting
 from flagkit.resources.compare import JSON_SINGLES, KeyPath, differences, path_as_text
 from flagkit.resources.dialect import ServerStyle, StatusStyle
-from flagkit.resources.reading import own_entries, read_part
+from flagkit.resources.reading import own_entries, read_part, refuse_whole_object
 from flagkit.values.freeform import merge_patch
 
 
-def write_part(part: Setting, instance: Any, nulls: bool) -> dict[str, Any]:
-    """Return plain data, or raise ConfigError. `nulls` makes a difference only to a status."""
-    if part.path == "status":
-        style: Style = StatusStyle(nulls=nulls, built={})
-    else:
-        style = ServerStyle(nulls=False, built={})
-    try:
-        data = _plain_data(part, instance, style)
-    except RecursionError:
-        reason = "it holds itself, or is nested too deeply"
-        raise ConfigError([_problem(part.path, reason)]) from None
-    _check_reads_back(part, instance, data, "it would be read back as another value")
-    is_free_form = not isinstance(part.kind, Object)
-    if is_free_form and not nulls:
-        return dict(merge_patch({}, data))
-    return data
+class PartWriter:
+    """Writes the spec or the status of one resource."""
 
+    def __init__(self, part: Setting, resource_kind: str) -> None:
+        self.part = part
+        self.resource_kind = resource_kind
 
-def patch_status(status: Setting, instance: Any, old: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the merge patch that turns `old` into the instance, or raise ConfigError."""
-    before = own_entries(status, old)
-    patch = _merge_patch_between(before, write_part(status, instance, nulls=False))
-    if patch and isinstance(status.kind, Object):
-        for key in _keys_only_respelled(status, instance, before, patch):
-            del patch[key]
-        why = "a merge patch cannot store a null in a map"
-        _check_reads_back(status, instance, merge_patch(before, patch), why)
-    return patch
+    def write(self, instance: Any, nulls: bool) -> dict[str, Any]:
+        """Return plain data, or raise ConfigError. `nulls` makes a difference only to a status."""
+        part = self.part
+        if part.path == "status":
+            style: Style = StatusStyle(nulls=nulls, built={})
+        else:
+            style = ServerStyle(nulls=False, built={})
+        try:
+            data = _plain_data(part, instance, style)
+        except RecursionError:
+            reason = "it holds itself, or is nested too deeply"
+            raise ConfigError([_problem(part.path, reason)]) from None
+        _check_reads_back(part, instance, data, "it would be read back as another value")
+        is_free_form = not isinstance(part.kind, Object)
+        if is_free_form and not nulls:
+            return dict(merge_patch({}, data))
+        return data
+
+    def patch(self, instance: Any, old: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the merge patch that turns `old` into the instance, or raise ConfigError."""
+        status = self.part
+        refuse_whole_object(status, self.resource_kind, old)
+        before = own_entries(status, old)
+        patch = _merge_patch_between(before, self.write(instance, nulls=False))
+        if patch and isinstance(status.kind, Object):
+            for key in _keys_only_respelled(status, instance, before, patch):
+                del patch[key]
+            why = "a merge patch cannot store a null in a map"
+            _check_reads_back(status, instance, merge_patch(before, patch), why)
+        return patch
 
 
 def _keys_only_respelled(

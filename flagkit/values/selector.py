@@ -10,10 +10,9 @@ import attrs
 
 from flagkit.base.text import quote
 from flagkit.formats.numbers import INT64
+from flagkit.values import DNS_LABEL, LABEL_VALUE
 
 _TOKEN = r"!=|==|[=!(),<>]|[^ \t\r\n=!(),<>]+"
-LABEL_VALUE = r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
-DNS_LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 _KEY = rf"((?=[^/]{{1,253}}/){DNS_LABEL}(\.{DNS_LABEL})*/)?{LABEL_VALUE}"
 _FORMS = "write terms such as app=web, tier in (a,b) or !canary, with commas between them"
 

@@ -6,7 +6,7 @@ import itertools
 
 from flagkit.resources.crd import cel
 from flagkit.resources.crd.cel import ANYTHING, Schema, Test
-from flagkit.values.selector import DNS_LABEL, LABEL_VALUE
+from flagkit.values import DNS_LABEL, LABEL_VALUE
 
 _KEY_CHECKS = {
     "pattern": rf"^({DNS_LABEL}(\.{DNS_LABEL})*/)?{LABEL_VALUE}$",
