@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 from flagkit.base.problems import ConfigError, DeclarationError, Origin, Problem
 from flagkit.flagset import FlagSet
 from flagkit.loaded import Loaded
-from flagkit.model.flag import Flag, Rule
+from flagkit.model.flag import Flag
 
 if TYPE_CHECKING:
     from flagkit.declare.converter import make_converter
+    from flagkit.model.rule import Rule
     from flagkit.resources.columns import Column, Scale
     from flagkit.resources.conditions import Condition, Conditions
     from flagkit.resources.resource import Resource
@@ -33,6 +34,7 @@ else:
         "IntOrPercent": "values.percent",
         "Quantity": "values.quantity",
         "Resource": "resources.resource",
+        "Rule": "model.rule",
         "Scale": "resources.columns",
         "Secret": "values.secret",
         "Selector": "values.selector",

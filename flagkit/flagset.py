@@ -14,9 +14,8 @@ from attrs import NOTHING
 from flagkit.base.disk import Disk
 from flagkit.base.location import LoadContext
 from flagkit.base.problems import ConfigError, DeclarationError, Problem
-from flagkit.base.text import listing
 from flagkit.declare import declare_program, names
-from flagkit.declare.checks import check_has_fields
+from flagkit.declare.checks import check_choice, check_has_fields
 from flagkit.declare.hints import Hooked
 from flagkit.loaded import Loaded
 from flagkit.model import PRINTING_ROLES, Options
@@ -82,9 +81,9 @@ class FlagSet(Generic[T]):
             raise DeclarationError(f"{cls.__name__}: defaults must be an instance of this class")
         if isinstance(optional_files, (str, os.PathLike)):
             raise DeclarationError(f"{cls.__name__}: optional_files takes a list of paths")
-        _check_choice("unknown_env", unknown_env, ("warn", "error", "ignore"))
-        _check_choice("key_style", key_style, ("snake", "camel", "kebab"))
-        _check_choice("env_delimiter", env_delimiter, ("_", "__"))
+        check_choice("unknown_env", unknown_env, ("warn", "error", "ignore"))
+        check_choice("key_style", key_style, ("snake", "camel", "kebab"))
+        check_choice("env_delimiter", env_delimiter, ("_", "__"))
         used = _checked_sources(sources)
         files = [os.fspath(path) for path in optional_files]
         if files and "file" not in used:
@@ -263,7 +262,7 @@ def _checked_sources(sources: Iterable[str]) -> list[str]:
     if not given:
         raise DeclarationError('sources takes a list of one or more of "flag", "env" and "file"')
     for source in given:
-        _check_choice("sources", source, _SOURCES)
+        check_choice("sources", source, _SOURCES)
     return [source for source in _SOURCES if source in given]
 
 
@@ -277,8 +276,3 @@ def _checked_providers(providers: Mapping[str, T]) -> dict[str, T]:
         if not callable(read):
             raise DeclarationError(f"the provider {name} is not a function; pass it uncalled")
     return dict(providers)
-
-
-def _check_choice(argument: str, value: str, choices: Sequence[str]) -> None:
-    if value not in choices:
-        raise DeclarationError(f"{argument}={value!r} is not a choice; write {listing(choices)}")

@@ -17,8 +17,8 @@ from flagkit.base.disk import Content, Disk
 from flagkit.base.location import LoadContext, Location
 from flagkit.base.problems import ConfigError, Origin, Problem
 from flagkit.model import Program
-from flagkit.model.attributes import same
 from flagkit.model.fields import Field, Setting
+from flagkit.model.sameness import same
 from flagkit.sources.providers import Answer, ask
 
 log = logging.getLogger("flagkit")

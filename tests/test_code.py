@@ -9,7 +9,8 @@ import attrs
 from support import ROOT
 
 import flagkit
-from flagkit.kinds import table
+from flagkit.declare import kinds
+from flagkit.kinds import scalars
 
 PACKAGE = ROOT / "flagkit"
 
@@ -41,14 +42,17 @@ def test_each_public_name_has_a_docstring():
     assert [thing for thing in public if not thing.__doc__] == []
 
 
+def is_import(node):
+    is_call = isinstance(node, ast.Call) and getattr(node.func, "id", "") == "__import__"
+    return is_call or isinstance(node, ast.Import | ast.ImportFrom)
+
+
 def test_few_imports_are_inside_functions():
     inside = set()
     for path in PACKAGE.rglob("*.py"):
         for function in ast.walk(ast.parse(path.read_text())):
             if isinstance(function, ast.FunctionDef):
-                imports = (
-                    n for n in ast.walk(function) if isinstance(n, ast.Import | ast.ImportFrom)
-                )
+                imports = filter(is_import, ast.walk(function))
                 inside |= {f"{path.relative_to(ROOT)}:{node.lineno}" for node in imports}
     assert len(inside) <= 60, sorted(inside)
 
@@ -76,9 +80,9 @@ def flags_for(cls):
 
 def test_a_new_type_is_one_row(monkeypatch):
     def row(cls):
-        return table.Scalar("complex number", cls, cls, schema={"type": "string", "pattern": "j"})
+        return scalars.Scalar("complex number", cls, cls, schema={"type": "string", "pattern": "j"})
 
-    monkeypatch.setitem(table._TABLE, "builtins.complex", row)
+    monkeypatch.setitem(kinds._TABLE, "builtins.complex", row)
     flags = flags_for(complex)
     assert flags.load(["--x=1+2j"]).dump("toml") == 'x = "(1+2j)"\n'
     assert all("complex number" in flags.docs(f) for f in ("markdown", "man", "toml", "yaml"))

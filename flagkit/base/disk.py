@@ -8,7 +8,7 @@ import re
 import stat
 from collections.abc import Sequence
 
-from flagkit.base import limits
+from flagkit.base import MAX_FILE_BYTES, MIB
 
 _NOT_UTF8 = "is not UTF-8 text (UTF-16 or Windows-1252, perhaps); save it as UTF-8"
 
@@ -36,7 +36,7 @@ Content = bytes | list[str] | OSError | Unseen
 class Disk:
     """The files of this machine. `home` is what `~` stands for."""
 
-    def __init__(self, home: str | None = None, limit: int = limits.FILE_BYTES) -> None:
+    def __init__(self, home: str | None = None, limit: int = MAX_FILE_BYTES) -> None:
         self.home = home
         self.limit = limit
         self.seen: dict[str, Content] = {}
@@ -125,7 +125,7 @@ def _read_pipe(path: str, limit: int) -> bytes:
         return (first or b"") + pipe.read(limit + 1)
 
 
-def decode(content: Content, limit: int = limits.FILE_BYTES) -> str:
+def decode(content: Content, limit: int = MAX_FILE_BYTES) -> str:
     """Return a file's text, or raise a ValueError that says why not and holds none of the file."""
     if isinstance(content, OSError):
         raise ValueError(f"cannot be read: {content.strerror}")
@@ -134,7 +134,7 @@ def decode(content: Content, limit: int = limits.FILE_BYTES) -> str:
     if isinstance(content, list):
         raise ValueError("is a directory, not a file")
     if len(content) > limit:
-        raise ValueError(f"is larger than the limit of {limit // limits.MIB} MiB")
+        raise ValueError(f"is larger than the limit of {limit // MIB} MiB")
     try:
         text = content.decode().removeprefix("\ufeff")
     except UnicodeDecodeError:

@@ -7,11 +7,10 @@ import os
 from collections.abc import Mapping
 from typing import Any, Final
 
+from flagkit.base import MASK
 from flagkit.base.disk import Disk
-from flagkit.base.problems import Origin, OriginKind, Problem
-from flagkit.base.redaction import MASK, hide_passwords, may_hold_password
-from flagkit.base.report import Report
-from flagkit.base.text import escape_lines, quote, shorten
+from flagkit.base.problems import Origin, OriginKind, Problem, Report
+from flagkit.base.text import escape_lines, hide_passwords, may_hold_password, quote, shorten
 
 # In a file, a path that begins with this is relative to the current folder and not to the file.
 WORKING_DIRECTORY = "$PWD/"
@@ -74,8 +73,8 @@ class FileLog:
     def __init__(self) -> None:
         self.read: dict[str, bool] = {}  # Each config file, and whether it was there to read.
         self.named: list[str] = []  # Each path that a setting's value names.
-        # Each file that a folder holds and that is not read, and whether its name is a key.
-        self.passed_over: list[tuple[str, Location, bool]] = []
+        # The files that folders hold and that are not read. `sources/folders.py` sets this.
+        self.passed_over: Any = None
 
 
 class Made:

@@ -1,14 +1,15 @@
-"""What flagkit tells an operator or an author: origins, problems and the two exceptions."""
+"""What flagkit tells an operator or an author: problems, exceptions and one load's report."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Collection, Iterable
 from typing import Literal, NoReturn, TypeAlias
 
 from attrs.exceptions import FrozenInstanceError
 
-from flagkit.base import limits
-from flagkit.base.text import count, shorten
+from flagkit.base import MAX_PROBLEMS_SHOWN, MAX_SUGGESTIONS
+from flagkit.base.text import count, hide_passwords, mask_spans, nearest, reason_of, shorten
 
 OriginKind: TypeAlias = 'Literal["flag", "env", "provider", "file", "default"]'
 
@@ -107,7 +108,79 @@ class DeclarationError(Exception):
 
 def first_lines(problems: list[Problem], line_of: Callable[[Problem], str] = str) -> list[str]:
     """Return a line for each problem, up to a limit, and then how many more there are."""
-    lines = [line_of(problem) for problem in problems[: limits.PROBLEMS_SHOWN]]
+    lines = [line_of(problem) for problem in problems[:MAX_PROBLEMS_SHOWN]]
     if len(problems) > len(lines):
         lines.append(f"and {len(problems) - len(lines)} more")
     return lines
+
+
+class Report:
+    """`files` has the names of the config files, in the order in which they are read."""
+
+    def __init__(self, files: Collection[str] = ()) -> None:
+        self.problems: list[Problem] = []
+        self.warnings: list[Problem] = []
+        self.unchecked: list[Problem] = []  # Input that is set, but whose value is not known here.
+        self.assumed_set: list[str] = []  # Required settings that only unread input may set.
+        self.secrets = Secrets()  # These are kept out of the messages of the author's code.
+        self.suggestions_left = MAX_SUGGESTIONS
+        self._files = files
+
+    def suggest(self, typo: str, names: Iterable[str], form: str = "{}") -> str:
+        """Return the end of a message about an unknown name, or nothing if no name is near."""
+        if not self.suggestions_left:
+            return ""
+        self.suggestions_left -= 1
+        name = nearest(typo, names)
+        return f"; did you mean {form.format(name)}?" if name else ""
+
+    def explain(self, error: Exception) -> str:
+        """Return the message of an exception from the program's own code, without any secret."""
+        return shorten(self.secrets.redact(hide_passwords(reason_of(error))[:1000]), 400)
+
+    def finish(self) -> list[Problem]:
+        """Raise the problems, if there are any. Otherwise return the warnings."""
+        warnings = self._in_order(self.warnings)
+        if self.problems:
+            raise ConfigError(self._in_order(self.problems), warnings)
+        return warnings
+
+    def _in_order(self, problems: list[Problem]) -> list[Problem]:
+        """Drop repeats, and sort: flags, variables, providers, each file, then the rest."""
+        kinds = ["flag", "env", "provider", "file", "default"]
+        files = {name: at for at, name in enumerate(self._files)}
+
+        def position(problem: Problem) -> tuple[int, int, int]:
+            origin = problem.origin or Origin("default")
+            # A key's file has the place of its folder.
+            name = origin.name if origin.name in files else os.path.dirname(origin.name)
+            file = files.get(name, 0)
+            return kinds.index(origin.kind), file, origin.line or 0
+
+        return sorted(dict.fromkeys(problems), key=position)
+
+
+class Secrets:
+    """The secrets that one load has met, so that they can be kept out of its messages."""
+
+    def __init__(self) -> None:
+        self._known: set[str] = set()
+        self._not_indexed: list[str] = []
+        self._pieces: set[str] = set()
+
+    def __bool__(self) -> bool:
+        return bool(self._known)
+
+    def add(self, secret: str) -> None:
+        if secret not in self._known:
+            self._known.add(secret)
+            self._not_indexed.append(secret)
+
+    def redact(self, message: str) -> str:
+        """Replace each secret in the message, and each long piece of one, with stars."""
+        # Only a load that fails has a message, so a plain start neither imports nor indexes.
+        from flagkit.base.secret_pieces import find_pieces, pieces_of
+
+        while self._not_indexed:
+            self._pieces |= pieces_of(self._not_indexed.pop())
+        return mask_spans(message, find_pieces(message, self._pieces))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from flagkit.base.redaction import hide_passwords
+from flagkit.base import MASK, Span, is_secret_name
 
 
 def escape(text: str) -> str:
@@ -18,6 +18,42 @@ def escape(text: str) -> str:
 def escape_lines(text: str) -> str:
     """Do as `escape` does, but keep the line breaks."""
     return "\n".join(escape(line) for line in text.expandtabs().split("\n"))
+
+
+def hide_passwords(text: str) -> str:
+    """Turn `postgres://app:pw@db` into `postgres://app:***@db`, and likewise any other password."""
+    return mask_spans(text, _password_spans(text))
+
+
+def may_hold_password(text: str) -> bool:
+    """Say whether `user:password@` may be in the text even after `hide_passwords`.
+
+    That is so for a URL with a typo, which is just the text that a problem would show. A pair that
+    lacks its "=", such as `token: x` or `token x`, counts too.
+    """
+    names = re.findall(r"(?<![\w.-])([\w.-]+)(?=:|\s+[^\s=])", text)
+    if any(map(is_secret_name, names)):
+        return True
+    before = hide_passwords(text).replace(f":{MASK}@", "@").rpartition("@")[0]
+    return ":" in before.replace("://", "")
+
+
+def passwords_in(text: str) -> list[str]:
+    """Return the password of each URL and DSN in the text."""
+    return [text[start:end] for start, end in _password_spans(text)]
+
+
+def passwords_before_hosts(text: str) -> list[str]:
+    """Return only the passwords that stand as `user:password@host`."""
+    return [text[start:end] for start, end in _password_spans(text, only_before_hosts=True)]
+
+
+def _password_spans(text: str, only_before_hosts: bool = False) -> list[Span]:
+    if not ("@" in text or "=" in text or ":" in text):
+        return []  # Every form of a password has one of these marks.
+    from flagkit.base.passwords import find_passwords
+
+    return find_passwords(text, only_before_hosts)
 
 
 def shorten(text: str, length: int = 80) -> str:
@@ -95,3 +131,14 @@ def reason_of(error: Exception) -> str:
 def summary(help: str) -> str:
     """Return the first paragraph of help text, on one line."""
     return " ".join(help.partition("\n\n")[0].split())
+
+
+def mask_spans(text: str, spans: list[Span]) -> str:
+    """Replace each span of the text with stars. The spans may overlap."""
+    pieces = []
+    done = 0
+    for start, end in sorted(spans):
+        if start >= done:  # Otherwise two rules have found the same password.
+            pieces += [text[done:start], MASK]
+        done = max(done, end)
+    return "".join([*pieces, text[done:]])

@@ -24,6 +24,8 @@ from flagkit.model import Bindings, Options, Program
 from flagkit.model.attributes import Attribute, attributes_of
 from flagkit.model.fields import Group, KeyStyle, Naming, Section, Setting
 
+_FOR_THE_SERVER = ("immutable", "required", "atomic")
+
 
 def declare_program(cls: type, options: Options, naming: Naming, hooked: Hooked | None) -> Program:
     """Make the model of a program. Any mistake in the class raises DeclarationError."""
@@ -109,18 +111,13 @@ class Inspector:
             except TypeError:  # Another package's metadata cannot be hashed.
                 kind = None
             if kind and not flag.given:
-                setting = Setting(group, attribute, flag, kind.optional, kind)
-                checks.check_field(setting)
-                fields.append(setting)
+                fields.append(Setting(group, attribute, flag, kind.optional, kind))
                 continue
             try:
-                made = self._fields_for(group, attribute, annotation)
+                fields += self._fields_for(group, attribute, annotation)
             except Fault as fault:
                 raise DeclarationError(f"{cls.__name__}.{attribute.name}: {fault}") from None
-            for field in made:
-                checks.check_field(field)
-                fields.append(field)
-        checks.check_siblings(fields)
+        checks.check_fields(group, fields)
         return fields
 
     def _fields_for(
@@ -134,8 +131,8 @@ class Inspector:
             if not attribute.has_default:
                 raise Fault("a skipped field keeps its default; give it one")
             return []
-        for name in ("immutable", "required", "atomic"):
-            if getattr(options, name) and not self.kinds.is_resource:
+        for name, is_set in options.given.items():
+            if is_set and name in _FOR_THE_SERVER and not self.kinds.is_resource:
                 raise Fault(f"only the API server enforces {name}=True, so it is for a Resource")
         rules = self.kinds.rules_of(hint) if hint.rules else ()
         if options.command:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 from attrs import NOTHING
 
 from flagkit.base.problems import DeclarationError
+from flagkit.base.text import listing
 from flagkit.model import defaults, fold_flag
 from flagkit.model.attributes import (
     attributes_of,
@@ -42,6 +44,11 @@ _SPELLINGS = {
 
 class Fault(Exception):
     """A mistake in a field, with its remedy. The code that catches it adds the field's name."""
+
+
+def check_choice(argument: str, value: str, choices: Sequence[str]) -> None:
+    if value not in choices:
+        raise DeclarationError(f"{argument}={value!r} is not a choice; write {listing(choices)}")
 
 
 def check_has_fields(cls: object) -> None:
@@ -111,14 +118,20 @@ def _annotations(cls: type) -> dict[str, Any]:
     return dict(vars(cls).get("__annotations__", {}))
 
 
-def check_field(field: Setting | Section) -> None:
-    if not (field.name.isidentifier() or re.fullmatch(r"\w[\w-]*", field.name)):
-        raise field.error(f"{field.name!r} cannot be a name; use letters, digits, _ and -")
-    has_usable_key = field.key and field.parent.naming.reads_keys
-    if not has_usable_key and isinstance(field, Setting):
-        _check_reachable(field)
-    if field.options.given:
-        _check_options(field)
+def check_fields(group: Group, fields: list[Setting | Section]) -> None:
+    """Check the names and the options of one class's fields."""
+    reads_keys = group.naming.reads_keys
+    with_options = []
+    for field in fields:
+        if not (field.name.isidentifier() or re.fullmatch(r"\w[\w-]*", field.name)):
+            raise field.error(f"{field.name!r} cannot be a name; use letters, digits, _ and -")
+        if not (field.key and reads_keys) and isinstance(field, Setting):
+            _check_reachable(field)
+        if field.options.given:
+            _check_options(field)
+            with_options.append(field)
+    if with_options:
+        _check_siblings(with_options)
 
 
 def _check_reachable(setting: Setting) -> None:
@@ -194,7 +207,7 @@ def _check_flags(setting: Setting) -> None:
             raise setting.error(f"it has the flag {flag} twice; keep one")
 
 
-def check_siblings(fields: list[Setting | Section]) -> None:
+def _check_siblings(fields: list[Setting | Section]) -> None:
     """Check the rules that concern several fields of one class."""
     commands = [field for field in fields if isinstance(field, Command)]
     for command in commands:
@@ -215,12 +228,10 @@ def check_defaults(group: Group, base: Any) -> None:
     for field in group.fields:
         attribute = field.attribute
         default = attribute.default if base is NOTHING else getattr(base, attribute.name)
-        if (
-            isinstance(field, Setting)
-            and type(default) is field.kind.cls
-            and not (field.options.given or field.kind.constraints)
-        ):
-            continue  # It has exactly its type, and there is no other rule to break.
+        if isinstance(field, Setting) and not (field.options.given or field.kind.constraints):
+            kind = field.kind
+            if type(default) is kind.cls or (kind.form == "single" and kind.holds(default)):
+                continue  # It has its type, and there is no other rule to break.
         is_unset = default is NOTHING or (default is None and field.optional)
         if not is_unset and not isinstance(field, Command):
             _check_default(field, default, is_converted=base is not NOTHING)

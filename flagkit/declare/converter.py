@@ -15,12 +15,12 @@ from flagkit.base.problems import DeclarationError
 from flagkit.declare import Inspector
 from flagkit.declare.checks import Fault
 from flagkit.declare.hints import Hooked
+from flagkit.declare.kinds import single_kind
 from flagkit.formats import BARE, Malformed, Node, to_nodes
 from flagkit.formats.json import parse_json
 from flagkit.kinds import Kind
 from flagkit.kinds.freeform import Free, untyped_value
 from flagkit.kinds.scalars import OwnType, Scalar
-from flagkit.kinds.table import single_kind
 from flagkit.load.write import Style, loadable_path, write_value
 
 

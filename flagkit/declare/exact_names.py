@@ -11,7 +11,6 @@ from flagkit.model import Binding, FlagTable, Names, Options, fold_flag
 from flagkit.model.fields import Group, Setting
 
 _FLAG = r"--\w[\w.-]*|-[A-Za-z0-9]"
-_VARIABLE = r"[A-Z_][A-Z0-9_]*"
 
 
 class ExactNames:
@@ -26,8 +25,10 @@ class ExactNames:
 
     def is_exact(self, old: str) -> bool:
         """Say whether an old name is a flag, a variable, a prefix or a gate, and not a path."""
-        is_variable = bool(re.fullmatch(_VARIABLE, old)) or old.endswith("*")
-        return old.startswith("-") or is_variable or self._gates_around(old) is not None
+        is_variable = old.isascii() and old.isidentifier() and old == old.upper()
+        if is_variable or old.startswith("-") or old.endswith("*"):
+            return True
+        return self._gates_around(old) is not None
 
     def add_all(self) -> None:
         renamed = {old: new for old, new in self.options.renamed.items() if self.is_exact(old)}

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Final, ForwardRef, Literal, TypeAlias, Union
 from flagkit.declare.checks import Fault
 from flagkit.kinds import Kind
 from flagkit.model.attributes import Attribute, attributes_of, is_dataclass
-from flagkit.model.flag import NO_OPTIONS, Flag, Rule, given_options, option_outside
+from flagkit.model.flag import NO_OPTIONS, Flag, given_options, option_outside
 
 if sys.version_info >= (3, 14):
     import annotationlib
@@ -49,6 +49,11 @@ def split_flag(annotation: Any) -> tuple[Any, Flag]:
         if len(extras) == 1 and type(extras[0]) is Flag:
             return annotation.__origin__, extras[0]
     return annotation, NO_OPTIONS
+
+
+def short_name(cls: type) -> str:
+    """Return a class's package and its name, such as `pathlib.Path`."""
+    return f"{cls.__module__.partition('.')[0]}.{cls.__name__}"
 
 
 def is_made_of_classes(annotation: Any) -> bool:
@@ -154,17 +159,18 @@ def _read_metadata(hint: Hint, owner: type) -> list[object]:
             hint.options = extra
         elif isinstance(extra, Flag):  # A field's own Flag adds to the one in its type's alias.
             hint.options = Flag(**given_options(extra) | given_options(hint.options))
-        elif isinstance(extra, Rule):
-            hint.rules = (extra.data, *hint.rules)
-        elif extra is Flag or extra is Rule:
-            raise Fault(f"{extra.__name__} is not called; write {extra.__name__}(...)")
+        elif extra is Flag:
+            raise Fault("Flag is not called; write Flag(...)")
         else:
-            from flagkit.declare.foreign import foreign_constraints, is_constraint
+            from flagkit.declare.metadata import rules_and_constraints
 
-            if is_constraint(extra):
-                hint.constraints += tuple(foreign_constraints(extra))
-            else:
+            found = rules_and_constraints(extra)
+            if found is None:
                 others.insert(0, extra)
+            else:
+                rules, constraints = found
+                hint.rules = (*rules, *hint.rules)
+                hint.constraints += tuple(constraints)
     return others
 
 

@@ -1,19 +1,39 @@
-"""Finds the kind that reads and writes a type."""
+"""Finds the kind that reads and writes a type. A new single-value type is a row in `_TABLE`."""
 
 from __future__ import annotations
 
+import enum
 import re
 import typing
 from collections import abc
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal
 
+from flagkit.base import MASK
 from flagkit.declare.checks import Fault
-from flagkit.declare.hints import UNIONS, Hint, Hooked, check_item_options, members_of, unwrap
+from flagkit.declare.hints import (
+    UNIONS,
+    Hint,
+    Hooked,
+    check_item_options,
+    members_of,
+    short_name,
+    unwrap,
+)
 from flagkit.kinds import Kind
 from flagkit.kinds.containers import List
-from flagkit.kinds.scalars import OneOf, Scalar
-from flagkit.kinds.table import inherits_ours, single_kind
+from flagkit.kinds.scalars import (
+    BOOL,
+    FLOAT,
+    INT,
+    STRING,
+    Duration,
+    OneOf,
+    OwnType,
+    PathText,
+    Scalar,
+    SecretText,
+)
 from flagkit.model.attributes import has_fields
 
 if TYPE_CHECKING:
@@ -32,6 +52,93 @@ _LISTS: dict[Any, type] = {
     abc.MutableSet: set,
 }
 _MAPS = (dict, abc.Mapping, abc.MutableMapping)
+
+
+def _path(cls: Any) -> Kind:
+    return PathText("path", cls, cls)
+
+
+def _secret(cls: Any) -> Kind:
+    return SecretText("secret", cls, cls, lambda value: MASK, aspects=("length", "pattern"))
+
+
+def _rare(function: str, module: str = "rare") -> Callable[[Any], Kind]:
+    """Return a row whose code is in a module of `kinds/`, and is imported at its use."""
+
+    def row(cls: Any) -> Kind:
+        imported = __import__(f"flagkit.kinds.{module}", fromlist=[function])
+        kind: Kind = getattr(imported, function)(cls)
+        return kind
+
+    return row
+
+
+# A type is found by its package and its name, so that none has to be imported to be recognised.
+# A union tries its members in the order of these rows, so the types that read the most come last.
+_TABLE: dict[str, Callable[[Any], Kind]] = {
+    "builtins.int": lambda cls: INT,
+    "builtins.float": lambda cls: FLOAT,
+    "decimal.Decimal": _rare("decimal"),
+    "datetime.timedelta": Duration,
+    "flagkit.IntOrPercent": _rare("int_or_percent"),
+    "flagkit.Quantity": _rare("quantity"),
+    "datetime.date": _rare("iso_time"),
+    "datetime.datetime": _rare("iso_time"),
+    "datetime.time": _rare("iso_time"),
+    "ipaddress.IPv4Address": _rare("ip_address"),
+    "ipaddress.IPv6Address": _rare("ip_address"),
+    "ipaddress.IPv4Network": _rare("ip_address"),
+    "ipaddress.IPv6Network": _rare("ip_address"),
+    "ipaddress.IPv4Interface": _rare("ip_address"),
+    "ipaddress.IPv6Interface": _rare("ip_address"),
+    "uuid.UUID": _rare("uuid"),
+    "flagkit.HostPort": _rare("host_port"),
+    "flagkit.Url": _rare("url"),
+    "zoneinfo.ZoneInfo": _rare("time_zone"),
+    "builtins.bytes": _rare("base64_bytes", module="binary"),
+    "flagkit.Selector": _rare("selector", module="selector"),
+    "re.Pattern": _rare("pattern"),
+    "builtins.bool": lambda cls: BOOL,
+    "pathlib.Path": _path,
+    "pathlib.PosixPath": _path,
+    "pathlib.PurePath": _path,
+    "pathlib.PurePosixPath": _path,
+    "builtins.str": lambda cls: STRING,
+    "flagkit.Secret": _secret,
+}
+
+
+def is_in_table(cls: type) -> bool:
+    return short_name(cls) in _TABLE
+
+
+def inherits_ours(cls: type, name: str) -> bool:
+    """Say whether the class is, or inherits from, flagkit's class of that name."""
+    for base in cls.__mro__:
+        if base.__name__ == name and short_name(base) == f"flagkit.{name}":
+            return True
+    return False
+
+
+def single_kind(cls: type) -> Kind | None:
+    """Return the kind of a class whose value is one piece of text, or None for any other."""
+    if row := _TABLE.get(short_name(cls)):
+        return row(cls)
+    if inherits_ours(cls, "Secret"):
+        return _secret(cls)
+    parse = getattr(cls, "parse", None)
+    # An ordinary method that happens to be called `parse` needs an instance, so it does not count.
+    if parse and (getattr(parse, "__self__", None) is cls or _is_static(cls, "parse")):
+        name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", cls.__name__).lower()
+        kind = OwnType(name, cls, parse, aspects=("order",))
+        return kind.but(identity=f"own:{cls.__name__}")
+    if issubclass(cls, enum.Enum) and cls.__members__:
+        return OneOf.of_enum(cls.__members__)
+    return None
+
+
+def _is_static(cls: type, name: str) -> bool:
+    return any(isinstance(vars(base).get(name), staticmethod) for base in cls.__mro__)
 
 
 class Kinds:
@@ -110,12 +217,10 @@ class Kinds:
         foreign = self.hooked(bare) if self.hooked else None
         if foreign:
             return foreign
-        origin, arguments = typing.get_origin(bare), typing.get_args(bare)
+        origin = typing.get_origin(bare)
         if origin is None and isinstance(bare, type):
             if inherits_ours(bare, "FeatureGates"):
-                from flagkit.kinds.gates import Gates
-
-                return Gates(bare)
+                return _rare("Gates", module="gates")(bare)
             single = single_kind(bare)
             if single:
                 return single
@@ -123,6 +228,7 @@ class Kinds:
                 return self._of_conditions(bare)
             if has_fields(bare):
                 return None
+        arguments = typing.get_args(bare)
         if origin is Literal:
             return OneOf.of_literal(arguments)
         if origin in _LISTS and arguments:
@@ -162,7 +268,7 @@ class Kinds:
         if any(kinds):
             from flagkit.declare.unions import union_of_single_values
 
-            return union_of_single_values(hint, members, kinds)
+            return union_of_single_values(hint, members, kinds, list(_TABLE))
 
         from flagkit.load.tagged import Tagged
 

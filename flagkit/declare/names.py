@@ -20,7 +20,7 @@ from flagkit.model import (
     fold_flag,
     fold_key,
 )
-from flagkit.model.fields import Group, Section, Setting, flag_word, variable_word
+from flagkit.model.fields import Group, Setting, flag_word, variable_word
 
 # A secret has a second variable and a second key, which name its file.
 FILE_VARIABLE_SUFFIX = "_FILE"
@@ -74,12 +74,12 @@ def _add_flags(table: FlagTable, group: Group, values: _Values) -> None:
     for setting in group.settings():
         if setting.command is not table.command:
             continue
-        if setting.flag:
-            flag = fold_flag(setting.flag)
-            if setting.has_one_name_each and flag not in table.bindings:
-                table.bindings[flag] = values[setting]
-                continue
-            for name, binding in flags_of(setting, flag, values[setting]):
+        flag = setting.flag
+        if flag and setting.has_one_flag and flag not in table.bindings:
+            table.bindings[flag] = values[setting]
+            continue
+        if flag:
+            for name, binding in flags_of(setting, fold_flag(flag), values[setting]):
                 _add_flag(table.bindings, name, binding)
         if setting.options.given:
             for name, binding in _further_flags(setting, values[setting]):
@@ -141,8 +141,9 @@ def _further_flags(setting: Setting, value: Binding) -> Spelled:
 
 def _add_variables(index: Bindings, values: _Values) -> None:
     for setting, value in values.items():
-        if setting.has_one_name_each and setting.variable and setting.variable not in index:
-            index[setting.variable] = value
+        variable = setting.variable
+        if variable and variable not in index and not (setting.has_file or setting.options.given):
+            index[variable] = value
             continue
         for variable in setting.variables:
             add(index, variable, value, "variable")
@@ -189,30 +190,26 @@ def _index_keys(group: Group, values: _Values) -> Bindings:
         if not field.key:
             continue
         key = fold_key(field.key) if field.options.given else field.spelling.folded_key
-        if key in keys and group.naming.has_exact_keys:
-            _add_similar_key(keys, key, field, values)
-        elif isinstance(field, Setting):
-            if key in keys:
-                raise clash(keys[key], values[field], f"key {key}")
-            keys[key] = values[field]
-            if field.has_file:
-                add(keys, key + FILE_KEY_SUFFIX, Binding("file", field), "key")
+        if isinstance(field, Setting):
+            binding = values[field]
         else:
-            add(keys, key, Binding("table", field, _index_keys(field, values)), "key")
+            binding = Binding("table", field, _index_keys(field, values))
+        if key not in keys:
+            keys[key] = binding
+        elif group.naming.has_exact_keys:
+            _add_similar_key(keys, key, field.key, binding)
+        else:
+            raise clash(keys[key], binding, f"key {key}")
+        if field.has_file:
+            add(keys, key + FILE_KEY_SUFFIX, Binding("file", field), "key")
     return keys
 
 
-def _add_similar_key(
-    keys: Bindings, folded: str, field: Setting | Section, values: _Values
-) -> None:
+def _add_similar_key(keys: Bindings, folded: str, key: str, binding: Binding) -> None:
     """A resource may have both `podIP` and `podIp`. Each such binding leads on to its rival."""
-    if isinstance(field, Setting):
-        binding = Binding("value", field)
-    else:
-        binding = Binding("table", field, _index_keys(field, values))
-    equal = keys[folded].with_exact_key(str(field.key))
+    equal = keys[folded].with_exact_key(key)
     if equal:
-        raise clash(equal, binding, f"key {field.key}")
+        raise clash(equal, binding, f"key {key}")
     binding.rival = keys[folded]
     keys[folded] = binding
 

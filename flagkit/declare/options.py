@@ -10,11 +10,9 @@ from flagkit.base.text import reason_of
 from flagkit.declare.checks import Fault
 from flagkit.declare.hints import CONSTRAINT_OPTIONS, Hint
 from flagkit.kinds import Kind
-from flagkit.kinds.constraints import CONSTRAINTS, compile_pattern, refuse_posix_class
+from flagkit.kinds.constraints import CONSTRAINTS, compile_pattern, first_fault, refuse_posix_class
 from flagkit.kinds.containers import List
-from flagkit.kinds.count import Count
-from flagkit.kinds.keyed import KeyedList
-from flagkit.kinds.scalars import Duration, Scalar
+from flagkit.kinds.scalars import Count, Duration, Scalar
 from flagkit.model.flag import Flag
 
 
@@ -63,6 +61,8 @@ def _with_list_key(kind: Kind, list_key: object) -> Kind:
     names = list_key if isinstance(list_key, tuple) else (list_key,)
     if not (names and all(isinstance(name, str) for name in names)):
         raise Fault(f'list_key={list_key!r} is not usable; write "name", or a tuple of names')
+    from flagkit.kinds.keyed import KeyedList
+
     return KeyedList(kind, names)
 
 
@@ -88,7 +88,7 @@ def with_unit(kind: Kind, unit: str | None) -> Kind | None:
         raise Fault(f"unit={unit!r} is not a choice; write ns, us, ms, s, m or h")
     if not isinstance(kind, Duration):
         return None
-    return Duration(kind.cls, unit).but(optional=kind.optional, constraints=kind.constraints)
+    return kind.but(**vars(Duration(kind.cls, unit)))
 
 
 def that_must_exist(kind: Kind) -> Kind | None:
@@ -138,7 +138,7 @@ def constrained(kind: Kind, constraints: list[tuple[str, Any]]) -> Kind:
             raise Fault(f"its {name} cannot be used: {reason}") from None
 
     _check_ranges(kind, limits)
-    return kind.but(constraints=limits) if limits else kind
+    return kind.but(constraints=limits, first_fault=first_fault) if limits else kind
 
 
 def _check_ranges(kind: Kind, limits: dict[str, Any]) -> None:

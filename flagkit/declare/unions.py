@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from flagkit.declare.checks import Fault
-from flagkit.declare.hints import Hint
+from flagkit.declare.hints import Hint, short_name
 from flagkit.declare.options import (
     constrained,
     constraints_of,
@@ -14,12 +14,16 @@ from flagkit.declare.options import (
 from flagkit.kinds import Kind
 from flagkit.kinds.constraints import CONSTRAINTS
 from flagkit.kinds.scalars import OneOf
-from flagkit.kinds.table import place_in_union
 from flagkit.kinds.unions import Union
 
 
-def union_of_single_values(hint: Hint, members: list[Hint], kinds: list[Kind | None]) -> Kind:
-    """`kinds` has the kind of each member, or None for a member that is an attrs class."""
+def union_of_single_values(
+    hint: Hint, members: list[Hint], kinds: list[Kind | None], table: list[str]
+) -> Kind:
+    """`kinds` has the kind of each member, or None for a member that is an attrs class.
+
+    `table` has the names of the single-value types, in the order in which a union tries them.
+    """
     singles = []
     for member, kind in zip(members, kinds, strict=True):
         if kind is None or not kind.flat or kind.secret:
@@ -28,7 +32,7 @@ def union_of_single_values(hint: Hint, members: list[Hint], kinds: list[Kind | N
                 f"a union is of single values or of attrs classes, so it cannot hold {name}; "
                 "give that a field of its own, or mark the field Flag(command=True)"
             )
-        singles.append((place_in_union(member.bare, kind), kind))
+        singles.append((_place_in_union(member.bare, kind, table), kind))
     singles.sort(key=lambda place_and_kind: place_and_kind[0])
     ordered = [kind for _, kind in singles]
     union = Union(_with_whole_options(ordered, hint)).but(optional=hint.optional)
@@ -37,6 +41,16 @@ def union_of_single_values(hint: Hint, members: list[Hint], kinds: list[Kind | N
             "list_key, split, separator, count and allow_empty are not for this union; remove it"
         )
     return union
+
+
+def _place_in_union(cls: object, kind: Kind, table: list[str]) -> tuple[int, str]:
+    """Return the key by which a union's members are sorted. Choices come first."""
+    if isinstance(kind, OneOf):
+        return -1, kind.name
+    if isinstance(cls, type) and short_name(cls) in table:
+        return table.index(short_name(cls)), ""
+    # The author's own types come after the last row that is stricter than a bool, by name.
+    return table.index("re.Pattern"), kind.name
 
 
 def _with_whole_options(members: list[Kind], hint: Hint) -> list[Kind]:

@@ -14,7 +14,7 @@ import enum
 import types
 from collections.abc import Collection
 
-from flagkit.kinds.table import inherits_ours, is_in_table
+from flagkit.declare.kinds import inherits_ours, is_in_table
 
 _CONTAINERS = (list, tuple, set, frozenset, dict, range, types.MappingProxyType)
 _TEXT_METHODS = {name for name in dir(str) if not name.startswith("_")}

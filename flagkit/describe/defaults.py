@@ -11,9 +11,10 @@ from flagkit.base.problems import DeclarationError
 from flagkit.describe.constants import is_constant
 from flagkit.kinds import kinds_within
 from flagkit.model import Program
-from flagkit.model.attributes import Arguments, Attribute, same
+from flagkit.model.attributes import Arguments, Attribute
 from flagkit.model.defaults import arguments_of, default_of
 from flagkit.model.fields import Command, Field, Group, Section, Setting
+from flagkit.model.sameness import same
 
 if TYPE_CHECKING:
     from flagkit.load.objects import Object

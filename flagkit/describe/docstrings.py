@@ -7,11 +7,12 @@ from __future__ import annotations
 
 import functools
 import linecache
+import re
 import sys
 from typing import TYPE_CHECKING
 
 from flagkit.describe.plain_classes import Body, PlainClasses, without_margin
-from flagkit.model.attributes import docstring_of, has_fields
+from flagkit.model.attributes import has_fields, is_dataclass
 from flagkit.model.fields import Command, Field, Group, Section
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def class_help(group: Group) -> str:
-    return without_margin(docstring_of(group.cls))
+    return without_margin(_docstring_of(group.cls))
 
 
 class Helps:
@@ -98,3 +99,16 @@ class _Module:
         if body is None and self._parsed:
             return self._parsed.body_of(cls)
         return body
+
+
+def _docstring_of(cls: type) -> str:
+    """Return the docstring that the author wrote.
+
+    `dataclass` gives a class that has none its signature, which shows private defaults too.
+    """
+    text = cls.__doc__ or ""
+    if is_dataclass(cls):
+        signature = r"(?s)\w+\(([*\w]+[:=,].*|[*\w]*)\)( -> .*)?"
+        if text == cls.__name__ or re.fullmatch(signature, text):
+            return ""
+    return text

@@ -7,8 +7,8 @@ import hashlib
 from collections.abc import Mapping
 from typing import Any
 
-from flagkit.kinds import defines
 from flagkit.model.attributes import attributes_of, has_fields
+from flagkit.model.sameness import defines
 from flagkit.values.secret import Secret
 
 

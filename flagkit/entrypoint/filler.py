@@ -14,7 +14,7 @@ from typing import Any
 from flagkit.base.problems import DeclarationError
 from flagkit.base.text import escape_lines, summary
 from flagkit.entrypoint.actions import Descriptions, FlagAction, command_key, is_ours
-from flagkit.formats.numbers import BOOL_WORDS
+from flagkit.formats.go import BOOL_WORDS
 from flagkit.model import Binding, FlagTable, Program, fold_flag
 from flagkit.model.fields import Group
 

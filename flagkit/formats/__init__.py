@@ -1,4 +1,4 @@
-"""Text to nodes and back: YAML, TOML, JSON and CSV. Go's numbers and durations are here too.
+"""Text to nodes and back: YAML, TOML and JSON. Go's numbers and durations are here too.
 
 A node is input before it has a type. It is text, a list or a table, as it was written.
 """
@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, Final, Literal, TypeAlias
 
-from flagkit.base import limits
+from flagkit.base import MAX_DEPTH, MAX_NUMBER_CHARACTERS, MAX_VALUES
 from flagkit.base.text import name_only, quote
 
 # A style says how a single value was written. Most types read the text alone.
@@ -29,8 +29,8 @@ YAML_BOOLEANS = {
     **dict.fromkeys(("false", "no", "n", "off"), False),
 }
 
-TOO_MANY = f"holds more than the limit of {limits.VALUES:,} values"
-TOO_LONG = f"holds a number longer than the limit of {limits.NUMBER_CHARACTERS:,} characters"
+TOO_MANY = f"holds more than the limit of {MAX_VALUES:,} values"
+TOO_LONG = f"holds a number longer than the limit of {MAX_NUMBER_CHARACTERS:,} characters"
 
 
 class Node:
@@ -66,7 +66,17 @@ class Malformed(ValueError):
         self.line = line
 
 
-def too_deep(limit: int = limits.DEPTH, line: int | None = None) -> Malformed:
+def syntax_error(language: str, text: str, reason: str, line: int, column: int) -> Malformed:
+    """`reason` is the parser's message, and `text` is the whole file."""
+    from flagkit.formats.syntax_errors import cause_of
+
+    cause = cause_of(language, text, reason, line)
+    if language == "YAML":
+        return Malformed(f"is not valid YAML: {cause}", line)
+    return Malformed(f"is not valid {language} at line {line}, column {column}: {cause}")
+
+
+def too_deep(limit: int = MAX_DEPTH, line: int | None = None) -> Malformed:
     return Malformed(f"is nested deeper than the limit of {limit} levels", line)
 
 
@@ -83,13 +93,13 @@ def number_node(text: str) -> Node:
 
 
 def to_nodes(
-    data: object, respelled: frozenset[int] = frozenset(), max_depth: int = limits.DEPTH
+    data: object, respelled: frozenset[int] = frozenset(), max_depth: int = MAX_DEPTH
 ) -> Node:
     """Turn plain data into nodes, within the limits.
 
     `respelled` has the integers that were not written in plain decimal, such as 0o644.
     """
-    values_left = limits.VALUES
+    values_left = MAX_VALUES
 
     def convert(value: Any, depth: int) -> Node:
         nonlocal values_left
@@ -116,7 +126,7 @@ def _scalar_node(value: Any, respelled: frozenset[int]) -> Node:
     if isinstance(value, bool):
         return Node("true" if value else "false", NUMBER)
     # Python refuses to write a huge integer as text. A digit holds fewer than four bits.
-    if isinstance(value, int) and value.bit_length() > 4 * limits.NUMBER_CHARACTERS:
+    if isinstance(value, int) and value.bit_length() > 4 * MAX_NUMBER_CHARACTERS:
         raise Malformed(TOO_LONG)
     if isinstance(value, (int, float)):
         # A number that went through a cattrs hook still has the text that it was written as.

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import attrs
 from dotenv.parser import parse_stream
 
-from flagkit.base import limits
+from flagkit.base import MAX_DOTENV_LINES
 from flagkit.formats import Malformed
 
 
@@ -28,8 +28,8 @@ def parse_dotenv(text: str, faults: list[Malformed]) -> Iterator[Entry]:
     """Yield each variable. A bad line is added to `faults`."""
     # Files that are joined with `cat` keep their byte-order marks.
     text = re.sub(r"\r\n?", "\n", text).replace("\n\ufeff", "\n")
-    if text.count("\n") > limits.DOTENV_LINES:
-        raise Malformed(f"has more than the limit of {limits.DOTENV_LINES:,} lines")
+    if text.count("\n") > MAX_DOTENV_LINES:
+        raise Malformed(f"has more than the limit of {MAX_DOTENV_LINES:,} lines")
     for entry in parse_stream(io.StringIO(text)):
         written = entry.original.string
         # The parser counts the blank lines before an entry as a part of it.

@@ -1,10 +1,8 @@
-"""Makes the message for a syntax error. It names the usual causes, which parsers do not."""
+"""Words the cause of a syntax error. It knows the usual mistakes, which parsers do not."""
 
 from __future__ import annotations
 
 import re
-
-from flagkit.formats import Malformed
 
 NO_BREAK_SPACE = "a no-break space, as in text copied from a web page; type an ordinary space"
 
@@ -22,13 +20,10 @@ _USUAL_MISTAKES = [
 ]
 
 
-def syntax_error(language: str, text: str, reason: str, line: int, column: int) -> Malformed:
+def cause_of(language: str, text: str, reason: str, line: int) -> str:
     """`reason` is the parser's message, and `text` is the whole file."""
     mistake = _usual_mistake(language, text, line)
-    reason = f"it has {mistake}" if mistake else _without_quoted_text(reason)
-    if language == "YAML":
-        return Malformed(f"is not valid YAML: {reason}", line)
-    return Malformed(f"is not valid {language} at line {line}, column {column}: {reason}")
+    return f"it has {mistake}" if mistake else _without_quoted_text(reason)
 
 
 def _usual_mistake(language: str, text: str, line: int) -> str | None:

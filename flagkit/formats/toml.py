@@ -6,19 +6,20 @@ import re
 
 import tomli
 
-from flagkit.base import limits
+from flagkit.base import MAX_DEPTH, MAX_TOML_KEY_PARTS
 from flagkit.formats import (
     TOO_LONG,
     Malformed,
     Node,
     number_node,
+    syntax_error,
     to_nodes,
     too_deep,
 )
 
 # These match one part of a key, a key of nine parts or more, and an integer such as 0o644 or 1_000.
 _KEY = r"""(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')"""
-_LONG_KEY = rf"(?m)(?:^|[{{,\[])[ \t]*((?:{_KEY}[ \t]*\.[ \t]*){{8,{limits.DEPTH}}})"
+_LONG_KEY = rf"(?m)(?:^|[{{,\[])[ \t]*((?:{_KEY}[ \t]*\.[ \t]*){{8,{MAX_DEPTH}}})"
 _ODD_INTEGER = r"[=\[,\s](0[xob][0-9a-fA-F_]+|[+-]?[0-9]+_[0-9_]+|\+[0-9]+|-0)\b"
 
 
@@ -27,8 +28,6 @@ def parse_toml(text: str) -> Node:
     try:
         data = tomli.loads(text, parse_float=number_node)
     except tomli.TOMLDecodeError as error:
-        from flagkit.formats.syntax_errors import syntax_error
-
         reason = error.msg
         if reason.startswith(("Cannot", "Duplicate")):
             reason = "a key or table is given twice"
@@ -46,13 +45,13 @@ def _check_dotted_keys(text: str) -> None:
     """Refuse long dotted keys before parsing. The parser's time grows with their square."""
     # Skip the scan when there are few dots.
     most_on_a_line = max(line.count(".") for line in text.split("\n"))
-    if most_on_a_line < limits.DEPTH and text.count(".") <= limits.TOML_KEY_PARTS:
+    if most_on_a_line < MAX_DEPTH and text.count(".") <= MAX_TOML_KEY_PARTS:
         return
     parts = [len(re.findall(_KEY, key)) for key in re.findall(_LONG_KEY, text)]
-    if limits.DEPTH in parts:
+    if MAX_DEPTH in parts:
         raise too_deep()
-    if sum(parts) > limits.TOML_KEY_PARTS:
-        limit = f"{limits.TOML_KEY_PARTS:,}"
+    if sum(parts) > MAX_TOML_KEY_PARTS:
+        limit = f"{MAX_TOML_KEY_PARTS:,}"
         raise Malformed(f"its long dotted keys have more than the limit of {limit} parts")
 
 

@@ -1,6 +1,6 @@
 """Writes plain data as TOML, YAML or JSON.
 
-The libraries for TOML and YAML are slow to import, so each is imported only when it is used.
+The library for YAML is slow to import, so it is imported only when it is used.
 """
 
 from __future__ import annotations
@@ -10,6 +10,8 @@ import math
 import re
 from collections.abc import Iterator
 from typing import Any
+
+import tomli_w
 
 from flagkit.base.text import dotted
 from flagkit.formats.quoting import HELM_MARK as HELM_MARK
@@ -25,8 +27,6 @@ def to_json(data: Any) -> str:
 
 
 def to_toml(data: dict[str, Any]) -> str:
-    import tomli_w
-
     return tomli_w.dumps(data)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 from yaml import MappingEndEvent, ScalarEvent, SequenceEndEvent
 
-from flagkit.base import limits
+from flagkit.base import MAX_ALIAS_CHARACTERS, MAX_DEPTH, MAX_PROBLEMS_SHOWN, MAX_VALUES, MIB
 from flagkit.formats import (
     BARE,
     BLANK,
@@ -20,10 +20,9 @@ from flagkit.formats import (
     Node,
     NodeStyle,
     repeated_key,
+    syntax_error,
     too_deep,
 )
-from flagkit.formats.repeats import RepeatingTable, repeated
-from flagkit.formats.syntax_errors import syntax_error
 
 # The parser in C is much faster, but PyYAML may be installed without it.
 _Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -42,7 +41,7 @@ _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 _QUOTE_IT = "put the value in quotes if it is text"
 
 # A `<<` in a table: how many keys come before it, its line, and the entries that it gives.
-_Merge = tuple[int, int, dict[str, Node]]
+Merge = tuple[int, int, dict[str, Node]]
 
 
 def parse_yaml(text: str, repeats: list[Malformed], private: bool) -> Node:
@@ -51,24 +50,14 @@ def parse_yaml(text: str, repeats: list[Malformed], private: bool) -> Node:
     A repeated key is added to `repeats`, and parsing goes on. With `private`, no key is named.
     """
     root = Node(None)
-    for document in _documents(text, _Reader(repeats, private, limits.DEPTH)):
+    for document in documents_in(text, EventReader(repeats, private, MAX_DEPTH)):
         if root.value is not None:
             raise Malformed("holds a second document; put it in a file of its own", document.line)
         root = document
     return root
 
 
-def parse_as_kubectl(text: str, depth: int, bare_key: Callable[[str], str]) -> Iterator[Node]:
-    """Yield each document. What a config file may not hold is settled as kubectl settles it.
-
-    `bare_key` gives the text that kubectl makes of a key without quotes, such as `true` of `on`.
-    """
-    reader = _KubectlReader(repeats=[], private=True, depth=depth)
-    reader.bare_key = bare_key
-    return _documents(text, reader)
-
-
-def _documents(text: str, reader: _Reader) -> Iterator[Node]:
+def documents_in(text: str, reader: EventReader) -> Iterator[Node]:
     """Yield each document that has content.
 
     The limits apply to each document. The values that aliases make are counted over the whole file.
@@ -90,7 +79,7 @@ def _documents(text: str, reader: _Reader) -> Iterator[Node]:
         raise Malformed("is not valid YAML: it holds a control character") from None
 
 
-class _Reader:
+class EventReader:
     """Builds nodes from the parser's events, and counts them against the limits.
 
     An alias shares its anchor's nodes, but it is counted as if it were a copy.
@@ -128,7 +117,7 @@ class _Reader:
                 return self._alias(event, depth, line)
             return self._anchored(event, depth, line)
         self.values += 1
-        if self.values > limits.VALUES:
+        if self.values > MAX_VALUES:
             raise Malformed(TOO_MANY, line)
         if type(event) is not ScalarEvent:
             return self._collection(event, depth, line)
@@ -181,10 +170,10 @@ class _Reader:
         self.aliased += values
         self.characters += characters
         self._reach(depth - 1 + height, line)
-        if self.values > limits.VALUES:
+        if self.values > MAX_VALUES:
             raise Malformed(TOO_MANY, line)
-        if self.characters > limits.ALIAS_CHARACTERS:
-            size = limits.ALIAS_CHARACTERS // limits.MIB
+        if self.characters > MAX_ALIAS_CHARACTERS:
+            size = MAX_ALIAS_CHARACTERS // MIB
             raise Malformed(f"its aliases expand to more than the limit of {size} MiB", line)
         return Node(node.value, node.style, line)
 
@@ -209,7 +198,7 @@ class _Reader:
         # Lists grow faster than a dict does, so a table that is too large is refused sooner.
         keys: list[str] = []
         nodes: list[Node] = []
-        merges: list[_Merge] = []
+        merges: list[Merge] = []
         while type(event := self.next_event()) is not MappingEndEvent:
             line = event.start_mark.line + 1
             key = self._key(event, depth, line)
@@ -233,7 +222,7 @@ class _Reader:
             raise Malformed("a key is not text; is this an unrendered {{ template }}?", line)
         return value
 
-    def _join(self, keys: list[str], nodes: list[Node], merges: list[_Merge]) -> dict[str, Node]:
+    def _join(self, keys: list[str], nodes: list[Node], merges: list[Merge]) -> dict[str, Node]:
         """Make a table of its own entries and its `<<` entries. Its own win."""
         if len(merges) > 1:  # YAML readers disagree on which of the two would win.
             lines = [line for _, line, _ in merges]
@@ -244,7 +233,7 @@ class _Reader:
             )
         table: dict[str, Node] = {}
         for key, node in zip(keys, nodes, strict=True):
-            if key in table and len(self.repeats) < limits.PROBLEMS_SHOWN:
+            if key in table and len(self.repeats) < MAX_PROBLEMS_SHOWN:
                 first = table[key].line
                 self.repeats.append(repeated_key(None if self.private else key, first, node.line))
             table[key] = node
@@ -256,26 +245,6 @@ class _Reader:
             if node.style is not BLANK or key not in merged:
                 merged[key] = node
         return merged
-
-
-class _KubectlReader(_Reader):
-    """Reads a manifest, in which kubectl accepts more than a config file may hold."""
-
-    allows_blank_anchors = True
-    allows_other_tags = True
-
-    def _join(self, keys: list[str], nodes: list[Node], merges: list[_Merge]) -> dict[str, Node]:
-        """Whatever is written last wins, be it a repeated key or a `<<`."""
-        table: dict[str, Node] = {}
-        start = 0
-        for end, _, merged in merges:
-            table.update(zip(keys[start:end], nodes[start:end], strict=True))
-            table.update(merged)
-            start = end
-        table.update(zip(keys[start:], nodes[start:], strict=True))
-        if len(set(keys)) < len(keys):
-            return RepeatingTable(table, repeated(keys))
-        return table
 
 
 def _merged_tables(node: Node, line: int) -> dict[str, Node]:

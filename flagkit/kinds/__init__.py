@@ -1,6 +1,6 @@
 """How each declared type is read.
 
-`Kind` is what they all offer. `table.py` lists the single values, and `containers.py` has lists.
+`Kind` is what they all offer. `scalars.py` has single values, and `containers.py` has lists.
 A start only reads, so writing is in `load/write/`, and describing is in `describe/types.py`.
 """
 
@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar
 
 from attrs import NOTHING
 
+from flagkit.base import is_secret_name
 from flagkit.base.location import FAILED, Failed, LoadContext, Location
-from flagkit.base.redaction import is_secret_name
 from flagkit.formats import BARE, Node
 
 if TYPE_CHECKING:
@@ -62,16 +62,20 @@ class Kind(Generic[Value]):
     is_map = False  # It is a map. Its parts are the key and the item.
     is_table = False  # It is a map or an object, which a patch can change in part.
     always_merges = False  # It behaves as if it were declared with merge=True.
-    splits = True  # One flag may give several items of this list or map.
-    separator = ""  # What the author has put between its items, in place of CSV and JSON.
     format: Callable[[Any], Any] = str  # Gives a single value as text, a number or a bool.
     aspects: tuple[Aspect, ...] = ()  # What constraints may look at.
     constraints: Mapping[str, Any] = MappingProxyType({})  # Each one's limit, by its name.
+    first_fault: Callable[..., str | None]  # It checks the constraints, and is set with them.
     atomic = False  # Server-side apply replaces this object or map as a whole.
     rules: tuple[dict[str, Any], ...] = ()  # The author's CEL rules, as a CRD spells them.
-    list_key: tuple[
-        str, ...
-    ] = ()  # It is a list whose objects differ in the fields of these names.
+    list_key: tuple[str, ...] = ()  # The fields that tell the objects of this list apart.
+
+    # These say how a value with parts is read from text.
+    shape: type = dict  # In a file it is a list, or a dict.
+    has_short_form = False  # It can be written without JSON.
+    splits = True  # One flag may give several of its items.
+    separator = ""  # What the author has put between its items, in place of CSV and JSON.
+    own_split: Callable[[str], dict[str, str]] | None = None  # Reads a short form that is not CSV.
 
     # These say how it behaves as an item in CSV.
     keeps_spaces = False  # Space at its end is part of it.
@@ -174,10 +178,8 @@ class Kind(Generic[Value]):
 
     def own_fault(self, value: Any) -> str | None:
         """Return the end of a sentence on the first constraint that the value breaks, if any."""
-        from flagkit.kinds.constraints import first_fault
-
         noun = "character" if self.flat else "item"
-        return first_fault(self.constraints, value, self.format, noun)
+        return self.first_fault(self.constraints, value, self.format, noun)
 
     def fault(self, value: Any) -> str | None:
         """Check a value that was not read, such as a default, and all its parts."""
@@ -222,11 +224,6 @@ def data_as_text(data: object) -> str:
     import json
 
     return json.dumps(data, ensure_ascii=False, default=str)
-
-
-def defines(cls: type, method: str) -> bool:
-    """Say whether a class has its own version of one of `object`'s methods."""
-    return getattr(cls, method) is not getattr(object, method)
 
 
 def any_failed(values: Iterable[object]) -> bool:

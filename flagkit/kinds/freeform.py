@@ -10,9 +10,9 @@ from typing import Any
 from flagkit.base.location import FAILED, Location
 from flagkit.base.text import quote
 from flagkit.formats import BARE, BLANK, BLOCK, QUOTED, Node
-from flagkit.formats.numbers import check_length
+from flagkit.formats.go import check_length
 from flagkit.kinds import Kind, any_failed
-from flagkit.kinds.leftovers import refuses_template, warn_of_shell_variable
+from flagkit.kinds.scalars import refuses_template, warn_of_shell_variable
 from flagkit.values.freeform import copy_data, patch_in_place
 
 # These are the words and the numbers of YAML 1.2's core schema.

@@ -31,15 +31,13 @@ class Gates(Compound[FeatureGates]):
     def __init__(self, cls: type[FeatureGates]) -> None:
         self.cls: type[FeatureGates] = cls
         self.gates = cls._gates
+        self.own_split = split_gates
         # For each gate of an earlier release: its name today, which is empty if it was removed,
         # and the reason for that. `declare/exact_names.py` fills this in.
         self.old_gates: dict[str, tuple[str, str]] = {}
 
     def holds(self, value: object) -> bool:
         return isinstance(value, self.cls)
-
-    def split(self, text: str, location: Location) -> Node:
-        return Node({name: Node(value) for name, value in split_gates(text).items()})
 
     def convert(self, node: Node, location: Location) -> FeatureGates | Failed:
         patch = self.read_patch(node, location)

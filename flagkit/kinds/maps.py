@@ -11,7 +11,7 @@ from attrs import NOTHING
 from flagkit.base.location import FAILED, Failed, Location
 from flagkit.formats import BLANK, Node
 from flagkit.kinds import Expand, Kind, any_failed
-from flagkit.kinds.containers import Compound, split_items, warn_of_other_separators
+from flagkit.kinds.containers import Compound
 
 
 class Map(Compound[dict[Any, Any]]):
@@ -50,26 +50,6 @@ class Map(Compound[dict[Any, Any]]):
 
     def holds(self, value: object) -> bool:
         return isinstance(value, Mapping)
-
-    def split(self, text: str, location: Location) -> Node:
-        # No key begins with a dash, so `opts=-Da=1 -Db=2` is plainly one entry.
-        warn_of_other_separators(text, r"=[^=]*[ ;]\w[\w./-]*=", "entry", location)
-        # pflag takes a single pair as it stands, with any quotes inside it.
-        is_in_quotes = text.startswith('"') or text.endswith('"')
-        if text.count("=") == 1 and "," not in text and not is_in_quotes:
-            items = [text.lstrip() if self.item.keeps_spaces else text.strip()]
-        else:
-            items = split_items(text, [self.item], location)
-        return self.of_items(items)
-
-    def of_items(self, items: list[str]) -> Node:
-        pairs = [item.partition("=") for item in items]
-        if not all(equals for _, equals, _ in pairs):
-            example = "key=value"
-            if self.reads_csv:
-                example = 'a=1,b=2, with quotes around an item that holds a comma: "a=1,2"'
-            raise ValueError(f'has an item without "="; write {example}')
-        return Node({key: Node(value) for key, _, value in pairs})
 
     def _read_entries(
         self, node: Node, location: Location, read_item: Callable[[Node, Location], Any]

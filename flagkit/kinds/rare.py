@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 import warnings
+from functools import partial
 from typing import Any
 
 from flagkit.base.location import Location
 from flagkit.base.text import quote, without_line_ending
 from flagkit.formats import BLOCK, Node
-from flagkit.formats.numbers import NUMBER_PATTERN, check_length
+from flagkit.formats.go import NUMBER_PATTERN, check_length
 from flagkit.kinds import Kind
 from flagkit.kinds.constraints import first_fault, refuse_posix_class
 from flagkit.kinds.scalars import Scalar
+from flagkit.values import QUANTITY_PATTERN
 
 
 def decimal(cls: Any) -> Kind:
@@ -51,10 +53,33 @@ def int_or_percent(cls: Any) -> Kind:
 
 
 def quantity(cls: Any) -> Kind:
-    from flagkit.values.quantity import QUANTITY_PATTERN
-
     schema = {"type": ["string", "number"], "pattern": QUANTITY_PATTERN}
     return Scalar("quantity", cls, cls.parse, str, schema, ("order",)).but(measure="quantity")
+
+
+def iso_time(cls: Any) -> Kind:
+    """`cls` is `date`, `time` or `datetime`."""
+    return Scalar(cls.__name__, cls, partial(_parse_iso, cls), cls.isoformat, aspects=("order",))
+
+
+_ISO_EXAMPLES = {"date": "2030-01-31", "time": "09:00", "datetime": "2030-01-31T09:00:00Z"}
+
+
+def _parse_iso(cls: Any, text: str) -> Any:
+    # Python 3.10 reads neither Z nor a fraction of other than three or six digits.
+    usual = text[:-1] + "+00:00" if text.endswith(("Z", "z")) else text
+    if "." in usual:
+        usual = re.sub(r"(?<=:[0-9]{2}\.)[0-9]+", lambda part: part[0][:6].ljust(6, "0"), usual)
+    name = cls.__name__
+    # Python would read "09" or "0930" as a time too, and those may be meant as something else.
+    if name != "time" or text[2:3] == ":":
+        try:
+            return cls.fromisoformat(usual)
+        except ValueError:
+            pass
+    raise ValueError(
+        f"{quote(text)} is not an ISO 8601 {name}; write one such as {_ISO_EXAMPLES[name]}"
+    )
 
 
 def ip_address(cls: Any) -> Kind:
@@ -103,27 +128,6 @@ def time_zone(cls: Any) -> Kind:
             ) from None
 
     return Scalar("time zone", cls, parse).but(reads_disk=True)
-
-
-def base64_bytes(cls: Any) -> Kind:
-    import base64
-
-    def parse(text: str) -> bytes:
-        try:
-            # As in Kubernetes, the text may be broken into lines.
-            return base64.b64decode(text.replace("\r", "").replace("\n", ""), validate=True)
-        except ValueError:
-            raise ValueError(f"{quote(text)} is not base64; encode it, as in aGk= for hi") from None
-
-    schema = {"type": "string", "pattern": r"^[A-Za-z0-9+/\r\n]*=?[\r\n]*=?$"}
-    kind = Scalar("base64", cls, parse, lambda data: base64.b64encode(data).decode(), schema)
-    return kind.but(can_be_empty=True, is_text=True)
-
-
-def selector(cls: Any) -> Kind:
-    from flagkit.kinds.selector import LabelSelector
-
-    return LabelSelector("selector", cls, cls.parse)
 
 
 class _PatternText(Scalar):

@@ -1,21 +1,35 @@
-"""The kinds whose value is one piece of text."""
+"""The kinds whose value is one piece of text, and the checks for leftovers in such text."""
 
 from __future__ import annotations
 
 import enum
 import functools
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
-from flagkit.base.location import FAILED, Failed, Location
-from flagkit.base.redaction import Secrets, hide_passwords, may_hold_password, passwords_in
-from flagkit.base.text import listing, quote, reason_of, shorten
+from flagkit.base.location import CONFIG, FAILED, Failed, Location
+from flagkit.base.problems import Secrets
+from flagkit.base.text import (
+    hide_passwords,
+    listing,
+    may_hold_password,
+    passwords_in,
+    quote,
+    reason_of,
+    shorten,
+)
 from flagkit.formats import RESPELLED, SECRET_FILE, YAML_BOOLEANS, Node
-from flagkit.formats.numbers import NUMBER_PATTERN, parse_bool, parse_float, parse_int
-from flagkit.formats.times import DURATION_PATTERN, format_duration, parse_duration
-from flagkit.kinds import Expand, Kind, Value
-from flagkit.kinds.leftovers import refuses_template, warn_of_shell_variable
+from flagkit.formats.go import (
+    DURATION_PATTERN,
+    NUMBER_PATTERN,
+    format_duration,
+    parse_bool,
+    parse_duration,
+    parse_float,
+    parse_int,
+)
+from flagkit.kinds import ONE_MORE, Expand, Kind, Value
 
 if TYPE_CHECKING:
     from flagkit.kinds.constraints import Aspect
@@ -70,14 +84,15 @@ class Scalar(Kind[Value]):
         text = node.value
         if not isinstance(text, str):
             return self.wrong_shape(node, location)
-        if refuses_template(text, location):
-            return FAILED
-        if node.style is not SECRET_FILE:
-            warn_of_shell_variable(text, location)
+        if "<" in text or "%" in text or "[" in text or "$" in text:  # A leftover has one of these.
+            if refuses_template(text, location):
+                return FAILED
+            if node.style is not SECRET_FILE:
+                warn_of_shell_variable(text, location)
         value = self.convert_text(text, node, location)
-        if value is FAILED:
-            return FAILED
         dialect = location.context.dialect
+        if value is FAILED or dialect is CONFIG:  # Only a resource has rules on a value's form.
+            return value
         refusal = dialect.refusal_of_single(self, node)
         if self.identity == "float" and isinstance(value, float):
             refusal = dialect.refusal_of_float(value) or refusal
@@ -172,7 +187,7 @@ class PathText(Scalar[Value]):
 
 def _slip_in_path(text: str, location: Location) -> str | None:
     """Return the end of a sentence on why the text was probably not meant as this path."""
-    if any(character < " " for character in text.rstrip("\r\n")):
+    if min(text.rstrip("\r\n"), default=" ") < " ":  # The control characters come before a space.
         slip = "holds a tab, a line break or another control character"
         if location.kind == "file":
             # In double quotes, "C:\tools\node" has a tab and a newline in it.
@@ -282,3 +297,79 @@ FLOAT = Scalar("float", (float, int), parse_float, float, {"type": "number"}, ("
 STRING: Text[str] = Text(
     "string", str, parse=str, format=str.__str__, aspects=("length", "pattern")
 )
+
+
+# A leftover is what a template or a shell was meant to replace, and left in a value.
+
+
+def find_unfilled_template(text: str) -> re.Match[str] | None:
+    """Find what a Go template prints for a missing value, in one line of text."""
+    if not ("<n" in text or "%!" in text or "map[" in text) or "\n" in text.strip():
+        return None
+    # Go's fmt prints `%!d(float64=5432)` for a wrong type, and `%!s(MISSING)` for no argument.
+    wrong_format = r"%![A-Za-z]?\((?=[A-Z]{4}|<nil>|[\w.*\[\] {}]{1,60}=)"
+    # It prints a table as `map[name:east]`. The Go type `map[string]int` has no colon.
+    table = r"(?<![A-Za-z0-9])map\[(?=\]|[^\s\[\]:]{1,317}:[^\]]{0,1000}\])"
+    return re.search(f"<nil>|<no value>|{wrong_format}|{table}", text)
+
+
+def refuses_template(text: str, location: Location) -> bool:
+    """Record a problem if the text holds an unfilled template."""
+    mark = None if location.verbatim else find_unfilled_template(text)
+    if mark is None:
+        return False
+    if text.strip() == mark[0]:
+        location.fail(f'"{mark[0]}" is an unfilled template; give the chart a value')
+    else:
+        sign = "map[...]" if mark[0] == "map[" else mark[0].rstrip("(")
+        location.fail(
+            f"{location.show(text)} holds an unfilled template, {sign}; "
+            "give the chart a value of the type that its template expects"
+        )
+    return True
+
+
+def warn_of_shell_variable(text: str, location: Location) -> None:
+    """Warn if one line of text holds `${NAME}`, where NAME is set. It was meant to be expanded."""
+    if "${" not in text or location.verbatim or "\n" in text.strip():
+        return
+    if location.is_in_dotenv:
+        return  # That source knows how each value was quoted, and gives its own warning.
+
+    for name in re.findall(r"\$\{(\w+)[:}-]", text):
+        if name in location.context.env or name in location.context.other_variables:
+            name = "NAME" if location.private else shorten(name)
+            location.warn(
+                f"${{{name}}} stays as it is, since no shell expands it; "
+                f"Kubernetes expands $({name}), in a pod's args and env"
+            )
+            return
+
+
+class Count(Scalar):
+    """An `int` that is declared with `Flag(count=True)`.
+
+    Its flags are read as patches, because the default is not known until the class is built.
+    """
+
+    def __init__(self, integer: Kind) -> None:
+        vars(self).update(vars(integer))
+
+    def read_patch(self, node: Node, location: Location) -> Any:
+        if node is ONE_MORE:
+            return ONE_MORE
+        return self.but(constraints={}).read(node, location)  # The bounds are on the total.
+
+    def apply(self, base: Any, patches: Sequence[Any], location: Location) -> Any | Failed:
+        """A bare flag adds one, and a flag with a value starts again from that value."""
+        total = base if isinstance(base, int) else None
+        for patch in patches:
+            if patch is not ONE_MORE:
+                total = patch
+            elif total is None:
+                total = 1
+            else:
+                total += 1
+        if total is None:
+            return None
+        return self.enforce(total, str(total), location)

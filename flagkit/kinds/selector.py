@@ -162,3 +162,8 @@ def _terms(table: dict[str, Any]) -> Iterator[tuple[str, str, list[str]]]:
         if values and not needs_values:
             raise ValueError(f"the operator {operator} takes no values")
         yield expression["key"], OPERATORS[operator], values
+
+
+def selector(cls: Any) -> Kind:
+    """This is a row of the table of single values."""
+    return LabelSelector("selector", cls, cls.parse)

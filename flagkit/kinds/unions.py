@@ -9,8 +9,7 @@ from flagkit.base.location import FAILED, Location
 from flagkit.base.text import listing
 from flagkit.formats import BLOCK, QUOTED, Node
 from flagkit.kinds import Expand, Kind
-from flagkit.kinds.leftovers import refuses_template
-from flagkit.kinds.scalars import OneOf, Text
+from flagkit.kinds.scalars import OneOf, Text, refuses_template
 
 
 class Alternatives(Kind[Any]):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from attrs import NOTHING
 
@@ -11,45 +12,19 @@ from flagkit.base.disk import Unseen
 from flagkit.base.location import FAILED, Failed, Location
 from flagkit.base.text import dotted, listing
 from flagkit.kinds import copy_containers
-from flagkit.load.parse import PATCHED, SWITCHED_ON, USE_DEFAULT, Candidate, Layer
-from flagkit.load.precedence import Winners, choose
+from flagkit.load.parse import PATCHED, SWITCHED_ON, USE_DEFAULT, Candidate, Winners
 from flagkit.model import defaults
-from flagkit.model.attributes import (
-    Arguments,
-    Attribute,
-    attributes_of,
-    before_post_init,
-    construct,
-    failures,
-    has_own_init,
-)
+from flagkit.model.attributes import Arguments, Attribute, attributes_of, has_own_init
 from flagkit.model.fields import Command, Field, Group, Section, Setting
 
-
-def load_layers(
-    root: Group,
-    base: Any,
-    layers: Sequence[Layer],
-    location: Location,
-    merging: bool = False,
-    commands: Sequence[Command | Failed] = (),
-) -> tuple[Any | Failed, Winners]:
-    """Make one instance from parsed layers. The program's class and every object come this way.
-
-    `base` is the instance that gives the defaults, or NOTHING. `location` is that of the object,
-    and is empty for a program. `merging` is true for an object in a merged map. There, a null also
-    deletes the value in `base`. `commands` are those that run.
-    """
-    winners = choose(layers)
-    may_be_set = {setting for layer in layers for setting in layer.may_set}
-    builder = _Builder(winners, may_be_set, location, merging, commands)
-    return builder.instance(root, base), winners
+if TYPE_CHECKING:
+    from flagkit.load.author_errors import AuthorErrors
 
 
 def value_when_unset(setting: Setting, kept: dict[str, Any], location: Location) -> Any | Failed:
     """Return the argument for a setting that no source sets. `kept` is as in `Arguments`."""
     arguments = Arguments(setting.parent.cls, dict(kept))
-    _Builder({}, set(), location, False, ()).unset_argument(setting, arguments)
+    Builder({}, set(), location, False, ()).unset_argument(setting, arguments)
     return (arguments.kept | arguments.given)[setting.attribute.name]
 
 
@@ -75,7 +50,7 @@ def _groups_with_input(winners: Winners) -> set[Group]:
     return groups
 
 
-class _Builder:
+class Builder:
     """Finds each field's value, and makes the instances from the innermost section outwards.
 
     The methods that end in `_argument` put one field's value, or FAILED, into the `Arguments`.
@@ -268,10 +243,13 @@ class _Builder:
         try:
             if not attribute.takes_self:
                 return self._factory_result(attribute, field.path)
+
+            from flagkit.model.steps import before_post_init
+
             so_far = before_post_init(arguments, until=attribute.name)
             return FAILED if so_far is FAILED else attribute.make_default(so_far)
         except Exception as error:
-            return self._report(error, field, field.parent, arguments)
+            return self._errors.report(error, field, field.parent, arguments)
 
     def _factory_result(self, attribute: Attribute, path: str) -> Any:
         """Run a factory, unless an earlier load did.
@@ -304,7 +282,7 @@ class _Builder:
                 try:
                     result = self._factory_result(attribute, dotted(group.path, name))
                 except Exception as error:
-                    result = self._report(error, None, group, arguments)
+                    result = self._errors.report(error, None, group, arguments)
                 arguments.give(name, copy_containers(result))
 
     def _expand(self, path: str) -> str:
@@ -318,48 +296,30 @@ class _Builder:
 
     def _construct(self, group: Group, arguments: Arguments) -> Any | Failed:
         if not arguments.are_complete():
-            self._report_fields(group, arguments)
+            self._errors.report_fields(group, arguments)
             return FAILED
         record = defaults.record_of(group, arguments)
         try:
-            instance = construct(arguments)
+            instance = arguments.construct()
         except Exception as raised:
             error = raised
         else:
             if record:
-                defaults.check_not_changed_twice(instance, record)
+                arguments.check_made(instance, record)
                 self.context.made.arguments[id(instance)] = instance, record
             return instance
 
         # This is outside the `except` block, so that no new exception is chained to the first.
-        if not self._report_fields(group, arguments):
-            self._report(error, None, group, arguments)
+        if not self._errors.report_fields(group, arguments):
+            self._errors.report(error, None, group, arguments)
         return FAILED
 
-    def _report_fields(self, group: Group, arguments: Arguments) -> bool:
-        """Report each field whose converter or validator fails, and say whether there was one.
+    @cached_property
+    def _errors(self) -> AuthorErrors:
+        """The reporter of what the author's code raises. It is imported when a load fails."""
+        from flagkit.load.author_errors import AuthorErrors
 
-        They run again, since `__init__` stops at the first failure and does not name its field.
-        """
-        fields = {field.attribute.name: field for field in group.fields}
-        found = failures(arguments)
-        for name, error in found:
-            self._report(error, fields.get(name), group, arguments)
-        return bool(found)
-
-    def _report(
-        self, error: Exception, field: Setting | Section | None, group: Group, arguments: Arguments
-    ) -> Failed:
-        """Record an exception from the author's factory, converter, validator or post-init."""
-        from flagkit.load import author_errors
-
-        message = author_errors.explain(error, group, arguments, self.location)
-        if isinstance(field, Setting) and field in self.winners:
-            return author_errors.report_at_source(message, field, self.winners[field])
-        if field is None and isinstance(group, Section):
-            field = group
-        location = self._location_of(field)
-        return location.fail(message if location.key else f"{arguments.cls.__name__}: {message}")
+        return AuthorErrors(self.winners, self.location, self._location_of)
 
     def _location_of(self, field: Field | None) -> Location:
         """Return a location for a field that no source set. None stands for the root."""

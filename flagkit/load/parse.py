@@ -14,7 +14,7 @@ from flagkit.base.text import shorten, without_line_ending
 from flagkit.formats import SECRET_FILE, Node
 from flagkit.kinds import Kind, any_failed
 from flagkit.kinds.scalars import STRING
-from flagkit.model.fields import Section, Setting
+from flagkit.model.fields import Field, Section, Setting
 from flagkit.sources import Given, Source, Unknown
 
 
@@ -264,3 +264,6 @@ def _without_final_line_ending(text: str) -> str:
     if line != text:
         return line
     return text.removesuffix("\r\n" if text.endswith("\r\n") else "\n")
+
+
+Winners = dict[Field, Candidate]  # A winner is the candidate that was chosen.

@@ -8,10 +8,13 @@ from typing import Any
 
 from attrs import NOTHING
 
+from flagkit.base import is_secret_name
 from flagkit.base.location import FAILED
-from flagkit.base.redaction import Secrets, is_secret_name, passwords_in
+from flagkit.base.problems import Secrets
+from flagkit.base.text import passwords_in
+from flagkit.kinds import kinds_within
 from flagkit.model.attributes import Arguments, Attribute, attributes_of, has_fields
-from flagkit.model.fields import Group
+from flagkit.model.fields import Group, Section, Setting
 from flagkit.values.secret import Secret
 
 
@@ -34,6 +37,16 @@ def holds_secret(value: Any) -> bool:
     return isinstance(value, Secret)
 
 
+def fields_of_objects(setting: Setting) -> Iterator[Setting | Section]:
+    """Yield the fields of each object that a setting holds, at any depth."""
+    if setting.kind.flat:
+        return
+    for kind in kinds_within(setting.kind):
+        group = getattr(kind, "group", None)  # Only the kind of an object has a group.
+        if group:
+            yield from group.walk()
+
+
 class SecretFinder:
     """`group` tells which fields are private. Without it, only a field's `repr` option does."""
 
@@ -42,7 +55,8 @@ class SecretFinder:
         self._private: set[tuple[type, str]] = set()
         if group is None:
             return
-        for field in group.walk_with_objects():
+        in_objects = [field for setting in group.settings() for field in fields_of_objects(setting)]
+        for field in (*group.walk(), *in_objects):
             # A class that is in a private section may be used in a public one too.
             if field.private and not field.parent.private:
                 self._private.add((field.attribute.owner, field.attribute.name))

@@ -1,13 +1,12 @@
 """Reads the fields of an attrs class or a dataclass, and makes its instances.
 
-No other module looks inside either. `dataclasses` is slow to import, so it is taken from
-`sys.modules`, where it is as soon as a program has a dataclass.
+Apart from steps.py, no other module looks inside either. `dataclasses` is slow to import, so it is
+taken from `sys.modules`, where it is as soon as a program has a dataclass.
 """
 
 from __future__ import annotations
 
 import functools
-import re
 import sys
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -15,13 +14,11 @@ from typing import Any
 import attrs
 from attrs import NOTHING
 
-from flagkit.base.location import FAILED, Failed
-from flagkit.kinds import defines
+from flagkit.base.location import Failed
+from flagkit.kinds import any_failed
 
 _FACTORY: Any = attrs.Factory  # It is a class, though its type stubs call it a function.
 _CACHED_HASH = "_attrs_cached_hash"  # A class with cache_hash=True keeps its hash under this name.
-
-Failure = tuple[str, Exception]  # An attribute's name, and what the author's code raised for it.
 
 
 class Attribute:
@@ -167,19 +164,6 @@ def is_decorated(cls: type) -> bool:
     return "__attrs_attrs__" in vars(cls) or "__dataclass_fields__" in vars(cls)
 
 
-def docstring_of(cls: type) -> str:
-    """Return the docstring that the author wrote.
-
-    `dataclass` gives a class that has none its signature, which shows private defaults too.
-    """
-    text = cls.__doc__ or ""
-    if is_dataclass(cls):
-        signature = r"(?s)\w+\(([*\w]+[:=,].*|[*\w]*)\)( -> .*)?"
-        if text == cls.__name__ or re.fullmatch(signature, text):
-            return ""
-    return text
-
-
 def factory_source(cls: type, owner: type) -> str:
     """Return how a field of `owner` is given a new instance of `cls` as its default."""
     if is_dataclass(owner):
@@ -226,9 +210,12 @@ def init_vars_of(cls: Any) -> list[Attribute]:
     return [_dataclass_attribute(f, cls) for f in fields if f._field_type.name == "_FIELD_INITVAR"]
 
 
-def converts_or_derives(cls: type) -> bool:
-    """Say whether some field has a converter, or a default that depends on other fields."""
-    return any(attribute.converter or attribute.takes_self for attribute in attributes_of(cls))
+def changes_arguments(cls: type) -> bool:
+    """Say whether an instance may hold values that were not among its arguments."""
+    for attribute in attributes_of(cls):
+        if attribute.converter or attribute.takes_self:
+            return True
+    return may_rewrite_fields(cls)
 
 
 def has_own_init(cls: type) -> bool:
@@ -261,7 +248,6 @@ class Arguments:
     Attributes:
         given: Winners and the class's own defaults. They still have to go through converters.
         kept: Values from a default instance. They are converted already.
-        uncertain: The kept values that the post-init may have changed once already.
         from_self_factory: The given values that a `takes_self` factory made.
     """
 
@@ -269,7 +255,6 @@ class Arguments:
         self.cls = cls
         self.given: dict[str, Any] = {}
         self.kept = kept or {}
-        self.uncertain: list[str] = []
         self.from_self_factory: list[str] = []
 
     def give(self, name: str, value: Any | Failed) -> None:
@@ -278,48 +263,18 @@ class Arguments:
 
     def are_complete(self) -> bool:
         """Say whether every value could be loaded."""
-        return all(value is not FAILED for value in self.given.values())
+        return not any_failed(self.given.values())
 
+    def construct(self) -> Any:
+        """Make the instance. Any exception from the author's code passes through."""
+        values = self.kept | self.given
+        aliases = {a.name: a.alias for a in attributes_of(self.cls) if a.alias != a.name}
+        if aliases:
+            values = {aliases.get(name, name): value for name, value in values.items()}
+        return self.cls(**values)
 
-def construct(arguments: Arguments) -> Any:
-    """Make the instance. Any exception from the author's code passes through."""
-    cls, kept = arguments.cls, arguments.kept
-    attributes = attributes_of(cls)
-    converted = [attribute for attribute in attributes if attribute.converter]
-    if not any(attribute.name in kept for attribute in converted):
-        values = kept | arguments.given
-        return cls(**{a.alias: values[a.name] for a in attributes if a.name in values})
-
-    # `__init__` would convert a kept value a second time, so take its steps one by one.
-    instance = _blank(cls)
-    errors = [error for _, error in _fill(arguments, instance) + _validate(instance)]
-    if errors:
-        raise errors[0]
-    run_post_init(instance)
-    return instance
-
-
-def run_post_init(instance: Any) -> None:
-    name = "__post_init__" if is_dataclass(type(instance)) else "__attrs_post_init__"
-    if hasattr(instance, name):
-        getattr(instance, name)()
-
-
-def before_post_init(arguments: Arguments, until: str | None = None) -> Any | Failed:
-    """Return an instance with only its fields set, up to the attribute `until`."""
-    if not arguments.are_complete():
-        return FAILED
-    instance = _blank(arguments.cls)
-    failed = _fill(arguments, instance, until)
-    return FAILED if failed else instance
-
-
-def failures(arguments: Arguments) -> list[Failure]:
-    """Return what each default, converter and validator raises."""
-    instance = _blank(arguments.cls)
-    found = _fill(arguments, instance) + _validate(instance)
-    # An AttributeError means that the code looked at another field, which has no value.
-    return [(name, error) for name, error in found if not isinstance(error, AttributeError)]
+    def check_made(self, instance: Any, record: Arguments) -> None:
+        """Raise DeclarationError if the instance is not what these arguments should have made."""
 
 
 def replaced(instance: Any, changes: Mapping[str, Any]) -> Any:
@@ -331,14 +286,14 @@ def replaced(instance: Any, changes: Mapping[str, Any]) -> Any:
     values.update(changes)
     values.pop(_CACHED_HASH, None)
 
-    copy = _blank(cls)
+    copy = blank_instance(cls)
     for name, value in values.items():
         if value is not NOTHING:
             object.__setattr__(copy, name, value)
     return copy
 
 
-def _blank(cls: type) -> Any:
+def blank_instance(cls: type) -> Any:
     """Return an instance that has no fields yet."""
     instance: Any = object.__new__(cls)
     # A `__hash__` that uses a cache expects `__init__` to have made a place for it.
@@ -346,77 +301,3 @@ def _blank(cls: type) -> Any:
     if hash_code and _CACHED_HASH in hash_code.co_names:
         object.__setattr__(instance, _CACHED_HASH, None)
     return instance
-
-
-def _fill(arguments: Arguments, instance: Any, until: str | None = None) -> list[Failure]:
-    """Set the fields as `__init__` does, but go on after one that fails."""
-    found = []
-    for attribute in attributes_of(arguments.cls):
-        if attribute.name == until:
-            break
-        try:
-            _fill_field(attribute, arguments, instance)
-        except Exception as error:
-            found.append((attribute.name, error))
-    return found
-
-
-def _fill_field(attribute: Attribute, arguments: Arguments, instance: Any) -> None:
-    name = attribute.name
-    is_kept = name in arguments.kept
-    value = arguments.kept[name] if is_kept else arguments.given.get(name, NOTHING)
-    if value is NOTHING:
-        value = attribute.make_default(instance)
-    if value is NOTHING or value is FAILED:
-        return
-    if not is_kept:
-        value = attribute.convert(value, instance)
-    object.__setattr__(instance, name, value)
-
-
-def _validate(instance: Any) -> list[Failure]:
-    """Run the validator of each field that has a value."""
-    cls: type = type(instance)
-    found = []
-    for attribute in attributes_of(cls):
-        try:
-            if hasattr(instance, attribute.name):
-                attribute.validate(instance)
-        except Exception as error:
-            found.append((attribute.name, error))
-    return found
-
-
-def same(first: Any, second: Any) -> bool:
-    """Say whether a program could not tell two values apart. Unlike `==`, 1 is not True."""
-    if first is second:
-        return True
-    cls, other_cls = type(first), type(second)
-    if cls is not other_cls:
-        return False
-    if isinstance(first, Mapping):
-        return first.keys() == second.keys() and all(same(first[k], second[k]) for k in first)
-    if isinstance(first, (list, tuple)):
-        return len(first) == len(second) and all(map(same, first, second))
-    if has_fields(cls):
-        return _same_fields(cls, first, second)
-    if not defines(cls, "__eq__"):  # A class with `parse` need not define equality.
-        return defines(cls, "__str__") and str(first) == str(second)
-    try:
-        return bool(first == second or (first != first and second != second))  # Both are NaN.
-    except ArithmeticError:  # Decimal's sNaN refuses to be compared.
-        return str(first) == str(second)
-
-
-def _same_fields(cls: type, first: Any, second: Any) -> bool:
-    return all(_same_field(attribute, first, second) for attribute in attributes_of(cls))
-
-
-def _same_field(attribute: Attribute, first: Any, second: Any) -> bool:
-    if not attribute.init:
-        return True
-    value = getattr(first, attribute.name)
-    # A field with eq=False counts too, unless it holds something that cannot be compared.
-    if attribute.counts_for_equality or defines(type(value), "__eq__"):
-        return same(value, getattr(second, attribute.name))
-    return True

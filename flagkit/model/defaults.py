@@ -2,8 +2,8 @@
 
 A field's default is in the default instance around it, if there is one, and otherwise in its class.
 To change one field of a default instance, flagkit makes a new instance from the arguments that
-the old one was made of. `arguments_of` works those arguments out. Where it cannot be sure of them,
-the author gets a DeclarationError.
+the old one was made of. `arguments_of` works those arguments out. For a class with converters or a
+post-init it asks recovering.py, which raises DeclarationError where it cannot be sure of them.
 """
 
 from __future__ import annotations
@@ -12,17 +12,11 @@ from typing import Any
 
 from attrs import NOTHING
 
-from flagkit.base.problems import DeclarationError
 from flagkit.kinds import copy_containers
 from flagkit.model.attributes import (
     Arguments,
-    Attribute,
     attributes_of,
-    factory_source,
-    has_own_init,
-    init_vars_of,
     may_rewrite_fields,
-    same,
 )
 from flagkit.model.fields import Command, Group, Section, Setting
 
@@ -79,7 +73,7 @@ def fault_in(group: Group, instance: Any) -> str | None:
 
 def changes_its_arguments(group: Group, cls: type) -> bool:
     """Say whether an instance may hold values that were not among its arguments."""
-    return group.converts or may_rewrite_fields(cls)
+    return group.changes_arguments or (cls is not group.cls and may_rewrite_fields(cls))
 
 
 def arguments_of(group: Group, base: Any) -> Arguments:
@@ -91,30 +85,19 @@ def arguments_of(group: Group, base: Any) -> Arguments:
     if base is NOTHING:
         return Arguments(group.cls)
     cls: type = type(base)
-    attributes = [attribute for attribute in attributes_of(cls) if attribute.init]
-    if cls is group.cls and not changes_its_arguments(group, cls):
-        return Arguments(cls, {a.name: getattr(base, a.name) for a in attributes})
+    if cls is group.cls and not group.changes_arguments:
+        return Arguments(cls, {a.name: getattr(base, a.name) for a in attributes_of(cls) if a.init})
 
-    kept = {a.name: getattr(base, a.name) for a in attributes if _is_kept(group, a, base)}
-    arguments = Arguments(cls, kept)
-    if may_rewrite_fields(cls):
-        if init_vars := init_vars_of(cls):
-            raise _unusable(cls, init_vars[0].name, "it does not keep what this InitVar was given")
+    from flagkit.model.recovering import recover_arguments
 
-        from flagkit.model.post_init import Trials, UnknownArgument
-
-        try:
-            Trials(group, base, arguments).leave_out_derived()
-        except UnknownArgument as unknown:
-            raise _unusable(cls, unknown.name, unknown.reason) from None
-    return arguments
+    return recover_arguments(group, base)
 
 
 def check_usable(group: Group, base: Any) -> None:
     """Raise DeclarationError now, if a load could not change one field of the instance `base`."""
     if base is NOTHING:
         return
-    if type(base) is not group.cls or changes_its_arguments(group, group.cls):
+    if type(base) is not group.cls or group.changes_arguments:
         arguments_of(group, base)
 
 
@@ -129,51 +112,4 @@ def record_of(group: Group, arguments: Arguments) -> Arguments | None:
     }
     record = Arguments(arguments.cls, copy_containers(arguments.kept))
     record.given = copy_containers(given)
-    record.uncertain = arguments.uncertain
     return record
-
-
-def check_not_changed_twice(instance: Any, record: Arguments) -> None:
-    """Refuse a new instance whose post-init changed a value that it may have changed before."""
-    for name in record.uncertain:
-        if name in record.kept and not same(getattr(instance, name), record.kept[name]):
-            raise _unusable(record.cls, name, "its post-init may have changed this field twice")
-
-
-def _is_kept(group: Group, attribute: Attribute, base: Any) -> bool:
-    """Say whether a new instance takes this value from `base`, and does not work it out again."""
-    cls = type(base)
-    if attribute.converter and _must_convert_again(group, attribute, cls):
-        if _is_own_default(attribute, base):
-            return False
-        raise _unusable(cls, attribute.name, "its converter would run twice")
-    return not (attribute.takes_self and _is_own_default(attribute, base))
-
-
-def _must_convert_again(group: Group, attribute: Attribute, cls: type) -> bool:
-    """A merged map is converted after the merge, and an author's `__init__` cannot be skipped."""
-    merged = [f.attribute.name for f in group.fields if isinstance(f, Setting) and f.merges]
-    return has_own_init(cls) or attribute.name in merged
-
-
-def _is_own_default(attribute: Attribute, base: Any) -> bool:
-    """Say whether the field of `base` has the value that its class gives it by default."""
-
-    def make() -> Any:
-        return attribute.convert(attribute.make_default(base), base)
-
-    if not attribute.has_default:
-        return False
-    made = make()
-    if made == getattr(base, attribute.name):
-        return True
-    if made != make():
-        raise _unusable(type(base), attribute.name, "this field's default differs each time")
-    return False
-
-
-def _unusable(cls: type, name: str, why: str) -> DeclarationError:
-    return DeclarationError(
-        f"{cls.__name__}.{name}: an instance cannot serve as this class's defaults, "
-        f"because {why}; declare the defaults in the class, and use {factory_source(cls, cls)}"
-    )

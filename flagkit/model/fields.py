@@ -7,10 +7,10 @@ from typing import Any, Literal, TypeAlias
 
 from attrs import NOTHING
 
+from flagkit.base import is_secret_name
 from flagkit.base.problems import DeclarationError
-from flagkit.base.redaction import is_secret_name
 from flagkit.kinds import Expand, Kind, copy_containers, kinds_within
-from flagkit.model.attributes import Attribute, converts_or_derives, replaced
+from flagkit.model.attributes import Attribute, changes_arguments, replaced
 from flagkit.model.flag import Flag, names_in
 
 KeyStyle: TypeAlias = 'Literal["snake", "camel", "kebab"]'
@@ -87,7 +87,7 @@ class Group:
     Attributes:
         flag_stem, variable_stem: How its fields' flags and variables begin; None if they have none.
         has_keys: Its fields have keys.
-        converts: Some field has a converter, or a default that depends on other fields.
+        changes_arguments: An instance may hold values that were not among its arguments.
         must_exist: Some path in it must exist.
     """
 
@@ -116,7 +116,7 @@ class Group:
         self.has_keys = has_keys
         self.path_stem = f"{self.path}." if self.path else ""
         self.fields = read_fields(self)
-        self.converts = converts_or_derives(cls)
+        self.changes_arguments = changes_arguments(cls)
         self.must_exist: bool = False
         self._settings: list[Setting] = []
         for field in self.fields:
@@ -146,12 +146,6 @@ class Group:
             yield field
             if isinstance(field, Section):
                 yield from field.walk()
-
-    def walk_with_objects(self) -> Iterator[Setting | Section]:
-        """Yield every field at any depth, and those of each object that a setting holds."""
-        yield from self.walk()
-        for setting in self.settings():
-            yield from setting.fields_of_objects()
 
     def settings(self) -> list[Setting]:
         """Return every setting at any depth."""
@@ -191,6 +185,8 @@ class Field:
         variable: Its variable, or the first of them.
     """
 
+    # Only a setting can have these.
+    has_file = False
     has_plain_default = False
 
     def __init__(self, parent: Group, attribute: Attribute, options: Flag, optional: bool) -> None:
@@ -210,10 +206,11 @@ class Field:
         self.deprecated: str | None = parent.deprecated
         self.command: Command | None = parent.command
 
-        spellings = parent.naming.spellings
-        if name not in spellings:
-            spellings[name] = Spelling(name, parent.naming.key_style)
-        self.spelling = spelling = spellings[name]
+        try:
+            spelling = parent.naming.spellings[name]
+        except KeyError:
+            spelling = parent.naming.spellings[name] = Spelling(name, parent.naming.key_style)
+        self.spelling = spelling
         self.key: str | None = spelling.key if parent.has_keys else None
         stem = parent.flag_stem
         self.flag: str | None = None if stem is None else stem + spelling.flag
@@ -280,7 +277,7 @@ class Setting(Field):
         merges: Each source patches its value, instead of replacing it.
         is_switch: It is a bool, so its flag needs no value.
         has_file: It is one secret, so it can also be read from a file.
-        has_one_name_each: It has just its usual flag, variable and key, which all set its value.
+        has_one_flag: It has just its usual flag, which sets its value.
         has_plain_default: Its default is a constant, which needs no copy and no check at a load.
         yields_negation: Another setting has asked for its `--no-x` as an exact flag.
     """
@@ -291,41 +288,35 @@ class Setting(Field):
         self, parent: Group, attribute: Attribute, options: Flag, optional: bool, kind: Kind
     ) -> None:
         Field.__init__(self, parent, attribute, options, optional)
+        is_flat, is_secret, is_switch = kind.flat, kind.secret, kind.is_switch
         self.kind = kind.shown() if self.is_shown else kind
-        if self.spelling.suggests_secret and parent.naming.hides_by_name:
-            self.private = self.private or self.kind.hides_entry(self.name)
-        self.merges = kind.always_merges or options.merge
-        self.is_switch = kind.is_switch
-        self.must_exist = kind.must_exist
-        is_flat, is_secret = kind.flat, kind.secret
-        self.has_file = is_secret and is_flat
-        self.has_one_name_each = is_flat and not (is_secret or self.is_switch or options.given)
-        self.has_plain_default = (
-            attribute.default is not NOTHING
-            and is_flat
-            and not (kind.is_path or attribute.converter)
-        )
         if is_secret:
             self.private = True
+        elif self.spelling.suggests_secret and parent.naming.hides_by_name:
+            self.private = self.private or self.kind.hides_entry(self.name)
+        self.merges = kind.always_merges or options.merge
+        self.is_switch = is_switch
+        self.must_exist = kind.must_exist
+        self.has_file = is_secret and is_flat
+        holds_no_object = is_flat or kind.has_short_form
+        self.has_one_flag = holds_no_object and not (is_secret or is_switch or options.given)
+        self.has_plain_default = (
+            is_flat
+            and attribute.default is not NOTHING
+            and not (kind.is_path or attribute.converter)
+        )
 
     def fresh(self, default: Any, expand: Expand) -> Any:
         """Return a default for one load: it shares no list, map or set, and `~` is expanded."""
         return self.kind.fresh(default, expand)
 
-    def fields_of_objects(self) -> Iterator[Setting | Section]:
-        """Yield the fields of each object that it holds, at any depth."""
-        if self.kind.flat:
-            return
-        for kind in kinds_within(self.kind):
-            group = getattr(kind, "group", None)  # Only the kind of an object has a group.
-            if group:
-                yield from group.walk()
-
     @property
     def has_secret(self) -> bool:
         """There is a secret somewhere inside. Any process can read argv, so its flag is refused."""
         kind = self.kind
-        return kind.secret if kind.flat else any(inner.secret for inner in kinds_within(kind))
+        if kind.flat or kind.has_short_form:  # It holds no object.
+            return kind.secret
+        return any(inner.secret for inner in kinds_within(kind))
 
     @property
     def file_key(self) -> str | None:

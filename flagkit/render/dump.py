@@ -8,11 +8,10 @@ from typing import Any
 import attrs
 
 from flagkit.base.location import LoadContext
-from flagkit.base.problems import ConfigError, Origin, Problem
-from flagkit.base.redaction import Secrets, hide_passwords
-from flagkit.base.text import escape, listing, shorten
+from flagkit.base.problems import ConfigError, Origin, Problem, Secrets
+from flagkit.base.text import escape, hide_passwords, listing, shorten
 from flagkit.formats import writers
-from flagkit.load.secrets import SecretFinder
+from flagkit.load.secrets import SecretFinder, fields_of_objects
 from flagkit.load.write import Style, Unwritable, loadable_path, masked, text_of, write_instance
 from flagkit.model import DUMP_FORMATS, Program
 from flagkit.model.attributes import may_rewrite_fields
@@ -119,5 +118,5 @@ class Dump:
 
 def _may_be_derived(setting: Setting) -> bool:
     """Say whether the author's code could have made the value from another, such as a secret."""
-    fields = (*setting.lineage(), *setting.fields_of_objects())
+    fields = (*setting.lineage(), *fields_of_objects(setting))
     return any(f.attribute.takes_self or may_rewrite_fields(f.parent.cls) for f in fields)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from flagkit.describe.type_info import TypeInfo
-from flagkit.formats.numbers import BOOL_WORDS
+from flagkit.formats.go import BOOL_WORDS
 from flagkit.kinds import data_as_text
 
 _INTEGER = r"[+-]?([0-9_]+(\.0*)?|\.0+|[0-9.]+[eE][+-]?[0-9]+|0[xX][0-9a-fA-F_]+|0[oObB][0-7_]+)"

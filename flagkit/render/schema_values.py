@@ -7,7 +7,7 @@ import re
 from typing import Any
 
 from flagkit.describe.type_info import TypeInfo
-from flagkit.formats.numbers import BOOL_WORDS
+from flagkit.formats.go import BOOL_WORDS
 from flagkit.kinds import data_as_text
 from flagkit.render.patterns import in_any_case, text_pattern
 

@@ -10,6 +10,7 @@ import attrs
 
 from flagkit.base.problems import DeclarationError
 from flagkit.base.text import listing
+from flagkit.declare.checks import check_choice
 from flagkit.kinds import Kind
 from flagkit.model.resource import ColumnInfo, ResourceNames, ScaleInfo
 from flagkit.resources.json_paths import NoSuchPath, type_at
@@ -71,8 +72,10 @@ def _describe_column(kind: str, column: Column, parts: Mapping[str, Kind]) -> Co
     subject = f"{kind}: the column {column.name}"
     if not column.json_path.startswith("."):
         raise DeclarationError(f'{subject}: begin its path with a dot, as in ".spec.zone"')
-    _check_choice(subject, "type", column.type, get_args(ColumnType))
-    _check_choice(subject, "format", column.format, get_args(ColumnFormat))
+    if column.type is not None:
+        check_choice(f"{subject}: type", column.type, get_args(ColumnType))
+    if column.format is not None:
+        check_choice(f"{subject}: format", column.format, get_args(ColumnFormat))
     try:
         type_name = column.type or type_at(column.json_path, parts)
     except NoSuchPath as error:
@@ -90,13 +93,6 @@ def _describe_column(kind: str, column: Column, parts: Mapping[str, Kind]) -> Co
     if column.format:
         info["format"] = column.format
     return info
-
-
-def _check_choice(subject: str, option: str, given: str | None, choices: tuple[str, ...]) -> None:
-    if given is not None and given not in choices:
-        raise DeclarationError(
-            f"{subject}: {option}={given!r} is not a choice; write {listing(choices)}"
-        )
 
 
 def _describe_scale(kind: str, scale: Scale, parts: Mapping[str, Kind]) -> ScaleInfo:

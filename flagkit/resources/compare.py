@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from flagkit.base.text import dotted
-from flagkit.kinds import Kind, defines
+from flagkit.kinds import Kind
 from flagkit.kinds.containers import List
 from flagkit.kinds.freeform import Free
 from flagkit.kinds.maps import Map
@@ -15,6 +15,7 @@ from flagkit.load.objects import Object
 from flagkit.load.tagged import Tagged
 from flagkit.load.write import Unwritable, text_of, write_value
 from flagkit.model.fields import Group, Setting
+from flagkit.model.sameness import defines
 from flagkit.resources.dialect import ServerStyle
 
 # The keys and the indexes that lead to a part of a resource.

@@ -16,8 +16,9 @@ from flagkit.load.objects import Object
 from flagkit.model import Options, Program
 from flagkit.model.attributes import attributes_of
 from flagkit.model.fields import Group, Naming, Section, Setting
-from flagkit.model.flag import Flag, Rule
+from flagkit.model.flag import Flag
 from flagkit.model.resource import ResourceNames
+from flagkit.model.rule import Rule
 
 
 def declare_resource(

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from flagkit.base.problems import DeclarationError
+from flagkit.declare.checks import check_choice
 from flagkit.model.resource import ResourceNames, list_kind_of, singular_of
 from flagkit.values import DNS_LABEL, LABEL_VALUE
 
@@ -28,10 +29,7 @@ def resource_names(
         )
     if not re.fullmatch(_KIND, kind):
         raise DeclarationError(f'{kind}: write the kind in letters and digits, such as "Budget"')
-    if scope not in ("Namespaced", "Cluster"):
-        raise DeclarationError(
-            f"{kind}: scope={scope!r} is not a choice; write Namespaced or Cluster"
-        )
+    check_choice(f"{kind}: scope", scope, ("Namespaced", "Cluster"))
     plural = plural or _plural_of(kind.lower())
     _check_name(kind, plural)
     if len(f"{plural}.{group}") > 253:

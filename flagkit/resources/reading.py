@@ -7,7 +7,7 @@ import functools
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from flagkit.base import limits
+from flagkit.base import MAX_DEPTH, MAX_FILE_BYTES, MAX_VALUES, MIB
 from flagkit.base.location import LoadContext, Location
 from flagkit.formats import TOO_MANY, Malformed, Node, to_nodes, too_deep
 from flagkit.load.objects import Object
@@ -122,7 +122,7 @@ def _nodes_of(data: Any) -> Node:
     """Raise Malformed unless the data is JSON data, within the limits of a config file."""
     characters = values = 0
     level = [data]
-    for _ in range(limits.DEPTH + 1):
+    for _ in range(MAX_DEPTH + 1):
         below: list[Any] = []
         for value in level:
             if isinstance(value, str):
@@ -134,10 +134,10 @@ def _nodes_of(data: Any) -> Node:
                 below += value
             elif not (value is None or isinstance(value, (int, float, datetime.date))):
                 raise Malformed(f"holds a {type(value).__name__}, which is not JSON data")
-            if values + len(below) > limits.VALUES:
+            if values + len(below) > MAX_VALUES:
                 raise Malformed(TOO_MANY)
-        if characters > limits.FILE_BYTES:
-            size = limits.FILE_BYTES // limits.MIB
+        if characters > MAX_FILE_BYTES:
+            size = MAX_FILE_BYTES // MIB
             raise Malformed(f"holds more than the limit of {size} MiB of text")
         if not below:
             return to_nodes(data)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, cast
 from flagkit.base.problems import DeclarationError
 from flagkit.flagset import hooks_in
 from flagkit.model.fields import Setting
-from flagkit.model.flag import Rule
+from flagkit.model.rule import Rule
 from flagkit.resources.declaring import data_of_rules, declare_resource
 from flagkit.resources.names import add_metadata, add_other_names, resource_names
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from flagkit.base.problems import ConfigError, Problem
 from flagkit.base.text import dotted
-from flagkit.formats.numbers import INT64
+from flagkit.formats.go import INT64
 from flagkit.formats.quoting import Quoted
 from flagkit.formats.writers import unwritable
 from flagkit.load.objects import Object

@@ -5,8 +5,8 @@ This module has what every source yields, and the marks that a flag's or variabl
 
 from __future__ import annotations
 
+from flagkit.base import MASK
 from flagkit.base.location import Location
-from flagkit.base.redaction import MASK
 from flagkit.formats import Node
 from flagkit.model import Binding
 from flagkit.model.fields import Setting

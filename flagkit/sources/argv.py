@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from flagkit.base import MASK
 from flagkit.base.location import Failed, LoadContext, Location
-from flagkit.base.redaction import MASK
 from flagkit.base.text import listing
 from flagkit.formats import Node
-from flagkit.formats.numbers import BOOL_WORDS
+from flagkit.formats.go import BOOL_WORDS
 from flagkit.kinds import ONE_MORE
 from flagkit.model import DUMP_FORMATS, Binding, FlagTable, NameTable, Program, fold_flag
 from flagkit.model.fields import Command, Setting

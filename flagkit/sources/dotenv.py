@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from flagkit.base import limits
+from flagkit.base import MAX_DOTENV_BYTES
 from flagkit.base.disk import Content, PrivateBytes, decode
 from flagkit.base.location import LoadContext, Location
 from flagkit.base.text import shorten
@@ -28,7 +28,7 @@ def dotenv_source(
     refused: list[Setting] = []
     entries: dict[str, tuple[str, str, Location]] = {}
     try:
-        for entry in parse_dotenv(decode(content, limits.DOTENV_BYTES), faults):
+        for entry in parse_dotenv(decode(content, MAX_DOTENV_BYTES), faults):
             variable = entry.name
             where = location.at("", variable, entry.line)
             binding = variables.binding_of(variable)

@@ -5,16 +5,15 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from flagkit.base import limits
+from flagkit.base import MASK, MAX_TOML_BYTES
 from flagkit.base.disk import Content, Disk, PrivateBytes, Unseen, decode
 from flagkit.base.location import FAILED, LoadContext, Location
-from flagkit.base.redaction import MASK
 from flagkit.formats import Malformed, Node
 from flagkit.kinds.scalars import STRING
 from flagkit.model import Program
 from flagkit.sources import Given, Private, Source, Unknown, part_of
 from flagkit.sources.env import VariableReader
-from flagkit.sources.keys import read_keys
+from flagkit.sources.keys import read_document
 
 EXTENSIONS = (".toml", ".yaml", ".yml", ".json")
 
@@ -156,27 +155,13 @@ class _FileReader:
         if root is None:
             return Source() if isinstance(content, FileNotFoundError) else self.unreadable()
         if isinstance(root.value, dict):
-            drop_keys_for_other_tools(root.value, self.program)
-            return read_keys(self.program.keys, root.value, location)
+            return read_document(self.program.keys, root.value, location)
         if root.value is not None:
             why = "" if _is_config_file(path) else " (it is read as YAML, by its name)"
             location.at("", "", root.line).fail(
                 f"expected keys with their values, but found {root.shape}{why}"
             )
         return Source()
-
-
-def drop_keys_for_other_tools(table: dict[str, Node], program: Program) -> None:
-    """`$schema` tells an editor where the schema is. An `x-` key holds YAML's anchors."""
-    table.pop("$schema", None)
-    extensions = [key for key in table if key.startswith("x-")]
-    if not extensions:
-        return
-    from flagkit.sources.unknown import is_extension
-
-    for key in extensions:
-        if is_extension(key, program.keys):
-            del table[key]
 
 
 def _is_config_file(name: str) -> bool:
@@ -188,7 +173,7 @@ def _parse(name: str, content: Content, repeats: list[Malformed], private: bool)
     if name.endswith(".toml"):
         from flagkit.formats.toml import parse_toml
 
-        return parse_toml(decode(content, limits.TOML_BYTES))
+        return parse_toml(decode(content, MAX_TOML_BYTES))
     text = decode(content)
     if not text.strip():
         return Node(None)

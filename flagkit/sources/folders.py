@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from typing import Any
 
+from flagkit.base import MASK
 from flagkit.base.disk import Disk, PrivateBytes, Unseen, decode
 from flagkit.base.location import FAILED, LoadContext, Location
-from flagkit.base.redaction import MASK
 from flagkit.base.text import quote
 from flagkit.formats import SECRET_FILE
 from flagkit.model import Binding, Bindings, fold_key
@@ -131,41 +131,51 @@ def note_files_passed_over(
         if is_key or name.lower().endswith(_OTHER_CONFIG):
             shown = os.path.join(location.name, name)
             where = Location(location.context, "file", shown, binding.path if binding else "")
-            location.context.files.passed_over.append((os.path.join(folder, name), where, is_key))
+            files = location.context.files
+            files.passed_over = files.passed_over or _PassedOver()
+            files.passed_over.files.append((os.path.join(folder, name), where, is_key))
 
 
-def report_files_passed_over(context: LoadContext, settings: list[Setting], config: Any) -> None:
-    """Report each file that `note_files_passed_over` has noted, unless something names it."""
-    disk = context.disk
-    assert disk
-    paths = [*context.files.named, *context.files.read]
-    if config is not FAILED:
-        for setting in settings:
-            value = setting.value_in(config)
-            if isinstance(value, (str, os.PathLike)):
-                paths.append(os.fspath(value))
-    named = {os.path.normpath(disk.absolute(path)) for path in paths}
+class _PassedOver:
+    """`files` has each file's path, its location, and whether its name is a key."""
 
-    folders_in_use = set()  # Each holds a file that is named after a key, and is used.
-    unread = []
-    for path, location, is_key in context.files.passed_over:
-        if os.path.normpath(disk.absolute(path)) not in named:
-            unread.append((path, location, is_key))
-        elif is_key:
-            folders_in_use.add(os.path.dirname(path))
+    def __init__(self) -> None:
+        self.files: list[tuple[str, Location, bool]] = []
 
-    for path, location, is_key in unread:
-        if is_key:
-            message = (
-                "is named after a setting, but is not read, since its folder holds a config file; "
-                "give it a folder of its own"
-            )
-            if os.path.dirname(path) in folders_in_use:
-                location.warn(message)
+    def report(self, context: LoadContext, settings: list[Setting], config: Any) -> None:
+        """Report each file, unless something in the finished load names it."""
+        disk = context.disk
+        assert disk
+        paths = [*context.files.named, *context.files.read]
+        if config is not FAILED:
+            for setting in settings:
+                value = setting.value_in(config)
+                if isinstance(value, (str, os.PathLike)):
+                    paths.append(os.fspath(value))
+        named = {os.path.normpath(disk.absolute(path)) for path in paths}
+
+        folders_in_use = set()  # Each holds a file that is named after a key, and is used.
+        unread = []
+        for path, location, is_key in self.files:
+            if os.path.normpath(disk.absolute(path)) not in named:
+                unread.append((path, location, is_key))
+            elif is_key:
+                folders_in_use.add(os.path.dirname(path))
+
+        for path, location, is_key in unread:
+            if is_key:
+                message = (
+                    "is named after a setting, but is not read, since its folder holds a config "
+                    "file; give it a folder of its own"
+                )
+                if os.path.dirname(path) in folders_in_use:
+                    location.warn(message)
+                else:
+                    # This was meant as a folder of keys, and a config file has switched them off.
+                    location.fail(message)
+            elif path.lower().endswith(".env"):
+                location.warn("is not read; a .env file is read only if it is named itself")
             else:
-                # This was meant as a folder of keys, and a config file has switched them all off.
-                location.fail(message)
-        elif path.lower().endswith(".env"):
-            location.warn("is not read; a .env file is read only if it is named itself")
-        else:
-            location.warn("is not read; in a folder, only .toml, .yaml, .yml and .json files are")
+                location.warn(
+                    "is not read; in a folder, only .toml, .yaml, .yml and .json files are"
+                )

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from flagkit.base import limits
+from flagkit.base import MASK, MAX_DEPTH
 from flagkit.base.location import Location
-from flagkit.base.redaction import MASK
 from flagkit.base.text import dotted, name_only, quote
 from flagkit.formats import BLANK, Node
 from flagkit.model import Binding, Bindings, fold_key
@@ -12,22 +11,35 @@ from flagkit.model.fields import Field
 from flagkit.sources import Given, Source
 
 
+def read_document(keys: Bindings, table: dict[str, Node], location: Location) -> Source:
+    """Read a whole file, or a provider's answer. At its top, some keys are for other tools.
+
+    `$schema` tells an editor where the schema is. An `x-` key holds YAML's anchors.
+    """
+    ours = {key: node for key, node in table.items() if key != "$schema"}
+    return _KeyReader(location, top_keys=keys).source(keys, ours, location)
+
+
 def read_keys(keys: Bindings, table: dict[str, Node], location: Location) -> Source:
-    reader = _KeyReader(location)
-    reader.read(keys, table, location, None)
-    if reader.has_dotted_keys:
-        _refuse_repeats(reader.found)
-    return Source(reader.found)
+    """Read the table of an object."""
+    return _KeyReader(location).source(keys, table, location)
 
 
 class _KeyReader:
     """Collects what a table gives, and what the tables of its sections give."""
 
-    def __init__(self, location: Location) -> None:
+    def __init__(self, location: Location, top_keys: Bindings | None = None) -> None:
+        self.top_keys = top_keys  # The keys at the top of a document, if the table is one.
         self.root = location.path  # The path of the object that the table is, if it is one.
         self.dialect = location.context.dialect
         self.found: list[Given] = []
         self.has_dotted_keys = False
+
+    def source(self, keys: Bindings, table: dict[str, Node], location: Location) -> Source:
+        self.read(keys, table, location, None)
+        if self.has_dotted_keys:
+            _refuse_repeats(self.found)
+        return Source(self.found)
 
     def read(
         self, keys: Bindings, table: dict[str, Node], location: Location, removed: Binding | None
@@ -62,7 +74,7 @@ class _KeyReader:
         if self.dialect.has_exact_keys:
             return None
         outer = ""
-        for part in key.split(".", limits.DEPTH)[:-1]:  # A section's own key may hold a dot.
+        for part in key.split(".", MAX_DEPTH)[:-1]:  # A section's own key may hold a dot.
             outer = f"{outer}.{part}" if outer else part
             binding = keys.get(fold_key(outer))
             if binding and binding.keys is not None:
@@ -71,9 +83,11 @@ class _KeyReader:
         return None
 
     def _refuse_unknown(self, keys: Bindings, key: str, location: Location) -> None:
-        if not self.dialect.ignores_unknown_keys:
-            from flagkit.sources.unknown import refuse_key
+        if self.dialect.ignores_unknown_keys:
+            return
+        from flagkit.sources.unknown import is_extension, refuse_key
 
+        if not (keys is self.top_keys and is_extension(key, keys)):
             refuse_key(key, keys, location)
 
     def _location_of(

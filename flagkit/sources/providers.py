@@ -10,14 +10,13 @@ import enum
 import os
 from collections.abc import Callable, Mapping
 
-from flagkit.base import limits
+from flagkit.base import MAX_DEPTH, MAX_FILE_BYTES, MAX_VALUES, MIB
 from flagkit.base.location import LoadContext, Location
 from flagkit.formats import QUOTED, TOO_MANY, Malformed, Node, to_nodes, too_deep
 from flagkit.kinds import Kind, kinds_within
 from flagkit.model import Program
 from flagkit.sources import Source
-from flagkit.sources.files import drop_keys_for_other_tools
-from flagkit.sources.keys import read_keys
+from flagkit.sources.keys import read_document
 from flagkit.values.secret import Secret
 
 
@@ -71,9 +70,7 @@ def _source_of(answer: Answer, program: Program, location: Location) -> Source:
             location.fail(answer.fault)
         return Source(may_set=[setting for setting in program.settings if setting.key])
 
-    table = dict(answer.table)  # A watcher compares the answer with the next, so it stays whole.
-    drop_keys_for_other_tools(table, program)
-    source = read_keys(program.keys, table, location)
+    source = read_document(program.keys, answer.table, location)
     for given in source.given:
         setting = given.binding.setting
         if setting and _holds_secret(given.node):
@@ -123,8 +120,8 @@ class _Copier:
     """Turns a mapping into nodes, within a file's limits. What no file could hold is refused."""
 
     def __init__(self) -> None:
-        self._values_left = limits.VALUES
-        self._characters_left = limits.FILE_BYTES
+        self._values_left = MAX_VALUES
+        self._characters_left = MAX_FILE_BYTES
 
     def table(self, data: Mapping[object, object], depth: int) -> dict[str, Node]:
         table = {}
@@ -145,7 +142,7 @@ class _Copier:
 
     def _node(self, value: object, depth: int) -> Node:
         if isinstance(value, (Mapping, list, tuple)):
-            if depth > limits.DEPTH:
+            if depth > MAX_DEPTH:
                 raise too_deep()
             if isinstance(value, Mapping):
                 return Node(self.table(value, depth))
@@ -154,7 +151,7 @@ class _Copier:
         node = _single_node(value)
         self._characters_left -= len(node.value or "")
         if self._characters_left < 0:
-            limit = limits.FILE_BYTES // limits.MIB
+            limit = MAX_FILE_BYTES // MIB
             raise Malformed(f"holds more than the limit of {limit} MiB of text")
         return node
 

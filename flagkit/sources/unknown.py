@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from flagkit.base import MASK
 from flagkit.base.location import LoadContext, Location
-from flagkit.base.redaction import MASK
 from flagkit.base.text import listing, name_only, nearest, quote, shorten
 from flagkit.formats.syntax_errors import NO_BREAK_SPACE
 from flagkit.model import (
@@ -125,7 +125,9 @@ class NearMisses:
 
 
 def is_extension(key: str, keys: Bindings) -> bool:
-    """Say whether an `x-` key at the top of a file is only a place for YAML's anchors."""
+    """Say whether a key at the top of a file is only a place for YAML's anchors."""
+    if not key.startswith("x-"):
+        return False
     return not NearMisses(known for known in keys if known.startswith("x")).of(fold_key(key))
 
 

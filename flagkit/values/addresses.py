@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 import attrs
 
-from flagkit.base.redaction import MASK, hide_passwords
-from flagkit.base.text import quote
+from flagkit.base import MASK
+from flagkit.base.text import hide_passwords, quote
 
 # A URL of one of these schemes is of no use without a host. Others, such as memory://, have none.
 _NEED_A_HOST = ("http", "https", "ws", "wss")

@@ -10,7 +10,7 @@ import attrs
 
 from flagkit.base.problems import ConfigError, DeclarationError, Problem, Record
 from flagkit.base.text import listing, name_only, quote
-from flagkit.formats.numbers import BOOL_WORDS, format_bool, parse_bool
+from flagkit.formats.go import BOOL_WORDS, format_bool, parse_bool
 
 G = TypeVar("G", bound="FeatureGates")
 

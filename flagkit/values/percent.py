@@ -8,7 +8,7 @@ import re
 import attrs
 
 from flagkit.base.text import quote
-from flagkit.formats.numbers import check_length
+from flagkit.formats.go import check_length
 
 
 @functools.total_ordering

@@ -7,13 +7,10 @@ from typing import Literal
 
 import attrs
 
-from flagkit.base import limits
+from flagkit.base import MAX_NUMBER_CHARACTERS
 from flagkit.base.text import quote
-from flagkit.formats.numbers import check_length
-
-QUANTITY_PATTERN = (
-    r"^([+-]?)([0-9]+(?:\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$"
-)
+from flagkit.formats.go import check_length
+from flagkit.values import QUANTITY_PATTERN
 
 _NANO = 10**9
 # Each binary suffix stands for 1024 times the one before it.
@@ -53,11 +50,11 @@ class Quantity:
             digits *= 1024 ** _BINARY.index(suffix)
         else:
             notation, power = "exponent", int(suffix[1:])
-        if not -(2**31) < power <= limits.NUMBER_CHARACTERS:
-            limit = f"{limits.NUMBER_CHARACTERS:,}"
+        if not -(2**31) < power <= MAX_NUMBER_CHARACTERS:
+            limit = f"{MAX_NUMBER_CHARACTERS:,}"
             raise ValueError(f"{quote(text)} has an exponent beyond the limit of {limit}")
         # Limit the divisor. One that has more digits than the number gives the same result.
-        shift = max(power + 9 - len(fraction), -2 * limits.NUMBER_CHARACTERS)
+        shift = max(power + 9 - len(fraction), -2 * MAX_NUMBER_CHARACTERS)
         nanos = digits * 10**shift if shift >= 0 else _round_away(digits, 10**-shift)
         return cls(nanos=-nanos if sign == "-" else nanos, notation=notation)
 

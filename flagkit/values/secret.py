@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NoReturn
 
-from flagkit.base.redaction import MASK
+from flagkit.base import MASK
 
 
 class Secret:

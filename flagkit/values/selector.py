@@ -9,7 +9,7 @@ from typing import NamedTuple
 import attrs
 
 from flagkit.base.text import quote
-from flagkit.formats.numbers import INT64
+from flagkit.formats.go import INT64
 from flagkit.values import DNS_LABEL, LABEL_VALUE
 
 _TOKEN = r"!=|==|[=!(),<>]|[^ \t\r\n=!(),<>]+"

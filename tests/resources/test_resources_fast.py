@@ -332,3 +332,22 @@ def test_a_plain_start_does_not_import_the_reader():
         "assert 'flagkit.resources' not in sys.modules\n"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_an_operator_imports_the_reader_and_the_writer_only_when_it_uses_them():
+    program = """
+import sys, attrs, flagkit
+
+def stage():
+    print(*(f"flagkit.resources.{name}" in sys.modules for name in ("reading", "writing")))
+
+Spec = attrs.make_class("Spec", {"x": attrs.field(type=int, default=1)})
+resource = flagkit.Resource(Spec, "example.com/v1", "App")
+stage()
+spec = resource.read({"x": 2})
+stage()
+assert resource.write(spec) == {"x": 2}
+stage()
+"""
+    output = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert output.splitlines() == ["False False", "True False", "True True"]

@@ -205,7 +205,9 @@ def test_a_plain_start_imports_and_reads_nothing_that_it_does_not_use():
     unused |= {f"flagkit.{name}" for name in ("render", "cli", "watch", "load.objects")}
     unused |= {f"flagkit.values.{name}" for name in ("secret", "gates", "quantity", "freeform")}
     unused |= {"dotenv", "flagkit.values.addresses", "flagkit.kinds.rare", "flagkit.kinds.unions"}
-    unused |= {f"flagkit.sources.{name}" for name in ("commands", "folders")}
+    unused |= {f"flagkit.sources.{name}" for name in ("commands", "folders", "files", "keys")}
     unused |= {"flagkit.declare.commands", "flagkit.declare.unions", "flagkit.load.tagged"}
-    assert "flagkit.load.precedence" in output.split()
+    assert "flagkit.load.build" in output.split()
     assert unused.isdisjoint(output.split())
+    # Each module takes about 0.2% of a start, however small it is.
+    assert len([name for name in output.split() if name.startswith("flagkit")]) <= 29

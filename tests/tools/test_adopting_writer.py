@@ -18,8 +18,8 @@ import pytest
 from support import ROOT
 
 from flagkit import Secret
+from flagkit.declare import kinds
 from flagkit.describe.describer import Describer
-from flagkit.kinds import table
 from flagkit.tools.adopt.building import REQUIRED, add_difference, command, program, setting
 from flagkit.tools.adopt.writer import write_module
 from flagkit.tools.adopt.writer.singles import SINGLES
@@ -193,7 +193,7 @@ def test_every_form_of_type_and_every_option_comes_back(load, tmp_path):
 
 def test_each_single_value_type_can_be_written():
     paths = {"PosixPath", "PurePath", "PurePosixPath"}  # A description calls each of them a Path.
-    assert {name.partition(".")[2] for name in table._TABLE} - paths == set(SINGLES)
+    assert {name.partition(".")[2] for name in kinds._TABLE} - paths == set(SINGLES)
 
 
 def test_a_module_says_only_what_the_class_does_not(load):

@@ -7,18 +7,19 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import NOTHING
 
+from flagkit.base import MASK
 from flagkit.base.problems import DeclarationError
-from flagkit.base.redaction import MASK
 from flagkit.base.text import dotted
 from flagkit.kinds import Kind, copy_containers
 from flagkit.kinds.containers import List
-from flagkit.kinds.leftovers import find_unfilled_template
+from flagkit.kinds.scalars import find_unfilled_template
 from flagkit.load.secrets import holds_secret
 from flagkit.load.write.style import Style, Unwritable
 from flagkit.load.write.values import ValueWriter
 from flagkit.model import defaults
-from flagkit.model.attributes import Arguments, construct, may_rewrite_fields, same
+from flagkit.model.attributes import Arguments, may_rewrite_fields
 from flagkit.model.fields import Command, Group, Section, Setting
+from flagkit.model.sameness import same
 
 if TYPE_CHECKING:
     from flagkit.load.objects import Object
@@ -129,7 +130,7 @@ def _is_made_of(group: Group, instance: Any, values: dict[str, Any]) -> bool:
     arguments = Arguments(type(instance))
     arguments.given = copy_containers(values)
     try:
-        again = construct(arguments)
+        again = arguments.construct()
     except Exception:
         return False
     for field in group.fields:

@@ -8,15 +8,18 @@ from typing import TYPE_CHECKING, Any, cast
 
 from attrs import NOTHING
 
+from flagkit.base import MASK
 from flagkit.base.location import LoadContext, Location
-from flagkit.base.redaction import MASK, hide_passwords
-from flagkit.formats import Node, csv, to_nodes
+from flagkit.base.text import hide_passwords
+from flagkit.formats import Node, to_nodes
 from flagkit.formats.quoting import Bare, Quoted
-from flagkit.kinds import Kind, data_as_text, defines
-from flagkit.kinds.containers import List, split_at
+from flagkit.kinds import Kind, data_as_text
+from flagkit.kinds.containers import List
+from flagkit.kinds.from_text import split_at
 from flagkit.kinds.scalars import Scalar
 from flagkit.load.secrets import SecretFinder
 from flagkit.load.write.style import Style, Unwritable
+from flagkit.model.sameness import defines
 
 if TYPE_CHECKING:
     from flagkit.kinds.gates import Gates
@@ -67,7 +70,7 @@ class ValueWriter:
                 return text
             if isinstance(kind, List) and _list_fits_csv(kind, value):
                 texts = [self.text(own, item) for item, own in self._in_order(kind, value)]
-                return csv.join(texts, quote_all=any(item.has_commas for item in kind.items))
+                return _as_csv(texts, quote_all=any(item.has_commas for item in kind.items))
             if kind.is_map and (text := self._map_as_csv(cast("Map", kind), value)):
                 return text
             if kind.form == "union" and (member := cast("Union", kind).member_holding(value)):
@@ -187,7 +190,7 @@ class ValueWriter:
         if any("=" in key for key in table):
             return None
         pairs = [f"{key}={data_as_text(data)}" for key, data in table.items()]
-        return csv.join(pairs, quote_all=kind.item.has_commas)
+        return _as_csv(pairs, quote_all=kind.item.has_commas)
 
     def _patch_map(self, kind: Map, base: Any, value: Mapping[Any, Any]) -> dict[str, Any]:
         below = base if kind.holds(base) else {}
@@ -286,3 +289,21 @@ def _reads_back(kind: Scalar, data: Any, value: Any) -> bool:
         return bool(again == value)
     except Exception:
         return False
+
+
+def _as_csv(items: Iterable[str], quote_all: bool = False) -> str:
+    """Return the CSV that is read as these items."""
+    written = []
+    for item in items:
+        if quote_all or _needs_quotes(item):
+            written.append('"' + item.replace('"', '""') + '"')
+        else:
+            written.append(item)
+    return ",".join(written)
+
+
+def _needs_quotes(item: str) -> bool:
+    if not item or item != item.strip():
+        return True
+    looks_like_json = item.startswith(("[", "{"))
+    return looks_like_json or any(mark in item for mark in ',"\n')

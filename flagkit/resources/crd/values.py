@@ -9,7 +9,7 @@ from typing import Any
 
 from flagkit.base.text import escape, listing
 from flagkit.describe.type_info import TypeInfo, identity_of
-from flagkit.formats.times import parse_duration
+from flagkit.formats.go import parse_duration
 from flagkit.kinds import data_as_text
 from flagkit.kinds.constraints import CONSTRAINTS
 from flagkit.render.patterns import escaped, go_can_read

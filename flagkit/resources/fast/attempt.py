@@ -7,10 +7,10 @@ import math
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from flagkit.base import limits
+from flagkit.base import MAX_DEPTH, MAX_FILE_BYTES, MAX_VALUES
 from flagkit.base.location import FAILED, Dialect, LoadContext, Location
 from flagkit.formats import to_nodes
-from flagkit.formats.numbers import INT64
+from flagkit.formats.go import INT64
 from flagkit.kinds import Kind
 from flagkit.load.build import value_when_unset
 from flagkit.model.fields import Setting
@@ -18,8 +18,8 @@ from flagkit.resources.missing_keys import refuse_among
 
 # One sum stands for the limits on both text and values: a value counts as this many characters.
 # Data that fits in the room is within both limits. For any other, the wording way counts exactly.
-ROOM = limits.FILE_BYTES
-VALUE_SIZE = ROOM // limits.VALUES + 1
+ROOM = MAX_FILE_BYTES
+VALUE_SIZE = ROOM // MAX_VALUES + 1
 
 
 class GiveUp(Exception):
@@ -112,5 +112,5 @@ class Attempt:
 
     def _enter(self, container: Collection[Any], depth: int) -> None:
         self.room -= VALUE_SIZE * len(container)
-        if self.room < 0 or depth >= limits.DEPTH:
+        if self.room < 0 or depth >= MAX_DEPTH:
             raise GiveUp

@@ -23,13 +23,14 @@ from typing import Any
 
 from attrs import NOTHING
 
-from flagkit.base import limits
+from flagkit.base import MAX_DEPTH
 from flagkit.base.location import Dialect
 from flagkit.load.build import is_left_to_attrs
 from flagkit.load.objects import Object
 from flagkit.model import defaults
-from flagkit.model.attributes import attributes_of, has_own_init, same
+from flagkit.model.attributes import attributes_of, has_own_init
 from flagkit.model.fields import Group, Section, Setting
+from flagkit.model.sameness import same
 from flagkit.resources.fast.attempt import VALUE_SIZE, Attempt, GiveUp
 from flagkit.resources.fast.code import GIVE_UP, Branch, Lines, first_of, give_up_if, indented
 from flagkit.resources.fast.values import MAX_LEVEL, ValueLines
@@ -72,7 +73,7 @@ class _ObjectLines(ValueLines):
         known = self.code.name_for(keys)
         entry_size = VALUE_SIZE + max(map(len, keys), default=0)
         unknown = GIVE_UP if self.is_strict else f"attempt.pass_over({known}, data, depth)"
-        lines = give_up_if(f"depth >= {limits.DEPTH - MAX_LEVEL - 1}")
+        lines = give_up_if(f"depth >= {MAX_DEPTH - MAX_LEVEL - 1}")
         lines += [f"if not {known}.issuperset(data):", f"    {unknown}"]
         lines.append(f"size = {entry_size} * len(data)")
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from flagkit.base.location import Dialect
 from flagkit.formats import QUOTED, Node
-from flagkit.formats.numbers import INT64, parse_bool, parse_float, parse_int
+from flagkit.formats.go import INT64, parse_bool, parse_float, parse_int
 from flagkit.kinds import Kind
 from flagkit.kinds.constraints import CONSTRAINTS
 from flagkit.kinds.containers import List

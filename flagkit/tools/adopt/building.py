@@ -23,8 +23,9 @@ from typing import Annotated, Any, Literal, cast
 
 import attrs
 
+from flagkit.base import is_secret_name
 from flagkit.base.problems import DeclarationError
-from flagkit.base.redaction import hide_passwords, is_secret_name
+from flagkit.base.text import hide_passwords
 from flagkit.declare import Inspector
 from flagkit.declare.checks import Fault
 from flagkit.declare.hints import unwrap

@@ -14,12 +14,13 @@ from flagkit.tools.adopt.crd.files import is_manifest
 from flagkit.tools.adopt.process import describe_foreign
 from flagkit.tools.adopt.result import Adoption
 from flagkit.tools.adopt.writer import write_module
-from flagkit.tools.adopt.writer.names import groups_within, notices_of_names
+from flagkit.tools.adopt.writer.names import notices_of_names
 from flagkit.tools.described import describe_source
 from flagkit.tools.diff import compare
 from flagkit.tools.diff.changes import as_text, lines_of
 from flagkit.tools.printing import paint_severity
 from flagkit.tools.target import CommandError, load_target
+from flagkit.tools.walking import groups_within
 
 
 def run_adopt(

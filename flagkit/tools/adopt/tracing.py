@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
 
 from flagkit.base.text import listing
 from flagkit.describe.flags import all_flags
-from flagkit.describe.info import GroupInfo, ProgramInfo, SettingInfo
+from flagkit.describe.info import ProgramInfo, SettingInfo
 from flagkit.tools.adopt import machine
 from flagkit.tools.adopt.building import add_difference, withhold_default
 from flagkit.tools.adopt.flow import Flow
 from flagkit.tools.adopt.watching import EVERY_VARIABLE, Declaration, Read, Watcher, is_call
+from flagkit.tools.walking import settings_within
 
 
 def add_variables(program: ProgramInfo, watcher: Watcher, reads_are_settings: bool) -> None:
@@ -34,7 +34,7 @@ def add_variables(program: ProgramInfo, watcher: Watcher, reads_are_settings: bo
             flow.add(event)
 
     explained: set[str] = set()
-    for setting in _settings_in(program):
+    for setting in settings_within(program):
         attribute = setting["path"].rpartition(".")[2]
         flags = all_flags(setting)
         variables = set()
@@ -73,9 +73,3 @@ def _add_variable(setting: SettingInfo, variable: str) -> None:
     if variable not in setting["variables"]:
         text = f"its default came from the variable {variable}, which the class does not read"
         add_difference(setting, "changed", text, "variable", variable)
-
-
-def _settings_in(group: GroupInfo) -> Iterator[SettingInfo]:
-    yield from group["settings"]
-    for section in group["sections"]:
-        yield from _settings_in(section)

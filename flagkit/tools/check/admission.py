@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from flagkit.base.problems import Origin, Problem
 from flagkit.base.text import quote, shorten
 from flagkit.formats import Node
-from flagkit.formats.repeats import repeated
+from flagkit.formats.manifests import repeated
 from flagkit.tools.check.documents import QUOTE_IT, Part, value_of
 from flagkit.tools.check.manifests import Manifests
 from flagkit.tools.check.paths import below, leaves_the_volume, normal

@@ -13,16 +13,15 @@ from collections.abc import Iterable, Iterator
 
 import attrs
 
-from flagkit.base import limits
+from flagkit.base import MAX_NUMBER_CHARACTERS, MIB
 from flagkit.base.disk import Content, Disk, decode
 from flagkit.base.text import shorten
 from flagkit.formats import BARE, NUMBER, YAML_BOOLEANS, Malformed, Node
-from flagkit.formats.json import parse_json_stream
-from flagkit.formats.numbers import BOOL_WORDS
-from flagkit.formats.yaml import parse_as_kubectl
+from flagkit.formats.go import BOOL_WORDS
+from flagkit.formats.manifests import parse_as_kubectl, parse_json_stream
 from flagkit.kinds import data_as_text
 
-MANIFEST_BYTES = 32 * limits.MIB
+MANIFEST_BYTES = 32 * MIB
 MANIFEST_DEPTH = 128  # The schemas in CustomResourceDefinitions nest deeply.
 
 QUOTE_IT = "Kubernetes takes only text here, and this reads as a number or a boolean; quote it"
@@ -115,7 +114,7 @@ def title_of(document: Part) -> str:
 
 def value_of(text: str, node: Node) -> str | int | float | bool:
     """Return a single value with the type that kubectl gives it. It reads YAML 1.1, as Go does."""
-    if node.style not in (BARE, NUMBER) or len(text) > limits.NUMBER_CHARACTERS:
+    if node.style not in (BARE, NUMBER) or len(text) > MAX_NUMBER_CHARACTERS:
         return text
     if text.lower() in YAML_BOOLEANS and text in (text.lower(), text.upper(), text.title()):
         return YAML_BOOLEANS[text.lower()]

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 
 import attrs
 
-from flagkit.base.problems import ConfigError, Problem
-from flagkit.base.report import Report
+from flagkit.base.problems import ConfigError, Problem, Report
 from flagkit.tools.check.documents import Part, title_of
 from flagkit.tools.check.workloads import Container
 from flagkit.tools.target import CommandError, failure

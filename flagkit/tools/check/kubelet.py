@@ -10,10 +10,9 @@ import re
 
 import attrs
 
-from flagkit.base import limits
+from flagkit.base import MASK, MIB
 from flagkit.base.problems import Origin, Problem
-from flagkit.base.redaction import MASK, passwords_in
-from flagkit.base.text import quote, shorten
+from flagkit.base.text import passwords_in, quote, shorten
 from flagkit.sources import Private, Unknown
 from flagkit.sources.links import could_be_link
 from flagkit.tools.check.admission import CANNOT_START
@@ -24,7 +23,7 @@ from flagkit.tools.check.stores import Store
 from flagkit.tools.check.workloads import Container
 
 # The limit on a container's arguments and variables together, after $(VAR) is expanded.
-_EXPANDED_CHARACTERS = 16 * limits.MIB
+_EXPANDED_CHARACTERS = 16 * MIB
 
 _REFERENCE = re.compile(r"(\$\$|\$\([^)]*\))")
 
@@ -191,7 +190,7 @@ class Kubelet:
         """Count text against the limit. Variables that refer to each other can grow very fast."""
         self._characters_left -= len(text)
         if self._characters_left < 0:
-            size = _EXPANDED_CHARACTERS // limits.MIB
+            size = _EXPANDED_CHARACTERS // MIB
             raise CannotCheck(f"{self.container}: its variables exceed the limit of {size} MiB")
 
 

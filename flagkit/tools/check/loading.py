@@ -6,12 +6,12 @@ import os
 
 import attrs
 
+from flagkit.base import MASK
 from flagkit.base.location import LoadContext, Location
 from flagkit.base.problems import Problem
-from flagkit.base.redaction import MASK
 from flagkit.base.text import listing, quote, shorten
 from flagkit.load import load_program
-from flagkit.load.precedence import Winners
+from flagkit.load.parse import Winners
 from flagkit.model import Program
 from flagkit.model.fields import Setting
 from flagkit.sources import Private, Unknown

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from flagkit.base.text import name_only, quote
 from flagkit.formats import Node
-from flagkit.formats.repeats import repeats_in
+from flagkit.formats.manifests import repeats_in
 from flagkit.model import fold_key
 from flagkit.sources.unknown import NearMisses
 from flagkit.tools.check.documents import Part

@@ -7,7 +7,7 @@ import re
 
 import attrs
 
-from flagkit.base import limits
+from flagkit.base import MIB
 from flagkit.base.text import name_only, quote
 from flagkit.tools.check.documents import QUOTE_IT, Part, title_of
 from flagkit.tools.check.spelling import lost_fields, repeated_keys
@@ -52,7 +52,7 @@ def read_store(document: Part) -> Store:
         faults.append(f"{title}, key {quote(name_only(key))}: {fault}")
     for fault in (*repeated_keys(document), *lost_fields(document, kind)):
         faults.append(f"{title}: {fault}")
-    if sum(len(content or b"") for content in (decoded | data).values()) > limits.MIB:
+    if sum(len(content or b"") for content in (decoded | data).values()) > MIB:
         faults.append(f"{title}: it holds more than the 1 MiB that Kubernetes allows")
 
     if not is_secret:

@@ -7,8 +7,8 @@ import glob
 import re
 from collections.abc import Iterator
 
-from flagkit.base.redaction import MASK, hide_passwords, is_secret_name
-from flagkit.base.text import shorten
+from flagkit.base import MASK, is_secret_name
+from flagkit.base.text import hide_passwords, shorten
 from flagkit.describe.info import data_of
 from flagkit.describe.quoting import data_with_quotes
 from flagkit.describe.type_info import identity_of
@@ -17,7 +17,7 @@ from flagkit.tools.diff.leftovers import unjudged
 from flagkit.tools.diff.matching import Matching
 from flagkit.tools.diff.release import Field
 from flagkit.tools.diff.same_default import DefaultComparison
-from flagkit.tools.diff.type_facts import types_within
+from flagkit.tools.walking import types_within
 
 _JUDGED_KEYS = ("state", "text", "data", "whole", "quotes", "fingerprint")
 _KEY = re.compile(r'(?<![\w.-])([\w.-]+)"?[=:]')  # A key in the text of a map or of an object.
@@ -145,7 +145,7 @@ def _is_unmasked_secret(field: Field) -> bool:
     """A snapshot of 0.2.0 knows no secret by its name, so it holds such a default in the clear."""
     if not field.setting:
         return False
-    types = list(types_within(field.setting["type"], {}))
+    types = list(types_within(field.setting["type"]))
     if any("identity" in info for info in types):  # Only later releases write this key.
         return False
     has_text = any(info["form"] == "single" and identity_of(info) == "str" for info in types)

@@ -10,8 +10,7 @@ import json
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from flagkit.base.redaction import hide_passwords
-from flagkit.base.text import shorten
+from flagkit.base.text import hide_passwords, shorten
 from flagkit.tools.diff.changes import code
 
 # `foreign.py` judges these, wherever they stand.

@@ -8,18 +8,17 @@ import typing
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from flagkit.base import limits
+from flagkit.base import MIB
 from flagkit.base.disk import Disk, decode
 from flagkit.base.text import shorten
 from flagkit.describe.info import GroupInfo, ProgramInfo
 from flagkit.describe.snapshot import FORMAT
 from flagkit.describe.type_info import TypeInfo
-from flagkit.formats import Malformed, too_deep
-from flagkit.formats.numbers import check_length
-from flagkit.formats.syntax_errors import syntax_error
+from flagkit.formats import Malformed, syntax_error, too_deep
+from flagkit.formats.go import check_length
 from flagkit.kinds.constraints import CONSTRAINTS
 
-SNAPSHOT_BYTES = 16 * limits.MIB
+SNAPSHOT_BYTES = 16 * MIB
 SNAPSHOT_DEPTH = 100
 
 # The keys that a type of each form must have, and how many items. None is one or more.

@@ -23,8 +23,8 @@ from flagkit.tools.diff.matching import Matching
 from flagkit.tools.diff.release import Field
 from flagkit.tools.diff.server_rules import ATOMIC, is_immutable_by_rule, rule_changes
 from flagkit.tools.diff.traits import Trait, trait_changes
-from flagkit.tools.diff.type_facts import types_within
 from flagkit.tools.diff.types import unjudged_in_new_type
+from flagkit.tools.walking import types_within
 
 # Rules on all the fields of the program, or of one object
 

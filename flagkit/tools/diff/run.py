@@ -30,10 +30,11 @@ def run_diff(
     if kind and not (is_manifest(old) or is_manifest(new)):
         raise CommandError("--kind is for a file of CRDs")
     # A fingerprint can be compared only with one that this very process has made.
-    are_classes = _is_target(old) and _is_target(new)
+    old_is_target, new_is_target = _is_target(old), _is_target(new)
+    are_classes = old_is_target and new_is_target
     with prints_to_stderr():
-        before = _describe(old, are_classes, timeout, kind)
-        after = _describe(new, are_classes or "foreign" in before, timeout, kind)
+        before = _describe(old, old_is_target, are_classes, timeout, kind)
+        after = _describe(new, new_is_target, are_classes or "foreign" in before, timeout, kind)
     if ("resource" in before) != ("resource" in after):
         raise CommandError("a FlagSet cannot be compared with a Resource")
     changes = compare(before, after)
@@ -66,9 +67,9 @@ def _is_target(source: str) -> bool:
 
 
 def _describe(
-    source: str, with_fingerprints: bool, timeout: float, kind: str | None
+    source: str, is_target: bool, with_fingerprints: bool, timeout: float, kind: str | None
 ) -> ProgramInfo:
-    if _is_target(source):
+    if is_target:
         return describe_foreign(source, timeout, kind=kind) or describe_class(
             source, with_fingerprints
         )

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
-from flagkit.describe.info import GroupInfo, ObjectInfo
 from flagkit.describe.type_info import TypeInfo, identity_of
 from flagkit.formats import YAML_BOOLEANS
-from flagkit.formats.numbers import parse_bool, parse_float, parse_int
-from flagkit.formats.times import parse_duration
+from flagkit.formats.go import parse_bool, parse_duration, parse_float, parse_int
 from flagkit.kinds import data_as_text
 from flagkit.values.addresses import HostPort, Url
 from flagkit.values.percent import IntOrPercent
@@ -63,25 +61,6 @@ def identities(info: TypeInfo) -> tuple[str, ...]:
     for item in info.get("items", []):
         parts += identities(item)
     return tuple(parts)
-
-
-def types_within(info: TypeInfo, objects: Mapping[str, ObjectInfo]) -> Iterator[TypeInfo]:
-    """Yield a type and all its parts, with those of each object in it that `objects` has."""
-    types, seen = [info], set()
-    groups: list[GroupInfo] = []
-    while types or groups:
-        if groups:
-            group = groups.pop()
-            groups += group["sections"]
-            types += [setting["type"] for setting in group["settings"]]
-            continue
-        part = types.pop()
-        yield part
-        types += part.get("items", [])
-        label = part.get("object", "")
-        if label in objects and label not in seen:
-            seen.add(label)
-            groups.append(objects[label])
 
 
 def may_read(info: TypeInfo, text: str) -> bool:

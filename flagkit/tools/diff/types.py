@@ -24,13 +24,8 @@ from flagkit.tools.diff.gates import gate_changes
 from flagkit.tools.diff.leftovers import unjudged
 from flagkit.tools.diff.server_rules import ATOMIC, list_key_changes, rule_changes
 from flagkit.tools.diff.traits import Trait, trait_changes
-from flagkit.tools.diff.type_facts import (
-    identities,
-    may_read,
-    members_by_tag,
-    members_of,
-    types_within,
-)
+from flagkit.tools.diff.type_facts import identities, may_read, members_by_tag, members_of
+from flagkit.tools.walking import types_within
 
 _TYPE_TRAITS = {
     "atomic": ATOMIC,
@@ -154,7 +149,7 @@ class TypeComparison:
 def unjudged_in_new_type(info: TypeInfo) -> list[str]:
     """Return the words for each key in the type of an added setting that no rule knows."""
     texts = []
-    for part in types_within(info, {}):
+    for part in types_within(info):
         texts += unjudged({}, part, _JUDGED_KEYS)
     return texts
 

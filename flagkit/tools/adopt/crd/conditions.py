@@ -7,9 +7,10 @@ import functools
 import attrs
 
 from flagkit.resources.conditions import Conditions
+from flagkit.resources.crd.cel import Schema
 from flagkit.resources.resource import Resource
 from flagkit.tools.adopt.crd.files import parse_definition, storage_version
-from flagkit.tools.adopt.crd.keywords import LIST_KEYS, Schema
+from flagkit.tools.adopt.crd.keywords import LIST_KEYS
 from flagkit.tools.adopt.crd.losses import schema_losses
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any, cast
 
 from flagkit.describe.info import ProgramInfo
+from flagkit.resources.crd.cel import RULES, Schema
 from flagkit.tools.adopt import building
 from flagkit.tools.adopt.crd.files import Definition, storage_version
-from flagkit.tools.adopt.crd.keywords import RULES, Schema
 from flagkit.tools.adopt.crd.schemas import FREE_FORM, SchemaReader, is_required_anyway, setting
 
 # kubectl keeps a copy of the whole old CRD here.

@@ -9,7 +9,7 @@ from typing import Any
 
 from flagkit.base.text import listing, shorten
 from flagkit.formats import Node
-from flagkit.formats.yaml import parse_as_kubectl
+from flagkit.formats.manifests import parse_as_kubectl
 from flagkit.tools.adopt.crd.shape import fault_in
 from flagkit.tools.check.documents import MANIFEST_DEPTH, CannotCheck, read_documents, value_of
 from flagkit.tools.target import CommandError

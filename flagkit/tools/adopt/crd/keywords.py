@@ -4,18 +4,14 @@ from __future__ import annotations
 
 import math
 import re
-from typing import Any
 
 from flagkit.kinds.constraints import compile_pattern
+from flagkit.resources.crd.cel import ANYTHING, RULES, Schema
 
-Schema = dict[str, Any]
-
-ANYTHING = "x-kubernetes-preserve-unknown-fields"
 INT_OR_STRING = "x-kubernetes-int-or-string"
 LIST_KEYS = "x-kubernetes-list-map-keys"
 LIST_TYPE = "x-kubernetes-list-type"
 MAP_TYPE = "x-kubernetes-map-type"
-RULES = "x-kubernetes-validations"
 
 _ONLY_DOCS = ("title", "example", "externalDocs")
 _USUAL = {

@@ -11,14 +11,9 @@ from typing import Any
 
 from flagkit.base.text import dotted, shorten
 from flagkit.describe.info import DifferenceInfo
+from flagkit.resources.crd.cel import ANYTHING, RULES, Schema
 from flagkit.tools.adopt.crd.files import Definition, storage_version
-from flagkit.tools.adopt.crd.keywords import (
-    ANYTHING,
-    RULES,
-    Schema,
-    admits_null,
-    simplified,
-)
+from flagkit.tools.adopt.crd.keywords import admits_null, simplified
 
 Losses = Iterator[DifferenceInfo]
 

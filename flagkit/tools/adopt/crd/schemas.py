@@ -9,16 +9,14 @@ from typing import Any, Literal
 
 from flagkit.describe.info import ObjectInfo, SettingInfo
 from flagkit.describe.type_info import TypeInfo, identity_of
+from flagkit.resources.crd.cel import ANYTHING, RULES, Schema
 from flagkit.tools.adopt.building import is_supported, type_of
 from flagkit.tools.adopt.crd.conditions import are_conditions
 from flagkit.tools.adopt.crd.keywords import (
-    ANYTHING,
     INT_OR_STRING,
     LIST_KEYS,
     LIST_TYPE,
     MAP_TYPE,
-    RULES,
-    Schema,
     admits_null,
     simplified,
 )

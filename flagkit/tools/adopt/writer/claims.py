@@ -15,7 +15,7 @@ from flagkit.describe.info import GroupInfo, ProgramInfo, SettingInfo
 from flagkit.describe.type_info import identity_of
 from flagkit.model import fold_flag
 from flagkit.model.fields import flag_word
-from flagkit.tools.adopt.writer.names import groups_within
+from flagkit.tools.walking import groups_within
 
 _BUILT_IN = ("--help", "--print-config", "--completion", "--version")
 _VARIABLE = re.compile(r"[^=\s]+")

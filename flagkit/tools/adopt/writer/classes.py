@@ -10,12 +10,7 @@ from flagkit.tools.adopt.writer import layout
 from flagkit.tools.adopt.writer.hints import Hint, Hints
 from flagkit.tools.adopt.writer.layout import NONE, Code, call, union
 from flagkit.tools.adopt.writer.module import Module, Scope
-from flagkit.tools.adopt.writer.names import (
-    class_name_for,
-    commands_of,
-    groups_within,
-    sections_of,
-)
+from flagkit.tools.adopt.writer.names import class_name_for, commands_of, sections_of
 from flagkit.tools.adopt.writer.notes import comments, differences_of
 from flagkit.tools.adopt.writer.settings import Field, factory, setting_field
 from flagkit.tools.adopt.writer.spellings import (
@@ -25,6 +20,7 @@ from flagkit.tools.adopt.writer.spellings import (
     section_options,
 )
 from flagkit.tools.adopt.writer.text import INDENT, class_docstring
+from flagkit.tools.walking import groups_within
 
 
 class ClassWriter:

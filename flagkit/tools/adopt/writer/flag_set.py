@@ -11,9 +11,9 @@ from flagkit.model.fields import variable_word
 from flagkit.tools.adopt.writer.claims import all_flags_of
 from flagkit.tools.adopt.writer.layout import Code, call, text
 from flagkit.tools.adopt.writer.module import Module, Scope
-from flagkit.tools.adopt.writer.names import groups_within
 from flagkit.tools.adopt.writer.notes import comments, differences_of
 from flagkit.tools.adopt.writer.plain import plain
+from flagkit.tools.walking import groups_within
 
 _SOURCES = {"flag": "flags", "env": "variables", "file": "config files"}
 _USUAL = {

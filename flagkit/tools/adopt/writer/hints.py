@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import attrs
@@ -46,13 +46,6 @@ class Hint:
         if not extras:
             return self.bare
         return subscript(scope.use("typing", "Annotated"), self.bare, *extras)
-
-
-def types_within(info: TypeInfo) -> Iterator[TypeInfo]:
-    """Yield a type and its parts at any depth, but not the fields of its objects."""
-    yield info
-    for item in info.get("items", []):
-        yield from types_within(item)
 
 
 def is_own_type(info: TypeInfo) -> bool:

@@ -13,13 +13,14 @@ from flagkit.describe.info import FieldInfo, GroupInfo, ProgramInfo, SettingInfo
 from flagkit.describe.type_info import TypeInfo, choice_values, identity_of
 from flagkit.formats.quoting import Quoted
 from flagkit.kinds import data_as_text
-from flagkit.tools.adopt.writer.hints import Hints, container_of, is_enum, is_own_type, types_within
+from flagkit.tools.adopt.writer.hints import Hints, container_of, is_enum, is_own_type
 from flagkit.tools.adopt.writer.layout import NONE, Code, brackets, call, text, tuple_of
 from flagkit.tools.adopt.writer.module import Scope
 from flagkit.tools.adopt.writer.names import argument_for, own_name, sections_of
 from flagkit.tools.adopt.writer.patches import object_for, whole_default
 from flagkit.tools.adopt.writer.plain import plain, table
 from flagkit.tools.adopt.writer.singles import kind_of, module_of
+from flagkit.tools.walking import types_within
 
 # Linters know that these never change, and so allow a call to one as a default.
 _KNOWN_AS_IMMUTABLE = {"Decimal", "Path", "Pattern", "date", "datetime", "time", "timedelta"}

@@ -9,9 +9,10 @@ from collections.abc import Collection
 import flagkit
 from flagkit.describe.info import GroupInfo, ProgramInfo
 from flagkit.tools.adopt.writer.layout import Code, brackets
-from flagkit.tools.adopt.writer.names import Attributes, groups_within
+from flagkit.tools.adopt.writer.names import Attributes
 from flagkit.tools.adopt.writer.singles import SINGLES
 from flagkit.tools.adopt.writer.text import LINE_LENGTH
+from flagkit.tools.walking import groups_within
 
 # Python looks for an encoding in the first two lines, so they have nothing of the old program.
 _FIRST_COMMENT = [

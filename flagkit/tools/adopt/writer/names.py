@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from flagkit.describe.info import FieldInfo, GroupInfo, SectionInfo
+from flagkit.tools.walking import groups_within
 
 # The `__init__` that attrs writes has each field as an argument, and uses these names itself.
 _USED_BY_ATTRS = {"self", "NOTHING", "attr_dict"}
@@ -30,13 +31,6 @@ def commands_of(group: GroupInfo) -> list[SectionInfo]:
 
 def sections_of(group: GroupInfo) -> list[SectionInfo]:
     return [section for section in group["sections"] if "command" not in section]
-
-
-def groups_within(group: GroupInfo, path: str = "") -> Iterator[tuple[GroupInfo, str]]:
-    """Yield the group, and its sections and commands at any depth, each with its path."""
-    yield group, path
-    for section in group["sections"]:
-        yield from groups_within(section, section["path"])
 
 
 class Attributes:

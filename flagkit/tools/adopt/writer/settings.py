@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 import attrs
 
-from flagkit.base.redaction import is_secret_name
-from flagkit.describe.info import ProgramInfo, SettingInfo
+from flagkit.base import is_secret_name
+from flagkit.describe.info import SettingInfo
 from flagkit.describe.type_info import TypeInfo, identity_of
 from flagkit.tools.adopt.writer import layout
 from flagkit.tools.adopt.writer.claims import variables_of
-from flagkit.tools.adopt.writer.hints import Hint, Hints, is_own_type, types_within
+from flagkit.tools.adopt.writer.hints import Hint, Hints, is_own_type
 from flagkit.tools.adopt.writer.layout import NONE, Code, call
 from flagkit.tools.adopt.writer.literals import Literals, Unwritable
 from flagkit.tools.adopt.writer.module import Scope
-from flagkit.tools.adopt.writer.names import groups_within
 from flagkit.tools.adopt.writer.notes import comments, differences_of
 from flagkit.tools.adopt.writer.patches import whole_default
 from flagkit.tools.adopt.writer.plain import plain
 from flagkit.tools.adopt.writer.spellings import Options, Place, setting_options
 from flagkit.tools.adopt.writer.text import INDENT, docstring
+from flagkit.tools.walking import types_within
 
 _WITHHELD = {
     "private": "The old default is private, so it is not written here.",
@@ -76,7 +74,8 @@ def setting_field(
     if setting.get("code") and not field.notes:
         field.notes.append(f"The old {' and '.join(setting['code'])} must be added by hand.")
 
-    has_secret = any(identity_of(part) == "Secret" for part in _types_reached(info, place.info))
+    parts = types_within(info, place.info["objects"])
+    has_secret = any(identity_of(part) == "Secret" for part in parts)
     names = setting_options(setting, attribute, place, has_secret, field.notes)
     field.add_options(names, scope)
     field.hint.options |= hint.options
@@ -132,19 +131,6 @@ def _is_text(info: TypeInfo) -> bool:
         return True
     is_text = identity_of(info) in ("str", "bytes", "Secret")
     return is_text or any(map(_is_text, info.get("items", [])))
-
-
-def _types_reached(info: TypeInfo, program: ProgramInfo) -> Iterator[TypeInfo]:
-    """Yield a type and its parts, and the types of the fields of each object among them."""
-    waiting = [info]
-    seen = set()
-    while waiting:
-        for part in types_within(waiting.pop()):
-            yield part
-            if "object" in part and part["object"] not in seen:
-                seen.add(part["object"])
-                for group, _ in groups_within(program["objects"][part["object"]]):
-                    waiting += [setting["type"] for setting in group["settings"]]
 
 
 def _add_default(field: Field, setting: SettingInfo, hints: Hints, scope: Scope) -> None:

@@ -11,8 +11,8 @@ import uuid
 import zoneinfo
 
 import flagkit
+from flagkit.declare.kinds import single_kind
 from flagkit.kinds.scalars import Scalar
-from flagkit.kinds.table import single_kind
 
 _CLASSES: list[type] = [
     bool,

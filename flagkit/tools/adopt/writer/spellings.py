@@ -16,7 +16,8 @@ from flagkit.describe.info import FieldInfo, ProgramInfo, SectionInfo, SettingIn
 from flagkit.model import fold_flag, fold_key
 from flagkit.model.fields import KeyStyle, flag_word, key_word, variable_word
 from flagkit.tools.adopt.writer.claims import Claims, all_flags_of
-from flagkit.tools.adopt.writer.names import groups_within, own_name
+from flagkit.tools.adopt.writer.names import own_name
+from flagkit.tools.walking import settings_within
 
 Options = dict[str, Any]  # Options of `Flag`. Each is text, a tuple of text, or a bool.
 
@@ -80,7 +81,7 @@ def setting_options(
 def section_options(section: SectionInfo, attribute: str, place: Place) -> tuple[Options, Place]:
     """Return the options for a section's names, and the place of its own fields."""
     name, options = _name(section, attribute, place)
-    settings = [s for group, _ in groups_within(section) for s in group["settings"]]
+    settings = list(settings_within(section))
     flags = [flag for setting in settings for flag in all_flags_of(setting)]
     variables = [variable for setting in settings for variable in setting["variables"]]
 

@@ -1,16 +1,107 @@
-"""Go's durations, and ISO 8601 dates and times."""
+"""Booleans, numbers and durations, as Go reads and writes them, with a few friendlier forms."""
 
 from __future__ import annotations
 
 import itertools
+import math
 import re
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from flagkit.base import MAX_NUMBER_CHARACTERS
 from flagkit.base.text import quote, shorten
-from flagkit.formats.numbers import INT64, NUMBER_PATTERN, check_length, parse_int
 
 if TYPE_CHECKING:
     from datetime import timedelta
+
+BOOL_WORDS = {
+    **dict.fromkeys(("true", "t", "yes", "y", "on", "1"), True),
+    **dict.fromkeys(("false", "f", "no", "n", "off", "0"), False),
+}
+INT64 = range(-(2**63), 2**63)
+
+NUMBER_PATTERN = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?$"
+
+_HEX = r"[0-9a-f](?:_?[0-9a-f])*"
+_HEX_FLOAT = rf"(?i)[+-]?0x(?:_?{_HEX}(?:\.(?:{_HEX})?)?|\.{_HEX})p[+-]?[0-9](?:_?[0-9])*"
+
+
+def check_length(text: str) -> None:
+    if len(text) > MAX_NUMBER_CHARACTERS:
+        raise ValueError(
+            f"{quote(text)} is longer than the limit of {MAX_NUMBER_CHARACTERS:,} characters"
+        )
+
+
+def parse_bool(text: str) -> bool:
+    value = BOOL_WORDS.get(text.lower())
+    if value is None:
+        raise ValueError(f"{quote(text)} is not a boolean; write true or false")
+    return value
+
+
+def format_bool(value: bool) -> str:
+    return "true" if value else "false"
+
+
+def parse_int(text: str) -> int:
+    check_length(text)
+    sign = text[0] if text.startswith(("+", "-")) else ""
+    digits = text.removeprefix(sign)
+    after_zero = digits[1:].lstrip("_")
+    if digits.startswith("0") and after_zero[:1].isdigit():
+        # Go reads 010 as 8 in a flag and as 10 in a variable.
+        bare = shorten(re.sub(r"^[0_]+(?=[0-9])", "", digits))
+        may_be_octal = set(bare) <= set("01234567_")
+        octal = f", or {sign}0o{bare} for octal" if may_be_octal else ""
+        raise ValueError(
+            f"{quote(text)} is ambiguous with its leading zero; write {sign}{bare}{octal}"
+        )
+    try:
+        # From a str, Python would also read the digits of other scripts.
+        value = int(text.encode("ascii"), 0)
+    except ValueError:
+        value = _whole_float(text)
+    if value not in INT64:
+        raise ValueError(f"{quote(text)} does not fit in a 64-bit integer")
+    return value
+
+
+def _whole_float(text: str) -> int:
+    """Read a whole number such as 1e+06, which Helm prints. A `float` would lose digits."""
+    match = re.fullmatch(r"([+-]?)(?=\.?[0-9])([0-9]*)\.?([0-9]*)(?:[eE]([+-]?[0-9]+))?", text)
+    if match:
+        sign, whole, fraction, power = match.groups(default="0")  # Only the power is optional.
+        digits = (whole + fraction).rstrip("0")
+        if not digits:
+            return 0
+        zeros = int(power) + len(whole) - len(digits)
+        if zeros >= 0:
+            # With 20 zeros it is too large for 64 bits already, so more need not be written.
+            return int(sign + digits + "0" * min(zeros, 20))
+    raise ValueError(f"{quote(text)} is not an integer; write a whole number, such as 10")
+
+
+def parse_float(text: str) -> float:
+    check_length(text)
+    # Go reads the first two words, and YAML writes the third.
+    unsigned = text[1:] if text.startswith(("+", "-")) else text
+    if unsigned.lower() in ("inf", "infinity", ".inf"):
+        return -math.inf if text.startswith("-") else math.inf
+    try:
+        if "x" in text.lower() and re.fullmatch(_HEX_FLOAT, text):
+            value = float.fromhex(text.replace("_", ""))
+        else:
+            value = float(text.encode("ascii"))
+    except ValueError:
+        raise ValueError(f"{quote(text)} is not a number; write one such as 0.5") from None
+    except OverflowError:
+        value = math.inf
+    if not math.isfinite(value):
+        raise ValueError(f"{quote(text)} is not a finite number")
+    return value
+
+
+# Durations
 
 _NANOSECONDS = {
     "ns": 1,
@@ -23,7 +114,6 @@ _NANOSECONDS = {
     "h": 3600 * 10**9,
 }
 _WITH_DAYS = {**_NANOSECONDS, "d": 24 * _NANOSECONDS["h"], "w": 7 * 24 * _NANOSECONDS["h"]}
-
 DURATION_PATTERN = rf"^[+-]?(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)({'|'.join(_NANOSECONDS)}))+)$"
 
 
@@ -123,24 +213,3 @@ def _decimal(number: int, places: int) -> str:
     """Move the decimal point to the left, so that 1500 with three places is `1.5`."""
     whole, fraction = divmod(number, 10**places)
     return f"{whole}.{fraction:0{places}}".rstrip("0").rstrip(".")
-
-
-_ISO_EXAMPLES = {"date": "2030-01-31", "time": "09:00", "datetime": "2030-01-31T09:00:00Z"}
-
-
-def parse_iso(cls: Any, text: str) -> Any:
-    """`cls` is `date`, `time` or `datetime`."""
-    # Python 3.10 reads neither Z nor a fraction of other than three or six digits.
-    usual = text[:-1] + "+00:00" if text.endswith(("Z", "z")) else text
-    if "." in usual:
-        usual = re.sub(r"(?<=:[0-9]{2}\.)[0-9]+", lambda part: part[0][:6].ljust(6, "0"), usual)
-    name = cls.__name__
-    # Python would read "09" or "0930" as a time too, and those may be meant as something else.
-    if name != "time" or text[2:3] == ":":
-        try:
-            return cls.fromisoformat(usual)
-        except ValueError:
-            pass
-    raise ValueError(
-        f"{quote(text)} is not an ISO 8601 {name}; write one such as {_ISO_EXAMPLES[name]}"
-    )

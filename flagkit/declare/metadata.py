@@ -1,6 +1,7 @@
-"""Reads the constraints of annotated_types and pydantic, by their attributes alone.
+"""Reads what stands in `Annotated` beside a Flag: a Rule, or another package's constraint.
 
-So neither package has to be imported.
+The constraints of annotated_types and pydantic are read by their attributes alone, so neither
+package has to be imported.
 """
 
 from __future__ import annotations
@@ -9,6 +10,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from flagkit.declare.checks import Fault
+from flagkit.model.rule import Rule
 
 _CONSTRAINT_PACKAGES = {"annotated_types", "pydantic", "pydantic_core", "msgspec"}
 _FOREIGN_NAMES = {
@@ -24,13 +26,24 @@ _FOREIGN_NAMES = {
 _NOT_CONSTRAINTS = ("Unit", "Doc", "DocInfo")
 
 
-def is_constraint(extra: object) -> bool:
+def rules_and_constraints(
+    extra: object,
+) -> tuple[list[dict[str, Any]], list[tuple[str, Any]]] | None:
+    """Return what one item of `Annotated` asks for, or None if it is not for flagkit."""
+    if extra is Rule:
+        raise Fault("Rule is not called; write Rule(...)")
+    if isinstance(extra, Rule):
+        return [extra.data], []
+    return ([], _foreign_constraints(extra)) if _is_constraint(extra) else None
+
+
+def _is_constraint(extra: object) -> bool:
     """Say whether an item of `Annotated` comes from one of these packages."""
     packages = {base.__module__.partition(".")[0] for base in type(extra).__mro__}
     return not packages.isdisjoint(_CONSTRAINT_PACKAGES)
 
 
-def foreign_constraints(extra: Any) -> list[tuple[str, Any]]:
+def _foreign_constraints(extra: Any) -> list[tuple[str, Any]]:
     """Return our name and the limit of each constraint in one item of `Annotated`."""
     name = type(extra).__name__
     if name == "FieldInfo":  # This is pydantic's Field(...).
@@ -54,4 +67,4 @@ def foreign_constraints(extra: Any) -> list[tuple[str, Any]]:
 
 
 def _constraints_in(parts: Iterable[Any]) -> list[tuple[str, Any]]:
-    return [constraint for part in parts for constraint in foreign_constraints(part)]
+    return [constraint for part in parts for constraint in _foreign_constraints(part)]

@@ -1,124 +1,32 @@
-"""Masks the secrets in a text that flagkit is about to show.
-
-Text that flagkit knows to be private is never put into a message. This module is for the rest:
-names that suggest a secret, a password inside a URL or a DSN (a database's connection string), and
-a message that the program's own code wrote.
-"""
+"""Finds the passwords in a URL, in a DSN (a database's connection string) and in `name=value`."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 
-MASK = "***"
+from flagkit.base import MASK, SECRET_ENDINGS, Span, fold_name, is_secret_name
 
-# A name that ends in one of these holds a secret. A plain "secret" is not among them, because
-# `tls_secret` is the name of a Kubernetes Secret.
-_SECRET_ENDINGS = (
-    "password",
-    "passwd",
-    "passphrase",
-    "token",
-    "apikey",
-    "secretkey",
-    "secretaccesskey",
-    "privatekey",
-    "clientsecret",
-    "authorization",
-)
 # Connection strings also use these names.
-_SECRET_ENDINGS_IN_TEXT = (*_SECRET_ENDINGS, "pwd", "accountkey", "sharedaccesskey")
+_SECRET_ENDINGS_IN_TEXT = (*SECRET_ENDINGS, "pwd", "accountkey", "sharedaccesskey")
 
 # Under these schemes a path often holds an "@", so `host:5000/image@v1` has a port. Under the
 # others, `app:12/x@db` has a password.
 _AT_IN_PATHS = ("http", "https", "ws", "wss", "oci", "docker", "git", "ssh")
+
 # A password may hold "://" too. Another URL begins only with a separator and a plausible scheme.
 _NEXT_URL = r"""[\s,;"'=(\[](?:[a-z][a-z0-9+.:-]{1,40}|[A-Z]{2,10})://"""
 
-Span = tuple[int, int]  # Where a password begins and ends in the text.
 
-
-def is_secret_name(name: str) -> bool:
-    """Say whether a setting or a map's key of this name is taken to hold a secret."""
-    return _folded(name).endswith(_SECRET_ENDINGS)
-
-
-def _folded(name: str) -> str:
-    return name.lower().replace("_", "").replace("-", "").replace(".", "")
-
-
-def passwords_in(text: str) -> list[str]:
-    """Return the password of each URL and DSN in the text."""
-    return [text[start:end] for start, end in _spans(text)]
-
-
-def passwords_before_hosts(text: str) -> list[str]:
-    """Return only the passwords that stand as `user:password@host`."""
-    spans = (*_in_urls(text), *_in_go_dsn(text), *_in_bare_dsn(text))
-    return [text[start:end] for start, end in spans if text[start - 1] == ":"]
-
-
-def may_hold_password(text: str) -> bool:
-    """Say whether `user:password@` may be in the text even after `hide_passwords`.
-
-    That is so for a URL with a typo, which is just the text that a problem would show. A pair that
-    lacks its "=", such as `token: x` or `token x`, counts too.
-    """
-    names = re.findall(r"(?<![\w.-])([\w.-]+)(?=:|\s+[^\s=])", text)
-    if any(map(is_secret_name, names)):
-        return True
-    before = hide_passwords(text).replace(f":{MASK}@", "@").rpartition("@")[0]
-    return ":" in before.replace("://", "")
-
-
-def hide_passwords(text: str) -> str:
-    """Turn `postgres://app:pw@db` into `postgres://app:***@db`, and likewise any other password."""
-    return _mask(text, _spans(text))
-
-
-class Secrets:
-    """The secrets that one load has met, so that they can be kept out of its messages."""
-
-    def __init__(self) -> None:
-        self._known: set[str] = set()
-        self._not_indexed: list[str] = []
-        self._pieces: set[str] = set()
-
-    def __bool__(self) -> bool:
-        return bool(self._known)
-
-    def add(self, secret: str) -> None:
-        if secret not in self._known:
-            self._known.add(secret)
-            self._not_indexed.append(secret)
-
-    def redact(self, message: str) -> str:
-        """Replace each secret in the message, and each long piece of one, with stars."""
-        # Only a load that fails has a message, so a plain start neither imports nor indexes.
-        from flagkit.base.secret_pieces import find_pieces, pieces_of
-
-        while self._not_indexed:
-            self._pieces |= pieces_of(self._not_indexed.pop())
-        return _mask(message, find_pieces(message, self._pieces))
-
-
-def _mask(text: str, spans: list[Span]) -> str:
-    pieces = []
-    done = 0
-    for start, end in sorted(spans):
-        if start >= done:  # Otherwise two rules have found the same password.
-            pieces += [text[done:start], MASK]
-        done = max(done, end)
-    return "".join([*pieces, text[done:]])
-
-
-def _spans(text: str) -> list[Span]:
+def find_passwords(text: str, only_before_hosts: bool) -> list[Span]:
     """Return where the passwords are. The spans may overlap."""
     spans: list[Span] = []
     if "@" in text:
         spans += _in_urls(text)
         spans += _in_go_dsn(text)
         spans += _in_bare_dsn(text)
+    if only_before_hosts:
+        return [(start, end) for start, end in spans if text[start - 1] == ":"]
     if "=" in text or ":" in text:
         spans += _in_pairs(text)
     return spans
@@ -192,7 +100,7 @@ def _in_bare_dsn(text: str) -> Iterator[Span]:
 
 def _in_pairs(text: str) -> Iterator[Span]:
     """Find `password=x` in a query or a DSN, `"password": "x"` in JSON, and a header's token."""
-    folded = _folded(text)
+    folded = fold_name(text)
     if not any(ending in folded for ending in _SECRET_ENDINGS_IN_TEXT):
         return
     # A dash tells a header's name from the start of a sentence, as in "password: too short".
@@ -206,7 +114,7 @@ def _in_pairs(text: str) -> Iterator[Span]:
     at = 0
     while pair := re.compile(pairs).search(text, at):
         at = pair.end()
-        if _folded(pair[1]).endswith(_SECRET_ENDINGS_IN_TEXT):
+        if fold_name(pair[1]).endswith(_SECRET_ENDINGS_IN_TEXT):
             before = text[max(pair.start() - 10, 0) : pair.start()]
             start = pair.end()
             at = _end_of_value(text, start, before)

@@ -1,4 +1,4 @@
-"""Learns which fields of a default instance were set by its post-init, and not by the author.
+"""Recovers the arguments of a default instance whose class has converters or a post-init.
 
 Take `Db(port=1)`, whose post-init sets `url` to "db:1". With `--db-port=3` the url must become
 "db:3", so the old url must not be passed to the new instance. An instance does not remember its
@@ -11,33 +11,94 @@ from collections.abc import Iterable
 from typing import Any
 
 from flagkit.base.location import FAILED
+from flagkit.base.problems import DeclarationError
 from flagkit.kinds import copy_containers
 from flagkit.model.attributes import (
     Arguments,
+    Attribute,
     attributes_of,
-    before_post_init,
-    construct,
-    run_post_init,
-    same,
+    factory_source,
+    has_own_init,
+    init_vars_of,
+    may_rewrite_fields,
 )
-from flagkit.model.fields import Group, Section
+from flagkit.model.fields import Group, Section, Setting
+from flagkit.model.sameness import same
+from flagkit.model.steps import KeptArguments, before_post_init, run_post_init
 
 
-class UnknownArgument(Exception):
-    """The trials could not show which value the author gave to this field."""
+class _Recovered(KeptArguments):
+    """`uncertain` has the kept values that the post-init may have changed once already."""
 
-    def __init__(self, name: str, reason: str) -> None:
-        self.name = name
-        self.reason = reason
+    def __init__(self, cls: type, kept: dict[str, Any]) -> None:
+        super().__init__(cls, kept)
+        self.uncertain: list[str] = []
+
+    def check_made(self, instance: Any, record: Arguments) -> None:
+        for name in self.uncertain:
+            if name in record.kept and not same(getattr(instance, name), record.kept[name]):
+                raise _unusable(self.cls, name, "its post-init may have changed this field twice")
 
 
-class Trials:
+def recover_arguments(group: Group, base: Any) -> Arguments:
+    """Return the arguments that give the instance `base`, or raise DeclarationError."""
+    cls: type = type(base)
+    attributes = [attribute for attribute in attributes_of(cls) if attribute.init]
+    kept = {a.name: getattr(base, a.name) for a in attributes if _is_kept(group, a, base)}
+    arguments = _Recovered(cls, kept)
+    if may_rewrite_fields(cls):
+        if init_vars := init_vars_of(cls):
+            raise _unusable(cls, init_vars[0].name, "it does not keep what this InitVar was given")
+        _Trials(group, base, arguments).leave_out_derived()
+    return arguments
+
+
+def _is_kept(group: Group, attribute: Attribute, base: Any) -> bool:
+    """Say whether a new instance takes this value from `base`, and does not work it out again."""
+    cls = type(base)
+    if attribute.converter and _must_convert_again(group, attribute, cls):
+        if _is_own_default(attribute, base):
+            return False
+        raise _unusable(cls, attribute.name, "its converter would run twice")
+    return not (attribute.takes_self and _is_own_default(attribute, base))
+
+
+def _must_convert_again(group: Group, attribute: Attribute, cls: type) -> bool:
+    """A merged map is converted after the merge, and an author's `__init__` cannot be skipped."""
+    merged = [f.attribute.name for f in group.fields if isinstance(f, Setting) and f.merges]
+    return has_own_init(cls) or attribute.name in merged
+
+
+def _is_own_default(attribute: Attribute, base: Any) -> bool:
+    """Say whether the field of `base` has the value that its class gives it by default."""
+
+    def make() -> Any:
+        return attribute.convert(attribute.make_default(base), base)
+
+    if not attribute.has_default:
+        return False
+    made = make()
+    if made == getattr(base, attribute.name):
+        return True
+    if made != make():
+        raise _unusable(type(base), attribute.name, "this field's default differs each time")
+    return False
+
+
+def _unusable(cls: type, name: str, why: str) -> DeclarationError:
+    return DeclarationError(
+        f"{cls.__name__}.{name}: an instance cannot serve as this class's defaults, "
+        f"because {why}; declare the defaults in the class, and use {factory_source(cls, cls)}"
+    )
+
+
+class _Trials:
     """Makes instances with some of the arguments left out, and compares them with `base`.
 
     A field is derived if the class gives it the same value when it is left out.
     """
 
-    def __init__(self, group: Group, base: Any, arguments: Arguments) -> None:
+    def __init__(self, group: Group, base: Any, arguments: _Recovered) -> None:
         self.base = base
         self.arguments = arguments
         self.fields = {field.attribute.name: field for field in group.fields}
@@ -84,7 +145,9 @@ class Trials:
         again = self._make_without([])
         for name, value in self.arguments.kept.items():
             if again is FAILED or not same(getattr(again, name), value):
-                raise UnknownArgument(name, "its post-init would change this field twice")
+                raise _unusable(
+                    type(self.base), name, "its post-init would change this field twice"
+                )
             if name not in suspects:
                 continue
             if name in self.written:
@@ -102,7 +165,7 @@ class Trials:
         has_parts = is_section or isinstance(value, (list, tuple, dict, set))
         if has_parts or not same(first_try, second_try):
             why = "what this field was given cannot be told from what the post-init put into it"
-            raise UnknownArgument(name, why)
+            raise _unusable(type(self.base), name, why)
         if not isinstance(value, (int, float)):
             self.arguments.uncertain.append(name)
 
@@ -113,7 +176,7 @@ class Trials:
         is_at_a_limit = any(type(other) in (int, float) and other == value for other in others)
         if is_at_a_limit and self._post_init_assigns(name):
             why = "its post-init may have limited the number that this field was given"
-            raise UnknownArgument(name, why)
+            raise _unusable(type(self.base), name, why)
 
     def _post_init_assigns(self, name: str) -> bool:
         """Make the same instance again, as a subclass that notes each value given to the field."""
@@ -140,7 +203,7 @@ class Trials:
             return FAILED
         before = {a.name: getattr(unfinished, a.name) for a in attributes_of(cls) if a.init}
         try:
-            made = construct(Arguments(cls, self._copies(before)))
+            made = KeptArguments(cls, self._copies(before)).construct()
         except Exception:
             return FAILED
         for name in missing:
