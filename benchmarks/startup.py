@@ -6,6 +6,7 @@ Each library gets an environment of its own, under .cache/. programs.py writes t
 import argparse
 import os
 import platform
+import shutil
 import statistics
 import subprocess
 import sys
@@ -26,6 +27,20 @@ TAB = {
     "_ARGCOMPLETE_STDOUT_FILENAME": "/dev/stdout",
     "COMP_LINE": "app --s0-w",
     "COMP_POINT": "10",
+}
+# Examples that a revision has, with the arguments and variables of a start. They are not made for
+# this benchmark: they have constraints, lists of objects, old names, commands and resources.
+EXAMPLES = {
+    "vela_core": (["--revision-limit=5", "--concurrent-reconciles", "8"], {}),
+    "broker": (["--config=config/broker.env"], {}),
+    "node_pools": (["--config=config/node_pools.toml"], {}),
+    "disruption_budget": (["--config=config/disruption_budget.json"], {}),
+    "embedded_cluster": (["--config=config/embedded_cluster.yaml"], {}),
+    "secret_sync": (
+        ["--config=config/secret_sync.yaml", "--config=config/secret_sync_secret"],
+        {},
+    ),
+    "revision_pruner.settings": (["--revision-limit=3"], {"POD_NAMESPACE": "default"}),
 }
 
 
@@ -62,6 +77,16 @@ def archive_of_checkout():
     return output_of("tar", "--create", "--file=-", *files)
 
 
+def run(command, folder, env):
+    """Return the output and the CPU seconds of one process, which must succeed."""
+    with subprocess.Popen(command, cwd=folder, env=env, stdout=subprocess.PIPE, text=True) as child:
+        output = child.stdout.read()
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"{folder} failed at {command[1:4]}")
+    return output, usage.ru_utime + usage.ru_stime
+
+
 class Program:
     """One of the programs, written to a folder with its config files."""
 
@@ -86,18 +111,10 @@ class Program:
             argv.append("--config=config.yaml" if task == "yaml" else "--config=config.toml")
         if task == "tab":
             env |= TAB
-        with subprocess.Popen(
-            [self.python, "app", *argv],
-            cwd=self.folder,
-            env=self.env | env,
-            stdout=subprocess.PIPE,
-            text=True,
-        ) as child:
-            output = child.stdout.read()
-            _, status, usage = os.wait4(child.pid, 0)
-        if status or (task in ("tab", *HELP_FLAGS) and "--s0-workers" not in output):
+        output, seconds = run([self.python, "app", *argv], self.folder, self.env | env)
+        if task in ("tab", *HELP_FLAGS) and "--s0-workers" not in output:
             sys.exit(f"{self.folder} failed at {task}")
-        return output, usage.ru_utime + usage.ru_stime
+        return output, seconds
 
     def seconds(self, task):
         _, seconds = self.start(task)
@@ -110,9 +127,25 @@ class Program:
         return values, int(peak)
 
 
+class Example:
+    """An example of the revision, which only loads its settings."""
+
+    def __init__(self, module, environment):
+        self.python = WORK / environment / "bin/python"
+        self.folder = WORK / "examples"
+        self.argv, self.env = EXAMPLES[module]
+        self.script = f"start-{module}"
+        (self.folder / self.script).write_text(f"import {module}; {module}.flags.parse()")
+
+    def seconds(self, task):
+        """The task is "start", "-h" or "--help"."""
+        argv = self.argv if task == "start" else [task]
+        _, seconds = run([self.python, self.script, *argv], self.folder, self.env)
+        return seconds
+
+
 def time_ratio(ours, theirs, task, rounds):
-    """Return our time over theirs. It is the median of rounds in which both run."""
-    # Warm the caches, and make sure that both programs do the same work.
+    """Return our time over theirs, once both are seen to do the same work."""
     if task in ("tab", *HELP_FLAGS):
         ours.start(task)
         theirs.start(task)
@@ -121,7 +154,11 @@ def time_ratio(ours, theirs, task, rounds):
         their_values, _ = theirs.values_and_peak_memory(task)
         if our_values != their_values:
             sys.exit(f"{ours.folder} and {theirs.folder} load different values")
+    return paired_ratio(ours, theirs, task, rounds)
 
+
+def paired_ratio(ours, theirs, task, rounds):
+    """Return our time over theirs. It is the median of rounds in which both run."""
     ratios = []
     for number in range(rounds):
         order = [ours, theirs]
@@ -176,6 +213,19 @@ def measure(sections, options):
     return column
 
 
+def compare_examples(revision, rounds):
+    """Print a table in which the revision's own examples run with both versions of flagkit."""
+    shutil.rmtree(WORK / "examples", ignore_errors=True)
+    archive = output_of("git", "archive", revision, "examples")
+    subprocess.run(["tar", "--extract", "--file=-"], input=archive, cwd=WORK, check=True)
+    print(f"\n| Example, of {revision} | A start | `-h` |")
+    for module in EXAMPLES:
+        ours, theirs = Example(module, "flagkit"), Example(module, "revision")
+        ours.seconds("start")  # The first start compiles the example.
+        ratios = [paired_ratio(ours, theirs, task, rounds) for task in ("start", "-h")]
+        print(f"| {module} |", " | ".join(f"{ratio:.2f}" for ratio in ratios), "|")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=31, help="how often each pair runs")
@@ -196,6 +246,8 @@ def main():
     print("\n| Settings | 12 | 120 | 1,200 |")
     for title in columns[0]:
         print(f"| {title} |", " | ".join(column[title] for column in columns), "|")
+    if options.against:
+        compare_examples(options.against, options.rounds)
 
 
 if __name__ == "__main__":
