@@ -8,7 +8,8 @@ MIB = 1024 * 1024
 # Input past these sizes is refused.
 MAX_FILE_BYTES = 4 * MIB
 MAX_TOML_BYTES = MIB  # This is lower because TOML's values can be counted only after it is parsed.
-MAX_TOML_KEY_PARTS = 100_000  # This counts the parts of all slow keys, which have nine or more.
+# TOML's dotted keys of nine parts or more are slow to parse. This counts the parts of all of them.
+MAX_TOML_KEY_PARTS = 100_000
 MAX_DOTENV_BYTES = MIB
 MAX_DOTENV_LINES = 20_000
 MAX_DEPTH = 64
@@ -41,9 +42,9 @@ SECRET_ENDINGS = (
 
 def is_secret_name(name: str) -> bool:
     """Say whether a setting or a map's key of this name is taken to hold a secret."""
-    return fold_name(name).endswith(SECRET_ENDINGS)
+    return without_case_or_marks(name).endswith(SECRET_ENDINGS)
 
 
-def fold_name(name: str) -> str:
+def without_case_or_marks(name: str) -> str:
     """Return the form in which a name is compared with the endings."""
     return name.lower().replace("_", "").replace("-", "").replace(".", "")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from flagkit.base import MASK, SECRET_ENDINGS, Span, fold_name, is_secret_name
+from flagkit.base import MASK, SECRET_ENDINGS, Span, is_secret_name, without_case_or_marks
 
 # Connection strings also use these names.
 _SECRET_ENDINGS_IN_TEXT = (*SECRET_ENDINGS, "pwd", "accountkey", "sharedaccesskey")
@@ -100,7 +100,7 @@ def _in_bare_dsn(text: str) -> Iterator[Span]:
 
 def _in_pairs(text: str) -> Iterator[Span]:
     """Find `password=x` in a query or a DSN, `"password": "x"` in JSON, and a header's token."""
-    folded = fold_name(text)
+    folded = without_case_or_marks(text)
     if not any(ending in folded for ending in _SECRET_ENDINGS_IN_TEXT):
         return
     # A dash tells a header's name from the start of a sentence, as in "password: too short".
@@ -114,7 +114,7 @@ def _in_pairs(text: str) -> Iterator[Span]:
     at = 0
     while pair := re.compile(pairs).search(text, at):
         at = pair.end()
-        if fold_name(pair[1]).endswith(_SECRET_ENDINGS_IN_TEXT):
+        if without_case_or_marks(pair[1]).endswith(_SECRET_ENDINGS_IN_TEXT):
             before = text[max(pair.start() - 10, 0) : pair.start()]
             start = pair.end()
             at = _end_of_value(text, start, before)

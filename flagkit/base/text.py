@@ -31,9 +31,11 @@ def may_hold_password(text: str) -> bool:
     That is so for a URL with a typo, which is just the text that a problem would show. A pair that
     lacks its "=", such as `token: x` or `token x`, counts too.
     """
+    # This finds each word that has a colon after it, or a space and then something other than "=".
     names = re.findall(r"(?<![\w.-])([\w.-]+)(?=:|\s+[^\s=])", text)
     if any(map(is_secret_name, names)):
         return True
+    # Once the known passwords are gone, a colon before the last "@" may still begin one.
     before = hide_passwords(text).replace(f":{MASK}@", "@").rpartition("@")[0]
     return ":" in before.replace("://", "")
 
@@ -63,6 +65,7 @@ def shorten(text: str, length: int = 80) -> str:
 
 
 def quote(text: str) -> str:
+    """Return the text as `shorten` does, in quotes."""
     return f'"{shorten(text)}"'
 
 

@@ -63,7 +63,7 @@ def _secret(cls: Any) -> Kind:
 
 
 def _rare(function: str, module: str = "rare") -> Callable[[Any], Kind]:
-    """Return a row whose code is in a module of `kinds/`, and is imported at its use."""
+    """Return a maker of kinds whose code is in a module of `kinds/`, which is imported late."""
 
     def row(cls: Any) -> Kind:
         imported = __import__(f"flagkit.kinds.{module}", fromlist=[function])
@@ -142,7 +142,11 @@ def _is_static(cls: type, name: str) -> bool:
 
 
 class Kinds:
-    """`object_kind` gives the kind of an attrs class, and `hooked` of a type with a cattrs hook."""
+    """Makes the kinds of one program.
+
+    `object_kind` gives the kind of an attrs class, and `hooked` that of a type with a cattrs hook.
+    Only with `is_resource` may a type have what the API server alone acts on, such as a Rule.
+    """
 
     def __init__(
         self, object_kind: Callable[[type], Kind], hooked: Hooked | None, is_resource: bool = False
@@ -156,10 +160,10 @@ class Kinds:
 
     def of_field(self, hint: Hint, owner: type) -> Kind | None:
         """Return None for an attrs class that is not one value. That is a section, or an object."""
-        kind = self._without_rules(hint, owner)
+        kind = self._of_type_and_options(hint, owner)
         if kind and hint.options.list_key is not None:
             self.keyed.append((typing.cast("KeyedList", kind), owner))
-        return self._for_server(kind, hint) if kind else None
+        return self._with_server_options(kind, hint) if kind else None
 
     def rules_of(self, hint: Hint) -> tuple[dict[str, Any], ...]:
         if not self.is_resource:
@@ -169,7 +173,7 @@ class Kinds:
             )
         return hint.rules
 
-    def _for_server(self, kind: Kind, hint: Hint) -> Kind:
+    def _with_server_options(self, kind: Kind, hint: Hint) -> Kind:
         """Return the kind with what only the API server acts on."""
         if hint.options.atomic:
             if not self.is_resource or kind.form not in ("map", "object"):
@@ -177,7 +181,7 @@ class Kinds:
             kind = kind.but(atomic=True)
         return kind.but(rules=self.rules_of(hint)) if hint.rules else kind
 
-    def _without_rules(self, hint: Hint, owner: type) -> Kind | None:
+    def _of_type_and_options(self, hint: Hint, owner: type) -> Kind | None:
         try:
             kind = self._known.get((hint.bare, hint.optional))
         except TypeError:  # Another package's metadata cannot be hashed.
@@ -196,10 +200,10 @@ class Kinds:
         if hint.bare is Any:
             from flagkit.kinds.freeform import Free
 
-            return self._for_server(typing.cast(Kind, _with_options(Free(), hint)), hint)
+            return self._with_server_options(typing.cast(Kind, _with_options(Free(), hint)), hint)
         kind = self.of_field(hint, owner)
         if kind is None:
-            kind = self._for_server(self.object_kind(hint.bare), hint)
+            kind = self._with_server_options(self.object_kind(hint.bare), hint)
             return kind.but(optional=True) if hint.optional else kind
         return kind
 
@@ -242,7 +246,7 @@ class Kinds:
         raise Fault(f"the type {name} is not supported; {_remedy(bare, origin)}")
 
     def _of_conditions(self, cls: Any) -> Kind:
-        """The class says which list it stands for, so that it need not be imported here."""
+        """`Conditions` has the annotation of the list that it stands for, in `_declared_as`."""
         kind = self.of_field(unwrap(cls._declared_as, cls, self.hooked), cls)
         assert kind
         return kind.but(make=cls, identity="Conditions")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 from attrs import NOTHING
 
 from flagkit.base.problems import DeclarationError
-from flagkit.describe.constants import is_constant
+from flagkit.describe.machine import is_constant
 from flagkit.kinds import kinds_within
 from flagkit.model import Program
 from flagkit.model.attributes import Arguments, Attribute
@@ -80,6 +80,8 @@ class Defaults:
         """`arguments` are those that `instance`, the default around the field, was made of."""
         attribute = field.attribute
         is_given = attribute.name in arguments.kept
+        if is_given and field.has_plain_default:
+            return arguments.kept[attribute.name]
         if not is_given and not attribute.has_default:
             return field.kind.implied_default() if isinstance(field, Setting) else NOTHING
 

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import NOTHING
 
-from flagkit.describe import old_names
 from flagkit.describe.defaults import COMPUTED, Defaults, objects_in
 from flagkit.describe.docstrings import Helps, class_help
-from flagkit.describe.home import HomeFolder
+from flagkit.describe.machine import HomeFolder
 from flagkit.describe.types import describe_type
 from flagkit.kinds import Kind
 from flagkit.load.write import Style, Unwritable, loadable_path, text_of, write_patch, write_value
@@ -78,10 +77,16 @@ class Describer:
             "env_delimiter": program.root.naming.env_delimiter,
             "unknown_env": options.unknown_env,
             "key_style": program.root.naming.key_style,
-            "renamed": old_names.renamed(program),
-            "removed": old_names.removed(program),
-            "old_spellings": old_names.spellings(program),
+            "renamed": [],
+            "removed": [],
+            "old_spellings": [],
         }
+        if options.renamed or options.removed:
+            from flagkit.describe import old_names
+
+            info["renamed"] = old_names.renamed(program)
+            info["removed"] = old_names.removed(program)
+            info["old_spellings"] = old_names.spellings(program)
         if options.providers:
             info["providers"] = list(options.providers)
         return info
@@ -146,7 +151,7 @@ class Describer:
         }
         if self._fingerprint and info["default"]["state"] in ("private", "value"):
             info["default"]["fingerprint"] = self._fingerprint(self._defaults.of(setting))
-        add_flags(info, setting)
+        _add_flags(info, setting)
         if setting.has_file:
             info["has_file"] = True
         if setting.file_key and setting.parent.naming.reads_files:
@@ -254,7 +259,7 @@ class Describer:
         return [self._home.shorten(path) for path in self.program.options.optional_files]
 
     def _builtin_flags(self) -> list[BuiltinFlagInfo]:
-        bindings = self.program.flags.bindings
+        bindings = {flag: b for flag, b in self.program.flags.bindings.items() if not b.field}
         found: list[BuiltinFlagInfo] = []
         for role in _BUILTIN_ROLES:
             flags = [flag for flag, binding in bindings.items() if binding.role == role]
@@ -263,7 +268,56 @@ class Describer:
         return found
 
 
-def add_flags(info: SettingInfo, setting: Setting) -> None:
+class BriefDescriber(Describer):
+    """Describes only what `-h` shows. Keys, rules, objects and the data of defaults are left out."""
+
+    def __init__(self, program: Program) -> None:
+        super().__init__(program)
+        self._written: dict[tuple[Kind, int], DefaultInfo] = {}  # Many settings share a default.
+
+    def _all_objects(self) -> dict[str, ObjectInfo]:
+        return {}
+
+    def setting(self, setting: Setting) -> SettingInfo:
+        default = self._default(setting)
+        info: SettingInfo = {
+            "path": setting.path,
+            "help": self.helps.of_field(setting),
+            "type": self._type(setting),
+            "default": default,
+            "flags": [],
+            "variables": [],
+            "keys": [],
+            "hidden": setting.hidden,
+        }
+        _add_flags(info, setting)
+        if default["state"] == "required" or not info["flags"] or setting.has_file:
+            return super().setting(setting)  # These few need more words.
+        if setting.deprecated:
+            info["deprecated"] = setting.deprecated
+        return info
+
+    def _written_default(self, setting: Setting, value: Any) -> DefaultInfo:
+        # Equal values may be written differently, as 1.0 and 1.00 are, so this goes by identity.
+        key = (setting.kind, id(value))
+        if key not in self._written:
+            self._written[key] = self._text_of_default(setting, value)
+        return self._written[key]
+
+    def _text_of_default(self, setting: Setting, value: Any) -> DefaultInfo:
+        if not setting.kind.flat and objects_in([setting]):
+            return super()._written_default(setting, value)
+        # The style masks each private part, as it does for `--help`.
+        text = text_of(setting.kind, value, self.text_style(has_objects=False))
+        if self._home.is_revealed_by(text):
+            return {"state": "computed"}
+        return {"state": "value", "text": text}
+
+
+def _add_flags(info: SettingInfo, setting: Setting) -> None:
+    if setting.flag and setting.has_one_flag:
+        info["flags"] = [setting.flag]
+        return
     shown = setting.shown_flags
     info["flags"] = sorted(shown, key=len)  # The short flag comes first.
     others = [flag for flag in setting.usable_flags if flag not in shown]

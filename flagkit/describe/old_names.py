@@ -14,8 +14,6 @@ if TYPE_CHECKING:
 
 def renamed(program: Program) -> list[OldNameInfo]:
     """Return a row for each old path, unless the field that it leads to is hidden."""
-    if not program.options.renamed:
-        return []
     rows: dict[str, OldNameInfo] = {}
     for old, new in program.options.renamed.items():
         rows[old] = {"path": old, "names": [], "note": new}
@@ -48,8 +46,6 @@ def removed(program: Program) -> list[OldNameInfo]:
 
 def spellings(program: Program) -> list[OldSpellingInfo]:
     """Return every old name, those of hidden settings too."""
-    if not (program.options.renamed or program.options.removed):
-        return []
     found = list(_in_table(program.variables, "env", []))
     for table in program.flags.walk():
         under = table.command.path.split(".") if table.command else []

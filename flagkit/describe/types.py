@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from flagkit.kinds import Form, Kind
 from flagkit.kinds.constraints import CONSTRAINTS
 from flagkit.kinds.containers import List
-from flagkit.kinds.keyed import KeyedList
 from flagkit.kinds.scalars import OneOf, Scalar
 
 if TYPE_CHECKING:
     from flagkit.describe.type_info import TypeInfo
     from flagkit.kinds.gates import Gates
+    from flagkit.kinds.keyed import KeyedList
     from flagkit.load.tagged import Tagged
 
 
@@ -86,8 +86,8 @@ def _add_list(kind: List, info: TypeInfo) -> None:
         info["identity"] = kind.identity
     if kind.is_set:
         info["unique"] = True
-    if isinstance(kind, KeyedList):
-        info["list_key"] = [field.key for field in kind.key_fields()]
+    if kind.list_key:
+        info["list_key"] = [field.key for field in cast("KeyedList", kind).key_fields()]
 
 
 def _add_object(kind: Kind, info: TypeInfo) -> None:

@@ -7,7 +7,7 @@ import functools
 import os
 from typing import TYPE_CHECKING, Any
 
-from flagkit.base.streams import fit_for_output
+from flagkit.base.terminal import fit_for_output
 from flagkit.kinds import kinds_within
 from flagkit.model import Binding, FlagTable, Program
 

@@ -7,10 +7,8 @@ import sys
 from collections.abc import Iterable
 from typing import NoReturn
 
-from flagkit.base.collector import collector_paused
-from flagkit.base.colour import paint, wants_colour
 from flagkit.base.location import FAILED, LoadContext, Location
-from flagkit.base.streams import OutputError, write_error, write_output
+from flagkit.base.terminal import OutputError, paint, wants_colour, write_error, write_output
 from flagkit.base.text import quote
 from flagkit.formats import Node
 from flagkit.kinds.scalars import OneOf
@@ -29,10 +27,7 @@ def answer_builtin_flags(program: Program, line: CommandLine, context: LoadConte
     roles = {use.binding.role for use in uses}
     if "help" in roles:
         asked = [use for use in uses if use.binding.role == "help"]
-        # Help makes no cycles of objects. To look for some takes 3% of its time.
-        with collector_paused():
-            text = _help(program, line.named_command, asked[-1])
-        print_and_exit(program, text)
+        print_and_exit(program, _help(program, line.named_command, asked[-1]))
     if "version" in roles:
         print_and_exit(program, f"{program.options.prog} {program.options.version}\n")
 

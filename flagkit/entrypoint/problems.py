@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
-from flagkit.base.colour import paint, wants_colour
 from flagkit.base.problems import Problem, first_lines
-from flagkit.base.streams import write_error
+from flagkit.base.terminal import paint, wants_colour, write_error
 from flagkit.base.text import count
 
 

@@ -24,12 +24,13 @@ from flagkit.formats.json import fewest_values
 from flagkit.formats.yaml import EventReader, Merge, documents_in
 
 
-def parse_as_kubectl(text: str, depth: int, bare_key: Callable[[str], str]) -> Iterator[Node]:
+def parse_as_kubectl(text: str, max_depth: int, bare_key: Callable[[str], str]) -> Iterator[Node]:
     """Yield each document. What a config file may not hold is settled as kubectl settles it.
 
     `bare_key` gives the text that kubectl makes of a key without quotes, such as `true` of `on`.
     """
-    reader = _KubectlReader(repeats=[], private=True, depth=depth)
+    # This reader keeps repeated keys in its tables, so it words no problem about them.
+    reader = _KubectlReader(repeats=[], private=True, depth=max_depth)
     reader.bare_key = bare_key
     return documents_in(text, reader)
 
@@ -54,7 +55,7 @@ class _KubectlReader(EventReader):
         return table
 
 
-def parse_json_stream(text: str, depth: int) -> Iterator[Node]:
+def parse_json_stream(text: str, max_depth: int) -> Iterator[Node]:
     """Yield each of several JSON values in a row. Text that is not that raises JSONDecodeError."""
     # A stream may hold a large list of resources, but each value needs a comma or a bracket.
     if fewest_values(text) > 4 * MAX_VALUES:
@@ -78,8 +79,8 @@ def parse_json_stream(text: str, depth: int) -> Iterator[Node]:
         try:
             data, at = decoder.raw_decode(text, found.start())
         except RecursionError:
-            raise too_deep(depth) from None
-        root = to_nodes(data, max_depth=depth)
+            raise too_deep(max_depth) from None
+        root = to_nodes(data, max_depth=max_depth)
         if has_repeats:
             _keep_repeats(data, root)
         yield root

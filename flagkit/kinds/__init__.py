@@ -258,3 +258,10 @@ def _shallow_copy(container: Any) -> Any:
     import copy  # Only a subclass needs this, and few defaults are of one.
 
     return copy.copy(container)
+
+
+def split_at(separator: str, text: str) -> list[str]:
+    """Split text at an author's separator. A space stands for any run of white space."""
+    if separator == " ":
+        return text.split()
+    return text.split(separator) if text else []

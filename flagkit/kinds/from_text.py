@@ -14,7 +14,7 @@ from flagkit.base import MAX_VALUES
 from flagkit.base.location import FAILED, Failed, Location
 from flagkit.base.text import hide_passwords, passwords_before_hosts
 from flagkit.formats import BARE, TOO_MANY, Malformed, Node
-from flagkit.kinds import Kind
+from flagkit.kinds import Kind, split_at
 from flagkit.kinds.scalars import refuses_template
 
 _QUOTING = 'put quotes around a whole item, as in "a,b",c, and double any quote inside it'
@@ -91,6 +91,7 @@ def _from_json(kind: Kind, text: str, location: Location) -> Node:
 
 def _is_meant_as_json(kind: Kind, text: str) -> bool:
     # For a pattern, `[0,1]` is a class of characters. A Go template's `[a b]` is still refused.
+    # Of all items, only a pattern keeps its spaces.
     holds_patterns = kind.shape is list and any(part.keeps_spaces for part in kind.parts())
     if holds_patterns and text != "[]" and '"' not in text and " " not in text:
         return False
@@ -146,13 +147,6 @@ def _from_separated(kind: Kind, text: str, location: Location) -> Node | Failed:
     return _of_items(kind, items)
 
 
-def split_at(separator: str, text: str) -> list[str]:
-    """Split text at an author's separator. A space stands for any run of white space."""
-    if separator == " ":
-        return text.split()
-    return text.split(separator) if text else []
-
-
 def _cuts_a_password(separator: str, text: str) -> bool:
     """Say whether the items, each masked by itself, would show what the whole text hides."""
     hidden = hide_passwords(text)
@@ -197,18 +191,19 @@ def _split_items(text: str, kinds: Sequence[Kind], location: Location) -> list[s
         # Helm's `range` leaves this comma. An empty item can mean "every namespace".
         location.warn('the comma at the end is ignored; for an empty last item, write ""')
         items.pop()
+    # Only patterns and selectors have brackets, and an empty one of either matches everything.
     if has_brackets and any(_is_blank(item, is_quoted) for item, is_quoted in items):
         raise ValueError(
             'has a blank item, which would match everything; write "" if that is meant'
         )
-    quoted = [is_quoted for _, is_quoted in items]
-    if (False, False) in itertools.pairwise(quoted):
+    neighbours = itertools.pairwise(is_quoted for _, is_quoted in items)
+    if any(not left and not right for left, right in neighbours):  # Neither has quotes.
         _refuse_doubtful_comma(text, kinds, location)
 
     keeps_spaces = any(kind.keeps_spaces for kind in kinds)
     texts: list[str] = []
-    for item, is_quoted in items:
-        if is_quoted or (keeps_spaces and not texts):
+    for at, (item, is_quoted) in enumerate(items):
+        if is_quoted or (keeps_spaces and at == 0):
             texts.append(item)
         elif keeps_spaces:
             texts.append(item.lstrip())  # The space after a comma is no part of the item.
@@ -234,14 +229,14 @@ def _refuse_doubtful_comma(text: str, kinds: Sequence[Kind], location: Location)
         raise ValueError("has a comma in a URL's password; put that item in quotes")
 
 
-def _warn_of_other_separators(text: str, separator: str, noun: str, location: Location) -> None:
+def _warn_of_other_separators(text: str, pattern: str, noun: str, location: Location) -> None:
     """Other programs split at spaces or semicolons. But one item may hold those too.
 
-    `separator` is the pattern of such a place. A comma or a quote shows that CSV was meant.
+    `pattern` finds such a place. A comma or a quote shows that CSV was meant.
     """
     if location.verbatim or "," in text or '"' in text or not (" " in text or ";" in text):
         return
-    if re.search(separator, text.strip()):
+    if re.search(pattern, text.strip()):
         location.warn(
             f"is read as one {noun}; put commas between several, "
             f'or put double quotes around it, as in "a b", if it is one'

@@ -56,7 +56,7 @@ def load_program(
         program.root, options.defaults, layers, Location(context), commands=line.commands
     )
 
-    if context.files.passed_over:
+    if context.files.passed_over:  # A folder had files that were not read.
         context.files.passed_over.report(context, program.settings_with(line.commands), config)
     return config, winners
 
@@ -89,7 +89,7 @@ def _may_have_files(options: Options, entries: list[Given], context: LoadContext
 
 def _set_aside_other_commands(source: Source, line: CommandLine) -> None:
     """One file and one environment serve every command. Only those that run are built."""
-    running = (None, *line.commands)
+    running = (None, *line.commands)  # A field outside all commands has None as its command.
     entries, source.given = source.given, []
     for given in entries:
         field = given.binding.field
@@ -140,7 +140,8 @@ def _choose(layers: Sequence[Layer]) -> Winners:
             elif candidate.value is PATCHED and not field.counts:  # A count starts at its default.
                 winner = _stacked(candidate, winners.get(field))
             if field.in_exclusive_group:
-                winner = exclusive[field] = _Ranked(winner, rank)
+                winner = _Ranked(winner, rank)
+                exclusive[field] = winner
             winners[field] = winner
         if not exclusive:
             continue

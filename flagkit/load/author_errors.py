@@ -14,7 +14,7 @@ from flagkit.load.parse import Candidate, Marker, Winners
 from flagkit.load.secrets import note_secrets
 from flagkit.model.attributes import Arguments
 from flagkit.model.fields import Field, Group, Section, Setting
-from flagkit.model.steps import failures
+from flagkit.model.init_steps import failures
 
 
 class AuthorErrors:

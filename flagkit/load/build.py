@@ -244,7 +244,7 @@ class Builder:
             if not attribute.takes_self:
                 return self._factory_result(attribute, field.path)
 
-            from flagkit.model.steps import before_post_init
+            from flagkit.model.init_steps import before_post_init
 
             so_far = before_post_init(arguments, until=attribute.name)
             return FAILED if so_far is FAILED else attribute.make_default(so_far)

@@ -1,7 +1,7 @@
 """Reads the fields of an attrs class or a dataclass, and makes its instances.
 
-Apart from steps.py, no other module looks inside either. `dataclasses` is slow to import, so it is
-taken from `sys.modules`, where it is as soon as a program has a dataclass.
+Apart from init_steps.py, no other module looks inside either. `dataclasses` is slow to import, so
+it is taken from `sys.modules`, where it is as soon as a program has a dataclass.
 """
 
 from __future__ import annotations
@@ -274,7 +274,10 @@ class Arguments:
         return self.cls(**values)
 
     def check_made(self, instance: Any, record: Arguments) -> None:
-        """Raise DeclarationError if the instance is not what these arguments should have made."""
+        """Raise DeclarationError if the instance is not what these arguments should have made.
+
+        `record` is a copy of them from before the author's code ran.
+        """
 
 
 def replaced(instance: Any, changes: Mapping[str, Any]) -> Any:

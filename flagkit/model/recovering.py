@@ -23,8 +23,8 @@ from flagkit.model.attributes import (
     may_rewrite_fields,
 )
 from flagkit.model.fields import Group, Section, Setting
+from flagkit.model.init_steps import KeptArguments, before_post_init, run_post_init
 from flagkit.model.sameness import same
-from flagkit.model.steps import KeptArguments, before_post_init, run_post_init
 
 
 class _Recovered(KeptArguments):
@@ -107,14 +107,17 @@ class _Trials:
     def leave_out_derived(self) -> None:
         """Take the derived fields out of the arguments, and check that the rest give `base`."""
         kept = self.arguments.kept
-        optional = [
+        with_default = [
             a for a in attributes_of(self.arguments.cls) if a.name in kept and a.has_default
         ]
         # A field that has its plain default was not changed, so it needs no trial.
-        suspects = [a.name for a in optional if a.converter or not same(a.default, kept[a.name])]
+        suspects = [
+            a.name for a in with_default if a.converter or not same(a.default, kept[a.name])
+        ]
 
         # A post-init may set several fields together, and only if none of them was given.
-        self._make_without([attribute.name for attribute in optional])
+        # This trial is made only to fill `self.written`.
+        self._make_without([attribute.name for attribute in with_default])
         together = [name for name in suspects if name in self.written]
         if together:
             self._drop_if_derived(together)
@@ -216,5 +219,6 @@ class _Trials:
         copies = {}
         for name, value in values.items():
             field = self.fields.get(name)
+            # With `str` in place of a function that expands `~`, a path stays as it is.
             copies[name] = field.fresh(value, str) if field else copy_containers(value)
         return copies

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from flagkit.describe.brief import BriefDescriber
-from flagkit.describe.describer import Describer
+from flagkit.describe.describer import BriefDescriber, Describer
 from flagkit.model import Program
-from flagkit.render import phrases
+from flagkit.render import all_sections, is_default_command, phrases, shown_commands, shown_settings
 from flagkit.render.help_brief import BriefPage
 from flagkit.render.help_page import FullPage, Page
 from flagkit.render.help_words import usage
-from flagkit.render.outline import all_sections, is_default_command, shown_commands, shown_settings
 
 if TYPE_CHECKING:
     from flagkit.describe.info import GroupInfo, ProgramInfo, SectionInfo

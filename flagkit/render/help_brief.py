@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from typing import TYPE_CHECKING
 
@@ -139,7 +138,8 @@ def _best_column(rows: list[_Row], width: int) -> int | None:
     def lines_needed(column: int) -> int:
         total = 0
         for (left, right), number in sizes.items():
-            lines = math.ceil(right / (width - column))
+            room = width - column
+            lines = (right + room - 1) // room  # This rounds up.
             if left > column or right == 0:
                 lines += 1
             total += lines * number

@@ -7,7 +7,7 @@ import sys
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING
 
-from flagkit.base.colour import paint
+from flagkit.base.terminal import paint
 from flagkit.base.text import escape, summary
 from flagkit.render import help_words, phrases
 from flagkit.render.plain_text import as_plain_text, columns_of, wrap
@@ -49,7 +49,7 @@ class Page(ABC):
         return "\n".join(self.lines) + "\n"
 
     def paint(self, text: str, role: str) -> str:
-        return paint(text, role, self.has_colour)
+        return paint(text, role) if self.has_colour else text
 
     def add_usage(self, command: str, arguments: str) -> None:
         label, name = self.paint("Usage:", "heading"), self.paint(escape(command), "name")

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from flagkit.describe import all_flags
 from flagkit.describe.describer import Describer
-from flagkit.describe.flags import all_flags
 from flagkit.model import Program
-from flagkit.render import phrases
+from flagkit.render import phrases, shown_commands, shown_settings
 from flagkit.render.help import commands_on_path, outer_groups
 from flagkit.render.help_page import FullPage
 from flagkit.render.help_words import flags_of
-from flagkit.render.outline import shown_commands, shown_settings
 
 if TYPE_CHECKING:
     from flagkit.describe.info import GroupInfo, SettingInfo

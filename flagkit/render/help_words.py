@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING
 
 from flagkit.base.text import count, listing, summary
-from flagkit.describe.flags import all_flags, is_switch
+from flagkit.describe import all_flags, is_switch
 from flagkit.render import phrases
 from flagkit.render.prose import blocks_of, spans_of
 
@@ -57,11 +56,8 @@ def value_of(setting: SettingInfo) -> str:
 
 def choices_too_long_to_name(setting: SettingInfo) -> list[str]:
     """Return the choices if they are too long to stand beside the flag."""
-    return (
-        phrases.choices(setting["type"])
-        if len(setting["type"]["name"]) > _LONGEST_TYPE_NAME
-        else []
-    )
+    info = setting["type"]
+    return phrases.choices(info) if len(info["name"]) > _LONGEST_TYPE_NAME else []
 
 
 def has_only_off_flags(setting: SettingInfo) -> bool:
@@ -129,10 +125,12 @@ def in_brackets(notes: list[str]) -> str:
 
 def brief_notes(setting: SettingInfo) -> list[str]:
     """Return the default, and only those facts without which the flag would be misread."""
-    default = default_note(setting)
-    if "text" in setting["default"] and not has_only_off_flags(setting):
-        default = _cut(default)
-    notes = [default, *_flag_rules(setting)]
+    if has_only_off_flags(setting):
+        notes = [default_note(setting)]
+    elif "text" in setting["default"]:
+        notes = [_cut(_default(setting)), *phrases.flag_rules(setting)]
+    else:
+        notes = [_default(setting), *phrases.flag_rules(setting)]
     if many := choices_too_long_to_name(setting):
         notes.append(_cut(f"choices: {', '.join(many)}"))
     if "gates" in setting["type"]:
@@ -171,14 +169,14 @@ def _first_sentence_of_markup(help: str) -> str:
 
 def _end_of_sentence(text: str) -> int | None:
     """Return where the first sentence ends, if more text follows it."""
-    if ". " not in text:
-        return None
-    for stop in re.finditer(r"\. ", text):
-        before = text[: stop.start() + 1]
+    before = ""
+    for piece in text.split(". ")[:-1]:
+        before += piece + "."
         is_in_brackets = before.count("(") > before.count(")")
         last_word = before.rpartition(" ")[2].lstrip("(").lower()
         if not is_in_brackets and last_word not in _ABBREVIATIONS:
             return len(before)
+        before += " "
     return None
 
 

@@ -14,12 +14,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from flagkit.base.text import escape, summary
+from flagkit.describe import all_flags
 from flagkit.describe.checksum import UNSIGNED
-from flagkit.describe.flags import all_flags
 from flagkit.describe.info import GroupInfo, ProgramInfo, SettingInfo
-from flagkit.render import phrases
+from flagkit.render import all_commands, phrases, shown_fields, shown_objects, shown_settings
 from flagkit.render.help_words import builtin_help, details, synopsis, usage
-from flagkit.render.outline import all_commands, shown_fields, shown_objects, shown_settings
 from flagkit.render.plain_text import flatten, wrap
 from flagkit.render.prose import Block, blocks_of, spans_of
 

@@ -14,17 +14,17 @@ from flagkit.describe.info import GroupInfo, ProgramInfo, SettingInfo
 from flagkit.describe.type_info import TypeInfo
 from flagkit.kinds import data_as_text
 from flagkit.model.resource import ResourceNames
-from flagkit.render import phrases
-from flagkit.render.help_words import first_sentence, has_only_off_flags
-from flagkit.render.markdown_headings import Headings
-from flagkit.render.markdown_text import cell, code, code_in_cell, line, literal, prose, table
-from flagkit.render.outline import (
+from flagkit.render import (
     all_commands,
     all_sections,
+    phrases,
     shown_fields,
     shown_objects,
     shown_settings,
 )
+from flagkit.render.help_words import first_sentence, has_only_off_flags
+from flagkit.render.markdown_headings import Headings
+from flagkit.render.markdown_text import cell, code, code_in_cell, line, literal, prose, table
 from flagkit.render.plain_text import flatten
 
 _MANY_SECTIONS = 5  # A page with this many sections begins with links to them.

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from flagkit.base.text import count, escape, listing
-from flagkit.describe.flags import is_switch
+from flagkit.describe import is_switch
 from flagkit.kinds import data_as_text
 from flagkit.kinds.constraints import CONSTRAINTS
-from flagkit.render.outline import is_default_command
+from flagkit.render import is_default_command
 
 if TYPE_CHECKING:
     from flagkit.describe.info import (

@@ -16,8 +16,7 @@ from flagkit.describe.info import GroupInfo, ProgramInfo, SectionInfo, SettingIn
 from flagkit.describe.type_info import TypeInfo
 from flagkit.formats.writers import to_json, unwritable
 from flagkit.kinds.constraints import CONSTRAINTS
-from flagkit.render import phrases
-from flagkit.render.outline import all_sections
+from flagkit.render import all_sections, phrases
 from flagkit.render.patterns import escaped, go_can_read
 from flagkit.render.schema_values import (
     Schema,

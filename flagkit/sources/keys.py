@@ -51,7 +51,7 @@ class _KeyReader:
             if "." in key and folded not in keys and (nested := self._nest(keys, key, node)):
                 self.read(keys, nested, location, removed)
                 continue
-            is_known = folded in keys
+            is_known = folded in keys  # In a removed section, an unknown key has a binding too.
             binding = keys.get(folded, removed)
             if self.dialect.has_exact_keys and binding:
                 binding = binding.with_exact_key(key)

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from flagkit.base.problems import DeclarationError
-from flagkit.base.streams import write_error, write_output
+from flagkit.base.terminal import write_error, write_output
 from flagkit.describe import snapshot
 from flagkit.describe.checksum import sign, without_checksum
 from flagkit.model import Program

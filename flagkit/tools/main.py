@@ -10,15 +10,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from flagkit.base.collector import collector_paused
-from flagkit.base.colour import wants_colour
-from flagkit.base.streams import OutputError, write_error, write_output
+from flagkit.base.terminal import OutputError, wants_colour, write_error, write_output
 from flagkit.base.text import shorten
 from flagkit.render.docs import FORMATS
 from flagkit.tools.check.containers import Question
 from flagkit.tools.check.documents import CannotCheck
 from flagkit.tools.check.options import CheckOptions
 from flagkit.tools.check.run import run_check
+from flagkit.tools.collector import collector_paused
 from flagkit.tools.target import CommandError, without_the_machine
 
 _DEFAULT_TIMEOUT = 20.0  # In seconds.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 
-from flagkit.base.colour import paint
+from flagkit.base.terminal import paint
 
 _ROLES = {
     "problem": "error",

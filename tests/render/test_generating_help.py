@@ -14,8 +14,6 @@ from markdown_it import MarkdownIt
 from support import app, parse, program, run, settings, write
 
 from flagkit import Flag, FlagSet
-from flagkit.describe import parsed_classes
-from flagkit.describe.plain_classes import PlainClasses
 
 
 @attrs.frozen
@@ -275,24 +273,34 @@ def test_sphinx_gets_lists_and_code():
     assert re.search(r"<li><p>one, which goes on</p>\s*<ol", html)
 
 
-PLAIN_LINES = ["a: int = 1", 'b: str = "("', "c: list[int] = list(())", '"One."', '""', "", "# x"]
-PLAIN_LINES += ['"""Two\n\n    b: lines\n    """', '"""As in:\n        code\n    """']
-OTHER_LINES = ["#: Above.", "d: int = 1  #: Beside.", "e = 1", "'Single.'", '"A" "B"', '"\\x41"']
-OTHER_LINES += ['f: str = (\n    "Value."\n    )', 'g: str = """x"\n    "In."\n    """']
-OTHER_LINES += ['a: int = 1; "Same."', 'if True:\n        h: int = 1\n        "If."', "\n#: Far."]
+CLASS = """@attrs.frozen
+class Args:
+    a: int = 1
+    "First."
+{}
+    z: int = 1
+    "Last."
+"""
+EXAMPLE = 'class Args:\n    a: int\n    "Wrong."\n    z: int\n    "Wrong."\nmore\n'
 
 
-@given(
-    lines=st.lists(st.sampled_from(PLAIN_LINES), max_size=8),
-    other=st.sampled_from(["", *OTHER_LINES]),
-    place=st.integers(0, 8),
+@pytest.mark.parametrize(
+    "source",
+    [
+        CLASS.format("# A comment at the margin."),
+        CLASS.format("    b: str = '''\nText at the margin.\n'''"),
+        CLASS.format("    b: int = (\n1\n)"),
+        CLASS.format("    b: int = \\\n1"),
+        CLASS.format("\f"),
+        CLASS.format("").replace("Args:", "Args(\n    object\n):"),
+        CLASS.format("") + "\n\ndef main():\n    pass\n",
+        f"'''An example:\n\n{EXAMPLE}'''\n" + CLASS.format(""),
+        CLASS.format("") + f"TEXT = '''\n{EXAMPLE}'''\n",
+    ],
 )
-def test_a_plain_class_is_read_as_the_parser_reads_it(lines, other, place):
-    def source_with(body):
-        return "class A:\n    z: int\n" + "".join(f"    {line}\n" for line in body) + "x = 1\n"
-
-    cls = type("A", (), {})
-    plain = source_with(lines)
-    assert PlainClasses(plain).body_of(cls) == parsed_classes.parse(plain).body_of(cls)
-    mixed = source_with([*lines[:place], other, *lines[place:]])
-    assert PlainClasses(mixed).body_of(cls) in (None, parsed_classes.parse(mixed).body_of(cls))
+def test_a_class_has_its_help_whatever_stands_at_the_margin(cli, source):
+    ending = "flags = flagkit.FlagSet(Args, 'app')"
+    file = write("margin.py", f"import attrs, flagkit\n{source}{ending}")
+    described = json.loads(cli("docs", f"{file}:flags", "--format=snapshot")[1])
+    helps = [setting["help"] for setting in described["settings"] if setting["help"]]
+    assert helps == ["First.", "Last."]

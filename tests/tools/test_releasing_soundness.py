@@ -26,7 +26,7 @@ from generated import (
 from support import load, warnings
 
 from flagkit import ConfigError, DeclarationError
-from flagkit.describe.flags import all_flags, is_switch
+from flagkit.describe import all_flags, is_switch
 
 OWN_TYPES = """
 @attrs.frozen

@@ -13,9 +13,8 @@ from flagkit.base.location import LoadContext, Location
 from flagkit.base.text import hide_passwords
 from flagkit.formats import Node, to_nodes
 from flagkit.formats.quoting import Bare, Quoted
-from flagkit.kinds import Kind, data_as_text
+from flagkit.kinds import Kind, data_as_text, split_at
 from flagkit.kinds.containers import List
-from flagkit.kinds.from_text import split_at
 from flagkit.kinds.scalars import Scalar
 from flagkit.load.secrets import SecretFinder
 from flagkit.load.write.style import Style, Unwritable

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from flagkit.base.streams import write_error, write_output
+from flagkit.base.terminal import write_error, write_output
 from flagkit.base.text import escape
 from flagkit.describe.info import GroupInfo
 from flagkit.tools.adopt.crd import adopt_crd

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from flagkit.base.text import listing
-from flagkit.describe.flags import all_flags
+from flagkit.describe import all_flags
 from flagkit.describe.info import ProgramInfo, SettingInfo
 from flagkit.tools.adopt import machine
 from flagkit.tools.adopt.building import add_difference, withhold_default

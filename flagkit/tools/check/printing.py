@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from flagkit.base.colour import paint
 from flagkit.base.problems import Problem, first_lines
+from flagkit.base.terminal import paint
 from flagkit.base.text import count, shorten
 from flagkit.tools.check.findings import Checked, Result, Skipped, Subject
 from flagkit.tools.printing import json_report, paint_severity

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from flagkit.base.streams import write_output
+from flagkit.base.terminal import write_output
 from flagkit.model import Program
 from flagkit.tools.check.command import names_of
 from flagkit.tools.check.containers import Chooser

@@ -7,7 +7,7 @@ from typing import Final, Literal
 
 import attrs
 
-from flagkit.base.colour import paint
+from flagkit.base.terminal import paint
 from flagkit.base.text import dotted, escape
 from flagkit.render import markdown_text
 from flagkit.tools.printing import json_report, paint_severity

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterable, Iterator
 
 from flagkit.base.text import listing
-from flagkit.describe.flags import is_switch
+from flagkit.describe import is_switch
 from flagkit.tools.diff.changes import BREAKING, CHANGED, COMPATIBLE, Change, Finding, Typed, code
 from flagkit.tools.diff.matching import Matching
 from flagkit.tools.diff.release import Field, Spelling

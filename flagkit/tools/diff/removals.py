@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from flagkit.base.text import listing
-from flagkit.describe.flags import is_switch
+from flagkit.describe import is_switch
 from flagkit.tools.diff.changes import (
     BREAKING,
     CHANGED,

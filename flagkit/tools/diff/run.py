@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from flagkit.base.streams import write_error, write_output
+from flagkit.base.terminal import write_error, write_output
 from flagkit.base.text import shorten
 from flagkit.describe.info import ProgramInfo
 from flagkit.tools.adopt.crd.files import is_manifest

@@ -46,7 +46,7 @@ def run_post_init(instance: Any) -> None:
 
 
 def before_post_init(arguments: Arguments, until: str | None = None) -> Any | Failed:
-    """Return an instance with only its fields set, up to the attribute `until`."""
+    """Return an instance with only its fields set. With `until`, only those before that one."""
     if not arguments.are_complete():
         return FAILED
     instance = blank_instance(arguments.cls)
