@@ -269,7 +269,7 @@ class Describer:
 
 
 class BriefDescriber(Describer):
-    """Describes only what `-h` shows. Keys, rules, objects and the data of defaults are left out."""
+    """Describes only what `-h` shows: no keys, rules or objects, and no data of defaults."""
 
     def __init__(self, program: Program) -> None:
         super().__init__(program)
