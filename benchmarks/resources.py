@@ -23,6 +23,7 @@ from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn, overrid
 from cattrs.strategies import configure_union_passthrough
 
 from flagkit import Flag, FlagSet, Resource
+from flagkit.load.secrets import fields_of_objects
 
 ROUNDS = 21
 
@@ -72,7 +73,7 @@ def camel_case_converter(resource):
     converter = cattrs.Converter()
     configure_union_passthrough(str | int | float | bool | None, converter)
     converter.register_structure_hook(datetime, lambda text, _: datetime.fromisoformat(text))
-    fields = resource._program.root.walk_with_objects()
+    fields = [field for part in resource._parts.values() for field in fields_of_objects(part)]
     keys = {(field.parent.cls, field.attribute.name): field.key for field in fields}
 
     def hook(make, cls):
