@@ -16,7 +16,7 @@ from flagkit.kinds.containers import Compound
 from flagkit.load import load_layers
 from flagkit.load.parse import Candidate, Layer, parse
 from flagkit.model import Bindings, defaults
-from flagkit.model.fields import Group, Section, Setting, fold_key
+from flagkit.model.fields import Group, Section, Setting, fold_key, key_word
 from flagkit.sources.keys import read_keys
 
 # An object's fields, and the binding of each of its keys.
@@ -167,5 +167,6 @@ def _usual_fields(group: Group) -> dict[str, Setting | Section]:
     for field in group.fields:
         merges = isinstance(field, Setting) and field.merges
         if field.key and not (field.deprecated or merges):
-            fields[field.key] = fields[fold_key(field.key)] = field
+            for spelling in (field.key, key_word(field.key, "camel"), fold_key(field.key)):
+                fields[spelling] = field
     return fields

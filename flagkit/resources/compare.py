@@ -82,7 +82,7 @@ def _in_fields(group: Group, first: Any, second: Any, path: KeyPath) -> Iterator
         if not field.key:
             continue
         one, other = getattr(first, field.attribute.name), getattr(second, field.attribute.name)
-        if _is_plainly_same(one, other):
+        if one is other or _is_plainly_same(one, other):
             continue
         inside = (*path, field.key)
         if isinstance(field, Setting):

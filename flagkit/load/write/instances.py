@@ -15,7 +15,7 @@ from flagkit.kinds.containers import List
 from flagkit.kinds.scalars import find_unfilled_template
 from flagkit.load.secrets import holds_secret
 from flagkit.load.write.style import Style, Unwritable
-from flagkit.load.write.values import ValueWriter
+from flagkit.load.write.values import ValueWriter, is_its_own_data
 from flagkit.model import defaults
 from flagkit.model.attributes import Arguments, may_rewrite_fields
 from flagkit.model.fields import Command, Group, Section, Setting
@@ -94,7 +94,6 @@ def _values_that_went_in(
     An attribute is missing where it is best left to its default.
     """
     final = {f.attribute.name: getattr(instance, f.attribute.name) for f in group.fields}
-    rewrites = may_rewrite_fields(type(instance))
     if not defaults.changes_its_arguments(group, type(instance)):
         return final
     if not style.is_for_file and _is_made_of(group, instance, final):
@@ -105,6 +104,7 @@ def _values_that_went_in(
     else:
         arguments = defaults.arguments_of(group, instance)
 
+    rewrites = may_rewrite_fields(type(instance))
     values = {}
     for field in group.fields:
         attribute, name = field.attribute, field.attribute.name
@@ -187,9 +187,13 @@ class _TableWriter:
         self.writer = Writer(style)
 
     def table(self, group: Group) -> dict[str, Any]:
-        table = {}
+        table: dict[Any, Any] = {}
         for field in group.fields:
             value = self.values.get(field.attribute.name, NOTHING)
+            is_for_server = field.key and not self.style.is_for_file
+            if is_for_server and isinstance(field, Setting) and is_its_own_data(field.kind, value):
+                table[field.key] = value
+                continue
             if value is NOTHING or (isinstance(field, Command) and not field.holds(value)):
                 continue
             try:
@@ -218,13 +222,15 @@ class _TableWriter:
 
     def _setting(self, setting: Setting, value: Any) -> Any:
         kind = setting.kind
-        if kind.flat and not self.style.is_for_file:  # It has no parts, and nothing is private.
+        is_patch = setting.merges or (self.merging and kind.is_table)
+        holds_no_object = kind.flat or (kind.has_short_form and not is_patch)
+        if holds_no_object and not self.style.is_for_file:  # Nothing is private, or left out.
             return self.writer.write(kind, value)
         # A style of its own collects what is left out of this setting, and what is private in it.
         style = self.style.with_nothing_collected()
         if not style.is_for_file and _holds_list(kind):
             style.nulls = False  # A patch replaces a list whole, so no null in it clears anything.
-        if setting.merges or (self.merging and kind.is_table):
+        if is_patch:
             data = Writer(style).patch(kind, self._default(setting), value)
         else:
             data = Writer(style).write(kind, value)
