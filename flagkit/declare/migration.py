@@ -30,10 +30,10 @@ class OldNames:
         for old in self.old_paths:
             self._check(old)
         for old, reason in self.options.removed.items():
-            if not self.exact.is_exact(old):
+            if old in self.old_paths:
                 self._add_removed(old, reason)
         for old, new in self.options.renamed.items():
-            if not self.exact.is_exact(old):
+            if old in self.old_paths:
                 self._add_renamed(old, self._field_at(new, old))
         self.exact.add_all()
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 import re
 from typing import TYPE_CHECKING
@@ -114,6 +113,7 @@ _NANOSECONDS = {
     "h": 3600 * 10**9,
 }
 _WITH_DAYS = {**_NANOSECONDS, "d": 24 * _NANOSECONDS["h"], "w": 7 * 24 * _NANOSECONDS["h"]}
+_UNIT_LETTERS = "".join(_WITH_DAYS)
 DURATION_PATTERN = rf"^[+-]?(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)({'|'.join(_NANOSECONDS)}))+)$"
 
 
@@ -152,13 +152,15 @@ def _add_up(text: str, units: dict[str, int]) -> int | None:
     body = text[1:] if text.startswith(("+", "-")) else text
     if body == "0":
         return 0
-    # This splits `1h30m` into 1, h, 30 and m.
-    runs = itertools.groupby(body, key=lambda character: character in "0123456789.")
-    parts = ["".join(run) for _, run in runs]
-    if not parts or len(parts) % 2 == 1:
+    if not body:
         return None
     total = 0
-    for number, unit in zip(parts[::2], parts[1::2], strict=True):
+    while body:
+        # From `1h30m`, this takes first the number 1 and the unit h, and then 30 and m.
+        after_number = body.lstrip("0123456789.")
+        number = body.removesuffix(after_number)
+        body = after_number.lstrip(_UNIT_LETTERS)
+        unit = after_number.removesuffix(body)
         whole, _, fraction = number.partition(".")
         if unit not in units or not (whole + fraction).isdigit():
             return None

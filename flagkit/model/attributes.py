@@ -146,10 +146,12 @@ def has_fields(cls: object) -> bool:
 
 def is_dataclass(cls: type) -> bool:
     """Where a class has bases of both sorts, the nearest decorator made its `__init__`."""
-    if not hasattr(cls, "__dataclass_fields__"):
-        return False
-    nearest = next((base for base in cls.__mro__ if is_decorated(base)), cls)
-    return "__attrs_attrs__" not in vars(nearest)
+    for base in cls.__mro__:
+        if "__attrs_attrs__" in vars(base):
+            return False
+        if "__dataclass_fields__" in vars(base):
+            return True
+    return False
 
 
 def is_pydantic_dataclass(cls: type) -> bool:
