@@ -6,6 +6,7 @@ from flagkit.base.text import escape
 from flagkit.describe.describer import Describer
 from flagkit.describe.info import SettingInfo
 from flagkit.model import Binding, Program
+from flagkit.model.fields import Command, Section
 from flagkit.render import phrases
 from flagkit.render.help_search import Search
 from flagkit.render.help_words import (
@@ -56,6 +57,12 @@ class ArgparseHelp:
         search = Search(word, self._env_prefix)
         if binding.setting is None:
             return search.finds_builtin(binding.role, flags)
+        section = binding.setting.parent
+        about_section = ""
+        if isinstance(section, Section) and not isinstance(section, Command):
+            about_section = self._describer.helps.of_field(section)
+        if search.finds_section(about_section):
+            return True
         return search.finds_setting(self._describer.setting(binding.setting))
 
 

@@ -20,6 +20,15 @@ _SHORT_FLAG = len("-x, ")
 _NARROWEST_HELP = 32
 _INDENT_BELOW = 10
 
+# Every program has these rows, so they are kept short enough for one line each.
+_BUILTIN_HELP = {
+    "config": "Read a config file, or a directory.",
+    "print-config": "Print the settings, and exit.",
+    "completion": "Print a script for bash, zsh or fish.",
+    "version": "Print the version, and exit.",
+    "help": "Print the help, and exit.",
+}
+
 
 class _Row:
     """One flag or command. It is a plain class, because attrs would cost `-h` a millisecond."""
@@ -36,11 +45,13 @@ class _Row:
 
 
 class BriefPage(Page):
-    """The rows are laid out last, because they all share one column."""
+    """The rows are laid out last, because all flags share one column, and all commands another."""
 
     def __init__(self, has_colour: bool) -> None:
         super().__init__(has_colour, _MAX_WIDTH)
-        self._rows: dict[int, _Row] = {}  # Each is under the index of the line that it will fill.
+        # Each row is under the index of the line that it will fill.
+        self._commands: dict[int, _Row] = {}
+        self._flags: dict[int, _Row] = {}
         self._has_short_flags = False
 
     def add_about(self, help: str) -> None:
@@ -52,7 +63,8 @@ class BriefPage(Page):
 
     def add_command(self, command: SectionInfo) -> None:
         notes = in_brackets(phrases.command_notes(command))
-        self._add_row(_Row(command["command"], "", first_sentence(command["help"]), notes))
+        row = _Row(command["command"], "", first_sentence(command["help"]), notes)
+        self._add_row(self._commands, row)
 
     def add_settings(
         self, title: str, section: SectionInfo | None, settings: list[SettingInfo]
@@ -67,9 +79,8 @@ class BriefPage(Page):
     def add_builtin(self, flag: BuiltinFlagInfo, program: ProgramInfo) -> None:
         name, value = ", ".join(flag["flags"]), phrases.BUILTIN_VALUES.get(flag["role"], "")
         notes = help_words.builtin_notes(flag["role"], program["optional_files"], None)
-        self._add_row(
-            _Row(name, value, first_sentence(phrases.builtin_help(flag)), in_brackets(notes))
-        )
+        row = _Row(name, value, _BUILTIN_HELP[flag["role"]], in_brackets(notes))
+        self._add_row(self._flags, row)
 
     def _add_setting(self, setting: SettingInfo) -> None:
         flags, notes = _compact_flags(setting), help_words.brief_notes(setting)
@@ -80,22 +91,23 @@ class BriefPage(Page):
             name = setting["variables"][0] if setting["variables"] else setting["path"]
             notes.append("no flag")
         value, help = help_words.value_of(setting), first_sentence(setting["help"])
-        self._add_row(_Row(name, value, help, in_brackets(notes), role_of_default(setting)))
+        row = _Row(name, value, help, in_brackets(notes), role_of_default(setting))
+        self._add_row(self._flags, row)
 
-    def _add_row(self, row: _Row) -> None:
-        self._rows[len(self.lines)] = row
+    def _add_row(self, rows: dict[int, _Row], row: _Row) -> None:
+        rows[len(self.lines)] = row
         self.lines.append("")
 
     def text(self) -> str:
-        rows = list(self._rows.values())
         if self._has_short_flags:
-            for row in rows:
+            for row in self._flags.values():
                 if row.name.startswith("--"):  # It stands below the long flags of the other rows.
                     row.indent = _MARGIN + " " * _SHORT_FLAG
                     row.left_width += _SHORT_FLAG
-        column = _best_column(rows, self.width)
-        for index, row in self._rows.items():
-            self.lines[index] = self._lay_out(row, column)
+        for rows in (self._commands, self._flags):
+            column = _best_column(list(rows.values()), self.width)
+            for index, row in rows.items():
+                self.lines[index] = self._lay_out(row, column)
         return super().text()
 
     def _lay_out(self, row: _Row, column: int | None) -> str:

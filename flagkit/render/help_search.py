@@ -28,7 +28,9 @@ def search_help(program: Program, command_path: str, word: str, has_colour: bool
     groups = [("Settings", group), *_inner_groups(group, "Settings of")]
     for title, owner in groups + outer_groups(info, named):
         for section, settings in shown_settings(owner):
-            found = [setting for setting in settings if search.finds_setting(setting)]
+            found = settings
+            if not (section and search.finds_section(section["help"])):
+                found = [setting for setting in settings if search.finds_setting(setting)]
             if found and section:
                 # Without the rest of the page, only the path tells which command this is in.
                 page.add_settings(section["path"], None, found)
@@ -61,6 +63,10 @@ class Search:
 
     def finds_builtin(self, role: str, flags: list[str]) -> bool:
         return self._finds([*flags, phrases.BUILTIN_HELP[role]])
+
+    def finds_section(self, help: str) -> bool:
+        """`-h` shows a section's help as its heading, so a word from there finds its settings."""
+        return self._finds([help])
 
     def finds_setting(self, setting: SettingInfo) -> bool:
         texts = [setting["path"], setting["help"], *all_flags(setting), *flags_of(setting)]

@@ -404,6 +404,7 @@ def flag_source(program: Program, line: CommandLine, context: LoadContext) -> So
             given.node = ONE_MORE
         if binding.role == "refused" and binding.setting:
             _refuse_secret_flag(binding.setting, given.location)
+            source.may_set = [*source.may_set, binding.setting]  # It is not also missing.
         elif binding.field or binding.role in ("removed", "config"):
             source.given.append(given)
         else:

@@ -113,6 +113,13 @@ def prints_to_stderr() -> Iterator[None]:
         yield
 
 
+def end_our_output() -> None:
+    """Send all that is printed from now on, as by `atexit` functions, to standard error."""
+    _flush_stdout()
+    with contextlib.suppress(OSError):  # One of the two streams is closed.
+        os.dup2(2, 1)
+
+
 def _flush_stdout() -> None:
     if sys.__stdout__ is not None:
         with contextlib.suppress(OSError, ValueError):

@@ -70,13 +70,10 @@ Leader election:
       --leader-lease-time <int>  How long a lease lasts. (default: 15)
 
 General:
-      --config <path>            Read a TOML, YAML or JSON file, or a directory
-                                 of them.
-      --print-config[=<format>]  Print the settings, as a table, toml, yaml or
-                                 json, and exit.
-      --completion <shell>       Print the completion script for bash, zsh or
-                                 fish, and exit.
-  -h, --help[=<word>]            Print help: -h in brief, --help in full.
+      --config <path>            Read a config file, or a directory.
+      --print-config[=<format>]  Print the settings, and exit.
+      --completion <shell>       Print a script for bash, zsh or fish.
+  -h, --help[=<word>]            Print the help, and exit.
 
 See --help for variables and details, or search with --help=<word>.
 """
@@ -132,6 +129,7 @@ def test_h_has_everything_if_a_setting_has_taken_help(capsys):
         ("APP_LEADER_LEASE_TIME", ["--leader-lease-time"]),
         ("leader.lease_time", ["--leader-lease-time"]),
         ("--no-cache", ["--cache"]),
+        ("election", ["--leader-lease-time"]),
         ("MEMORY", ["-w"]),
         ("pod_name", ["pod"]),
         ("zsh", ["--completion"]),
@@ -151,6 +149,7 @@ def test_under_commands():
     def output(*argv):
         return python(SECRET_SYNC, *argv, check=True).stdout
 
+    assert "\n  controller  Copy secrets" in output("-h")  # Commands have a column of their own.
     brief = output("webhook", "-h")
     assert brief.startswith("Usage: secret-sync webhook [flags]\n")
     assert "--metrics-addr" in brief and "--refresh" not in brief
@@ -173,7 +172,7 @@ def test_in_a_host(capsys):
     assert "Reconciles at once. <int> (default: 4)" in brief
     assert "More need more memory" in full
     assert "--leader-lease-time" in found and "--own" in found and "--workers" not in found
-    shown(FLAGS, capsys, "--help=lease", parser=parser)
+    assert "--leader-lease-time" in shown(FLAGS, capsys, "--help=election", parser=parser)
     assert " ".join(parser.format_help().split()) == full
 
 

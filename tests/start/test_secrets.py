@@ -61,6 +61,7 @@ def test_refusals():
         "flag --token: a secret cannot be a flag, since any process can read those; "
         "use --token-file, APP_TOKEN, APP_TOKEN_FILE or a config file"
     ]
+    assert len(problems(app(token=Secret), "--token=pw")) == 1  # It is not also missing.
     flags = app(token=Annotated[Secret, Flag(allow_empty=True)])
     assert load(flags, "--token-file=empty").config.token == Secret("")
 

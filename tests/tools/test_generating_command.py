@@ -203,3 +203,16 @@ def test_the_command_sees_none_of_the_machines_variables():
         ).returncode
 
     assert (check(), check({"name": "KUBECONFIG", "value": "/etc/kube"})) == (1, 0)
+
+
+def test_what_the_program_prints_as_it_exits_is_not_in_the_output():
+    source = Path(f"{EXAMPLES}/vela_core.py").read_text()
+    file = write("noisy.py", f"{source}\nimport atexit\natexit.register(print, 'bye')\n")
+    result = flagkit("docs", f"{file}:flags", "--format=snapshot")
+    assert (json.loads(result.stdout)["prog"], result.stderr) == ("vela-core", "bye\n")
+
+
+def test_diff_says_how_to_give_it_standard_input():
+    assert "write /dev/stdin" in flagkit("diff", "-", VELA).stderr
+    snapshot = flagkit("docs", VELA, "--format=snapshot").stdout
+    assert flagkit("diff", "/dev/stdin", VELA, input=snapshot).returncode == 0

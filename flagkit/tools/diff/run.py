@@ -27,6 +27,8 @@ def run_diff(
     kind: str | None,
     has_colour: bool,
 ) -> int:
+    if "-" in (old, new):
+        raise CommandError("diff does not read standard input; name a file, or write /dev/stdin")
     if kind and not (is_manifest(old) or is_manifest(new)):
         raise CommandError("--kind is for a file of CRDs")
     # A fingerprint can be compared only with one that this very process has made.
