@@ -29,6 +29,17 @@ _ENTITIES = {"<": "&lt;", "&": "&amp;"}
 # code span and does not end there can spoil the text after it.
 _HALF_OF_HTML = r"<[!?]|<[/A-Za-z][^>]*$|&#"
 
+# A word that is one well-formed URL, perhaps in brackets or quotes, or at the end of a sentence.
+_PLAIN_URL = (
+    r"""[("']?https?://([a-z0-9-]+\.)*[a-z][a-z0-9-]*(:[0-9]{1,4})?"""
+    r"""(/[\w./?=&#+-]*)?[)"']?[.,:;]?"""
+)
+
+# Sites make a link of whatever begins as a URL does, and a picture of the `:key:` in `a:key:b`. No
+# escape stops that, and Docusaurus fails to build at `http://host:port`. An invisible tag at one of
+# these places keeps the word text.
+_INSIDE_LINK_OR_EMOJI = r"(?i)(?<=http:)(?=//)|(?<=https:)(?=//)|(?<=www)(?=\.)|(?<=:)(?=[\w+-]+:)"
+
 # MkDocs sees that a block is inside an item only if it is indented this far.
 _LIST_INDENT = 4
 
@@ -40,11 +51,9 @@ def literal(text: str) -> str:
 
 def _literal_word(word: str) -> str:
     escaped = re.sub(_MARKUP, _escape_last, word)
-    if escaped == word:
+    if escaped == word and re.fullmatch(_PLAIN_URL, word):
         return word
-    # GitHub makes a link of a URL before it reads escapes, and would show them. So a URL that
-    # needs an escape must not look like a URL.
-    return re.sub(r"(?i):(?=//)|www\.", _escape_last, escaped)
+    return re.sub(_INSIDE_LINK_OR_EMOJI, "<wbr/>", escaped)
 
 
 def _escape_last(found: re.Match[str]) -> str:

@@ -42,6 +42,7 @@ REFERENCES = sorted(Path(EXAMPLES, "reference").glob("*.md"))
         "!!! note",
         ":::tip",
         "See https://example.com/{id}/<name>",
+        "Write http://host:port, or kind:key:value",
     ],
 )
 def test_help_stays_text_in_the_table_and_below_it(render, help):
@@ -49,7 +50,26 @@ def test_help_stays_text_in_the_table_and_below_it(render, help):
     assert visible(render(text)).splitlines().count(help) == 2
     # MDX would take any of these for JavaScript.
     own = text.partition("### General")[0]  # There, `<path>` stands in code, as MDX allows.
-    assert not re.search(r"(?m)^(import|export) |(?<!\\)\{|<(?!a id=|/a>)", own)
+    assert not re.search(r"(?m)^(import|export) |(?<!\\)\{|<(?!a id=|/a>|wbr/>)", own)
+
+
+def test_only_a_well_formed_url_is_left_for_a_site_to_make_a_link_of():
+    def paragraph(help):
+        text = app(x=(Annotated[int, Flag(help)], 1)).docs("markdown")
+        return re.search(r"(?m)^See .*", text)[0]
+
+    plain = "See (https://example.com/a_b?c=d), or http://localhost:8080."
+    assert paragraph(plain) == plain
+    for word in (
+        "http://host:port",
+        "HTTP://[::1]:80",
+        "http://a:1;http://b:2",
+        "www.a:b",
+        "a:x:b",
+    ):
+        # Docusaurus looks at the text between two tags, after it has read the escapes.
+        pieces = html.unescape(paragraph(f"See {word}")).split("<wbr/>")
+        assert not [piece for piece in pieces if re.search(r"(?i)http://|www\.|:x:", piece)]
 
 
 @on_each_site
