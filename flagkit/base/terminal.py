@@ -17,15 +17,33 @@ class OutputError(Exception):
     """Standard output cannot be written. The message is fit to show."""
 
 
+# This has the real standard output, once `reserve_output` has taken it.
+_reserved: list[TextIO | None] = []
+
+
+def reserve_output() -> None:
+    """Keep standard output for `write_output`, until the process ends.
+
+    What other code prints from now on, in a thread or at exit too, goes to standard error.
+    """
+    _reserved.append(sys.stdout)
+    sys.stdout = sys.stderr
+
+
+def output_stream() -> TextIO | None:
+    return _reserved[0] if _reserved else sys.stdout
+
+
 def write_output(text: str) -> None:
     """Write to standard output. A reader that has gone away, as `head` does, is no error."""
-    if sys.stdout is None:
+    stream = output_stream()
+    if stream is None:
         raise OutputError("cannot write the output: it is closed")
     try:
-        if isinstance(sys.stdout, io.TextIOWrapper):
+        if isinstance(stream, io.TextIOWrapper):
             # Dumps and docs become files, and those are UTF-8 in any locale.
-            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-        _write(sys.stdout, text)
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        _write(stream, text)
     except BrokenPipeError:
         pass
     except OSError as error:

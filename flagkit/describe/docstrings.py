@@ -87,7 +87,10 @@ def source_of(module_name: str) -> str:
     if file.endswith((".pyc", ".so")):
         return ""
     linecache.checkcache(file)
-    return "".join(linecache.getlines(file, namespace))
+    try:
+        return "".join(linecache.getlines(file, namespace))
+    except UnicodeError:  # From a zip file, Python reads source only as UTF-8.
+        return ""
 
 
 def _docstring_of(cls: type) -> str:
@@ -176,7 +179,7 @@ class _Tree:
         return self._by_scope[scope]
 
     def body_of(self, cls: type) -> Body:
-        bodies = [self._read(node, {}) for node in self._definitions_of(cls)]
+        bodies = [self._read(node) for node in self._definitions_of(cls)]
         if len(bodies) == 1:
             return bodies[0]
 
@@ -192,18 +195,28 @@ class _Tree:
                 agreed[name] = help
         return agreed
 
-    def _read(self, node: ast.AST, body: Body) -> Body:
-        """Add the help of the fields in a class, or in an `if` inside one, to `body`."""
+    def _read(self, node: ast.AST) -> Body:
+        """Return the help of a class's fields.
+
+        The source cannot tell which branch of an `if` ran, so a field with two texts gets neither.
+        """
+        texts: dict[str, set[str]] = {}
+        self._collect(node, texts)
+        return {name: found.pop() if len(found) == 1 else "" for name, found in texts.items()}
+
+    def _collect(self, node: ast.AST, texts: dict[str, set[str]]) -> None:
+        """Add the help of the fields in a class, or in an `if` inside one, to `texts`."""
         for block in _blocks_of(node):
             for index, statement in enumerate(block):
                 if isinstance(statement, _HAS_NO_FIELDS):
                     continue
                 name = _assigned_name(statement)
-                if name:
-                    body[name] = self._help_at(block, index) or body.get(name, "")
-                else:
-                    self._read(statement, body)
-        return body
+                if name is None:
+                    self._collect(statement, texts)
+                    continue
+                found = texts.setdefault(name, set())
+                if help := self._help_at(block, index):
+                    found.add(help)
 
     def _help_at(self, block: Sequence[ast.stmt], index: int) -> str:
         """Return the help of the field that one statement of a block declares."""

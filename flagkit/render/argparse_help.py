@@ -54,15 +54,13 @@ class ArgparseHelp:
         return flatten(f"{first_sentence(setting['help'])} {_type(setting)} {notes}")
 
     def mentions(self, word: str, binding: Binding, flags: list[str]) -> bool:
-        search = Search(word, self._env_prefix)
+        search = Search(word, self._env_prefix, self._config_variable)
         if binding.setting is None:
             return search.finds_builtin(binding.role, flags)
-        section = binding.setting.parent
-        about_section = ""
-        if isinstance(section, Section) and not isinstance(section, Command):
-            about_section = self._describer.helps.of_field(section)
-        if search.finds_section(about_section):
-            return True
+        for field in binding.setting.lineage():
+            is_section = isinstance(field, Section) and not isinstance(field, Command)
+            if is_section and search.finds_section(self._describer.helps.of_field(field)):
+                return True
         return search.finds_setting(self._describer.setting(binding.setting))
 
 

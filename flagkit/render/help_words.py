@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _LONGEST_TYPE_NAME = 40
 _LONGEST_BRIEF_NOTE = 60
+_IDEOGRAPHIC_FULL_STOP = "\u3002"
 _ABBREVIATIONS = ("e.g.", "i.e.", "etc.", "vs.", "cf.", "approx.", "incl.")
 
 
@@ -169,6 +170,8 @@ def _first_sentence_of_markup(help: str) -> str:
 
 def _end_of_sentence(text: str) -> int | None:
     """Return where the first sentence ends, if more text follows it."""
+    if _IDEOGRAPHIC_FULL_STOP in text[:-1]:  # In Chinese and Japanese, no space follows it.
+        return text.index(_IDEOGRAPHIC_FULL_STOP) + 1
     before = ""
     for piece in text.split(". ")[:-1]:
         before += piece + "."

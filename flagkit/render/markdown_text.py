@@ -44,14 +44,20 @@ _INSIDE_LINK_OR_EMOJI = r"(?i)(?<=http:)(?=//)|(?<=https:)(?=//)|(?<=www)(?=\.)|
 _LIST_INDENT = 4
 
 
-def literal(text: str) -> str:
-    """Escape all that Markdown could take for markup inside a line."""
-    return " ".join(map(_literal_word, escape(text).split(" ")))
+def literal(text: str, runs_on: bool = False) -> str:
+    """Escape all that Markdown could take for markup inside a line.
+
+    `runs_on` says that code or a tag follows at once. A link at the end would swallow that.
+    """
+    *others, last = escape(text).split(" ")
+    words = [_literal_word(word, may_link=True) for word in others]
+    return " ".join([*words, _literal_word(last, may_link=not runs_on)])
 
 
-def _literal_word(word: str) -> str:
+def _literal_word(word: str, may_link: bool) -> str:
     escaped = re.sub(_MARKUP, _escape_last, word)
-    if escaped == word and re.fullmatch(_PLAIN_URL, word):
+    # Only a browser knows whether a name in Punycode is valid.
+    if may_link and escaped == word and re.fullmatch(_PLAIN_URL, word) and "xn--" not in word:
         return word
     return re.sub(_INSIDE_LINK_OR_EMOJI, "<wbr/>", escaped)
 
@@ -83,13 +89,16 @@ def code_in_cell(text: str) -> str:
 
 def _code_element(text: str) -> str:
     """Unlike a span between backticks, this can hold escapes."""
-    return f"<code>{literal(text)}</code>"
+    return f"<code>{literal(text, runs_on=True)}</code>"
 
 
 def line(text: str, as_code: Callable[[str], str] = code) -> str:
     """Return a part of a line, in which only the author's code spans are markup."""
-    spans = spans_of(flatten(text))
-    return "".join(as_code(piece) if is_code else literal(piece) for piece, is_code in spans)
+    *others, (last, _) = spans_of(flatten(text))  # The last piece is never code.
+    pieces = [
+        as_code(piece) if is_code else literal(piece, runs_on=True) for piece, is_code in others
+    ]
+    return "".join([*pieces, literal(last)])
 
 
 def cell(text: str) -> str:

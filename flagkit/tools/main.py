@@ -10,7 +10,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from flagkit.base.terminal import OutputError, wants_colour, write_error, write_output
+from flagkit.base.terminal import (
+    OutputError,
+    output_stream,
+    reserve_output,
+    wants_colour,
+    write_error,
+    write_output,
+)
 from flagkit.base.text import shorten
 from flagkit.render.docs import FORMATS
 from flagkit.tools.check.containers import Question
@@ -18,7 +25,7 @@ from flagkit.tools.check.documents import CannotCheck
 from flagkit.tools.check.options import CheckOptions
 from flagkit.tools.check.run import run_check
 from flagkit.tools.collector import collector_paused
-from flagkit.tools.target import CommandError, end_our_output, without_the_machine
+from flagkit.tools.target import CommandError, without_the_machine
 
 _DEFAULT_TIMEOUT = 20.0  # In seconds.
 _TARGET = "the FlagSet or Resource, as package.module:name or file.py:name"
@@ -138,19 +145,14 @@ def _seconds(text: str) -> float:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command. Return 0 if all is well, 1 if it found a fault, and 2 if it could not run."""
-    if argv is not None:
-        return _status_of(argv)
-    status = _status_of(sys.argv[1:])
-    end_our_output()  # The process ends now.
-    return status
-
-
-def _status_of(argv: Sequence[str]) -> int:
-    words = _join_allowed_flags(argv)
+    if argv is None:  # This process is the command.
+        reserve_output()
+    words = _join_allowed_flags(sys.argv[1:] if argv is None else argv)
     try:
         args = _parser().parse_args(words)
         # Ask this before the machine's variables are hidden. `adopt` reports on standard error.
-        has_colour = wants_colour(sys.stderr if args.command == "adopt" else sys.stdout, os.environ)
+        stream = sys.stderr if args.command == "adopt" else output_stream()
+        has_colour = wants_colour(stream, os.environ)
         # Manifests and descriptions make little garbage, so the collector only costs time.
         with without_the_machine(dict(args.import_env)), collector_paused():
             return _run(args, has_colour)

@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from types import ModuleType
+from typing import TextIO
 
 from flagkit.base.text import listing
 from flagkit.flagset import FlagSet
@@ -109,15 +110,15 @@ def prints_to_stderr() -> Iterator[None]:
             undo.callback(os.dup2, original, 1)
             undo.callback(_flush_stdout)
             os.dup2(2, 1)
-        undo.enter_context(contextlib.redirect_stdout(sys.stderr))
+        undo.enter_context(contextlib.redirect_stdout(_stream_to_stderr()))
         yield
 
 
-def end_our_output() -> None:
-    """Send all that is printed from now on, as by `atexit` functions, to standard error."""
-    _flush_stdout()
-    with contextlib.suppress(OSError):  # One of the two streams is closed.
-        os.dup2(2, 1)
+def _stream_to_stderr() -> TextIO:
+    """The program gets a stream of its own, since it may wrap `sys.stdout` anew, or close it."""
+    if sys.stderr is None or sys.stderr is not sys.__stderr__:
+        return sys.stderr
+    return open(2, "w", buffering=1, errors="backslashreplace", closefd=False)
 
 
 def _flush_stdout() -> None:
@@ -132,7 +133,7 @@ def load_target(target: str) -> Program:
     if not (where and name):
         raise CommandError(f"{target} is not a TARGET; write package.module:name or file.py:name")
     try:
-        with prints_to_stderr():
+        with prints_to_stderr(), _keeping_the_folder():
             module = _import(where)
     except SystemExit:
         raise CommandError(
@@ -148,6 +149,16 @@ def load_target(target: str) -> Program:
         hint = f"; did you mean {listing(found)}?" if found else ""
         raise CommandError(f"{where} has no FlagSet or Resource called {name}{hint}")
     return flags._program
+
+
+@contextlib.contextmanager
+def _keeping_the_folder() -> Iterator[None]:
+    """A module may call `os.chdir`. The command's own paths must still mean what was typed."""
+    folder = os.getcwd()
+    try:
+        yield
+    finally:
+        os.chdir(folder)
 
 
 def _import(where: str) -> ModuleType:

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import zipfile
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -11,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from support import app, parse, program, run, settings, write
+from support import app, parse, program, python, run, settings, write
 
 from flagkit import Flag, FlagSet
 
@@ -304,3 +305,29 @@ def test_a_class_has_its_help_whatever_stands_at_the_margin(cli, source):
     described = json.loads(cli("docs", f"{file}:flags", "--format=snapshot")[1])
     helps = [setting["help"] for setting in described["settings"] if setting["help"]]
     assert helps == ["First.", "Last."]
+
+
+BRANCHES = """# coding: latin-1
+import attrs, flagkit
+@attrs.frozen
+class Args:
+    if True:
+        x: int = 1
+        "Right, caf\xe9."
+    else:
+        x: int = 2
+        "Wrong."
+flagkit.FlagSet(Args, "app").parse()
+""".encode("latin-1")
+
+
+def test_help_never_comes_from_a_branch_that_may_not_have_run():
+    Path("branches.py").write_bytes(BRANCHES)
+    output = python("branches.py", "--help", check=True).stdout
+    assert "--x <int>" in output and "Wrong" not in output
+
+
+def test_help_works_where_python_cannot_give_the_source_again():
+    with zipfile.ZipFile("app.zip", "w") as archive:
+        archive.writestr("__main__.py", BRANCHES)
+    assert "--x <int>" in python("app.zip", "--help", check=True).stdout

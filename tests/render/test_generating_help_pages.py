@@ -133,6 +133,7 @@ def test_h_has_everything_if_a_setting_has_taken_help(capsys):
         ("MEMORY", ["-w"]),
         ("pod_name", ["pod"]),
         ("zsh", ["--completion"]),
+        ("APP_CONFIG", ["--config"]),
     ],
 )
 def test_a_search(word, found, capsys):
@@ -155,6 +156,19 @@ def test_under_commands():
     assert "--metrics-addr" in brief and "--refresh" not in brief
     assert output("--help=refresh").startswith("Settings of controller:\n  --refresh")
     assert python(SECRET_SYNC, "webhook", "--help=refresh").returncode == 1
+    assert output("--help=admission requests").startswith("Commands:\n  webhook\n")
+
+
+def test_a_sections_help_finds_the_settings_of_the_sections_inside_it(capsys):
+    outer = Annotated[settings(leader=(Leader, Leader())), Flag("Failover.")]
+    for options in ({}, {"parser": host()}):
+        found = shown(app(x=(int, 1), ha=outer), capsys, "--help=failover", **options)
+        assert "--ha-leader-lease-time" in found and "--x" not in found
+
+
+def test_a_sentence_in_japanese_ends_at_its_own_full_stop(capsys):
+    flags = app(x=(Annotated[int, Flag("\u6570\u3002\u8a73\u7d30\u3002")], 1))
+    assert "\u6570\u3002 (default: 1)" in shown(flags, capsys, "-h")
 
 
 def host():

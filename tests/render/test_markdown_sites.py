@@ -65,6 +65,8 @@ def test_only_a_well_formed_url_is_left_for_a_site_to_make_a_link_of():
         "HTTP://[::1]:80",
         "http://a:1;http://b:2",
         "www.a:b",
+        "http://example.com/`<id>`",
+        "http://xn--a.com/",
         "a:x:b",
     ):
         # Docusaurus looks at the text between two tags, after it has read the escapes.

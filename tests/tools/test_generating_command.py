@@ -205,14 +205,26 @@ def test_the_command_sees_none_of_the_machines_variables():
     assert (check(), check({"name": "KUBECONFIG", "value": "/etc/kube"})) == (1, 0)
 
 
-def test_what_the_program_prints_as_it_exits_is_not_in_the_output():
-    source = Path(f"{EXAMPLES}/vela_core.py").read_text()
-    file = write("noisy.py", f"{source}\nimport atexit\natexit.register(print, 'bye')\n")
-    result = flagkit("docs", f"{file}:flags", "--format=snapshot")
-    assert (json.loads(result.stdout)["prog"], result.stderr) == ("vela-core", "bye\n")
-
-
 def test_diff_says_how_to_give_it_standard_input():
     assert "write /dev/stdin" in flagkit("diff", "-", VELA).stderr
     snapshot = flagkit("docs", VELA, "--format=snapshot").stdout
     assert flagkit("diff", "/dev/stdin", VELA, input=snapshot).returncode == 0
+
+
+MEDDLING = [
+    "atexit.register(print, 'noise')",
+    "threading.Thread(target=lambda: (threading.main_thread().join(), print('noise'))).start()",
+    "sys.stdout = io.TextIOWrapper(sys.stdout.buffer); print('noise', flush=True)",
+    "sys.stdout = codecs.getwriter('utf8')(sys.stdout.detach()); print('noise', flush=True)",
+    "os.chdir('/'); print('noise')",
+]
+
+
+@pytest.mark.parametrize("line", MEDDLING)
+def test_what_the_program_does_to_its_process_does_not_spoil_the_output(line):
+    source = Path(f"{EXAMPLES}/vela_core.py").read_text()
+    file = write("noisy.py", f"{source}\nimport atexit, codecs, io, os, sys, threading\n{line}\n")
+    write("pod.json", json.dumps({"kind": "Pod", "spec": {"containers": [{"name": "vela-core"}]}}))
+    result = flagkit("check", f"{file}:flags", "pod.json", "--format=json")
+    assert (result.returncode, result.stderr) == (0, "noise\n")
+    assert json.loads(result.stdout)["findings"] == []
