@@ -6,28 +6,27 @@ import io
 import re
 from collections.abc import Iterator
 
-import attrs
 from dotenv.parser import parse_stream
 
 from flagkit.base import MAX_DOTENV_LINES
 from flagkit.formats import Malformed
 
 
-@attrs.frozen
 class Entry:
-    """One variable of a .env file."""
+    """One variable of a .env file. `quote` is the quote that its value stands in, if any."""
 
-    name: str
-    text: str
-    line: int
-    quote: str  # The quote that the value stands in, if any.
-    is_exported: bool
+    def __init__(self, name: str, text: str, line: int, quote: str, is_exported: bool) -> None:
+        self.name = name
+        self.text = text
+        self.line = line
+        self.quote = quote
+        self.is_exported = is_exported
 
 
 def parse_dotenv(text: str, faults: list[Malformed]) -> Iterator[Entry]:
     """Yield each variable. A bad line is added to `faults`."""
     # Files that are joined with `cat` keep their byte-order marks.
-    text = re.sub(r"\r\n?", "\n", text).replace("\n\ufeff", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\n\ufeff", "\n")
     if text.count("\n") > MAX_DOTENV_LINES:
         raise Malformed(f"has more than the limit of {MAX_DOTENV_LINES:,} lines")
     for entry in parse_stream(io.StringIO(text)):
@@ -38,7 +37,7 @@ def parse_dotenv(text: str, faults: list[Malformed]) -> Iterator[Entry]:
         if entry.key is not None and entry.value is not None:
             first = written.partition("=")[2].lstrip(" \t")[:1]
             quote = first if first in ("'", '"') else ""
-            is_exported = bool(re.match(r"\s*export\s", written))
+            is_exported = written.split(maxsplit=1)[0] == "export"
             yield Entry(entry.key, entry.value, line, quote, is_exported)
         elif entry.error or entry.key is not None:
             faults.append(Malformed(f"this line is not NAME=value{_cause(written.strip())}", line))

@@ -84,7 +84,7 @@ def _refuses_shell_syntax(entry: Entry, variables: VariableReader, where: Locati
 
 def _seems_to_set_several(entry: Entry, variables: VariableReader) -> bool:
     """Say whether a line is like `A=1 B=2`, which sets two variables in a shell."""
-    if entry.quote:
+    if entry.quote or "=" not in entry.text:
         return False
     others = re.findall(r"\s([A-Za-z_]\w*)=", entry.text)
     if others and entry.is_exported and variables.binding_of(entry.name):
@@ -94,6 +94,8 @@ def _seems_to_set_several(entry: Entry, variables: VariableReader) -> bool:
 
 def _refuses_reference(text: str, is_private: bool, location: Location) -> bool:
     """Warn of a `$NAME` that a shell would expand. Refuse a secret that is nothing else."""
+    if "$" not in text:
+        return False
     is_only_a_reference = re.fullmatch(r"\$([A-Za-z_]\w*|\{\w+(:?[-?][^}]*)?\})", text)
     if is_only_a_reference and is_private:
         location.fail(
