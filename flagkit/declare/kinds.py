@@ -37,6 +37,8 @@ from flagkit.kinds.scalars import (
 from flagkit.model.attributes import has_fields
 
 if TYPE_CHECKING:
+    # `_rare` imports these by name. Here, tools that bundle a program can see that it needs them.
+    from flagkit.kinds import binary, gates, rare, selector  # noqa: F401
     from flagkit.kinds.keyed import KeyedList
     from flagkit.load.tagged import Tagged
 
