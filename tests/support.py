@@ -1,6 +1,7 @@
 """What the tests share."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -36,6 +37,11 @@ def write(name, text):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(text if isinstance(text, bytes) else text.encode())
     return str(path)
+
+
+def files_on(page, language=r"\w+"):
+    """Return the files that a page of the manual gives. Of two with one name, the later stays."""
+    return dict(re.findall(rf"(?s)`([\w.]+)`:\n\n```(?:{language})\n(.*?)```", page))
 
 
 def load(flags, *argv, env=None, files=None):

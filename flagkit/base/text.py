@@ -80,6 +80,10 @@ def without_line_ending(text: str) -> str:
     return line if line and "\n" not in line and "\r" not in line else text
 
 
+def indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
 def dotted(outer: str, inner: str) -> str:
     """Join two parts of a path. Either may be empty."""
     return f"{outer}.{inner}" if outer and inner else outer + inner

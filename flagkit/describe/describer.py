@@ -140,18 +140,29 @@ class Describer:
         return info
 
     def setting(self, setting: Setting) -> SettingInfo:
+        info = self._outline(setting)
+        self._add_details(info, setting)
+        return info
+
+    def _outline(self, setting: Setting) -> SettingInfo:
+        """Return what even the briefest help shows of a setting."""
         info: SettingInfo = {
             "path": setting.path,
             "help": self.helps.of_field(setting),
             "type": self._type(setting),
             "default": self._default(setting),
             "flags": [],
-            "variables": setting.usable_variables,
-            "keys": setting.usable_keys,
+            "variables": [],
+            "keys": [],
         }
+        _add_flags(info, setting)
+        return info
+
+    def _add_details(self, info: SettingInfo, setting: Setting) -> None:
+        info["variables"] = setting.usable_variables
+        info["keys"] = setting.usable_keys
         if self._fingerprint and info["default"]["state"] in ("private", "value"):
             info["default"]["fingerprint"] = self._fingerprint(self._defaults.of(setting))
-        _add_flags(info, setting)
         if setting.has_file:
             info["has_file"] = True
         if setting.file_key and setting.parent.naming.reads_files:
@@ -170,7 +181,6 @@ class Describer:
                     info["required_with"] = outer.path
                     break
         _add_common(info, setting)
-        return info
 
     def _kind_of(self, setting: Setting) -> Kind:
         """A resource never reads a list from text, so a separator means nothing there."""
@@ -279,20 +289,11 @@ class BriefDescriber(Describer):
         return {}
 
     def setting(self, setting: Setting) -> SettingInfo:
-        default = self._default(setting)
-        info: SettingInfo = {
-            "path": setting.path,
-            "help": self.helps.of_field(setting),
-            "type": self._type(setting),
-            "default": default,
-            "flags": [],
-            "variables": [],
-            "keys": [],
-            "hidden": setting.hidden,
-        }
-        _add_flags(info, setting)
-        if default["state"] == "required" or not info["flags"] or setting.has_file:
-            return super().setting(setting)  # These few need more words.
+        info = self._outline(setting)
+        if info["default"]["state"] == "required" or not info["flags"] or setting.has_file:
+            self._add_details(info, setting)  # These few need more words.
+            return info
+        info["hidden"] = setting.hidden
         if setting.deprecated:
             info["deprecated"] = setting.deprecated
         return info

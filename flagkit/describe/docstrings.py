@@ -16,6 +16,7 @@ import tokenize
 import warnings
 from collections.abc import Iterator, Sequence
 
+from flagkit.base.text import indent_of
 from flagkit.model.attributes import attributes_of, has_fields, is_dataclass
 from flagkit.model.fields import Command, Field, Group, Section
 
@@ -237,7 +238,7 @@ class _Tree:
         for line in reversed(self._lines[previous_end : field.lineno - 1]):
             text = _comment_text(line)
             # A comment that is indented further belongs to the field before this one.
-            if text is None or _indent_of(line) > field.col_offset:
+            if text is None or indent_of(line) > field.col_offset:
                 break
             comments.insert(0, text)
         return comments
@@ -262,7 +263,7 @@ class _Tree:
         for index in range(_last_line(field), len(self._lines)):
             line = self._lines[index]
             text = _comment_text(line)
-            if text is None or _indent_of(line) <= field.col_offset:
+            if text is None or indent_of(line) <= field.col_offset:
                 break
             comments.append(text)
         return comments
@@ -328,9 +329,5 @@ def _docstring_text(text: str, column: int) -> str:
 def _without_margin(text: str) -> str:
     """Do as `inspect.cleandoc` does. To import `inspect` would take 4% of the time of `-h`."""
     first, *others = text.expandtabs().split("\n")
-    margin = min((_indent_of(line) for line in others if line.strip()), default=0)
+    margin = min((indent_of(line) for line in others if line.strip()), default=0)
     return "\n".join([first.lstrip(), *(line[margin:] for line in others)]).strip("\n")
-
-
-def _indent_of(line: str) -> int:
-    return len(line) - len(line.lstrip())

@@ -22,8 +22,9 @@ def brief_help(program: Program, command_path: str, has_colour: bool) -> str:
     """Return what `-h` prints for the program, or for the command at this path."""
     info = BriefDescriber(program).describe()
     page = BriefPage(has_colour)
-    _add_top(page, info, command_path)
-    _add_flags(page, info, command_path)
+    named = commands_on_path(info, command_path)
+    _add_top(page, info, named)
+    _add_flags(page, info, named)
     if "env" in info["sources"]:
         page.add_footer("See --help for variables and details, or search with --help=<word>.")
     else:
@@ -36,24 +37,23 @@ def full_help(program: Program, command_path: str, has_colour: bool) -> str:
     info = Describer(program).describe()
     is_long = len(program.settings) > _MANY_SETTINGS and "env" in info["sources"]
     page = FullPage(has_colour, info["env_prefix"] if is_long else None)
-    _add_top(page, info, command_path)
+    named = commands_on_path(info, command_path)
+    _add_top(page, info, named)
     if is_long:
         page.add_about(_variable_rule(info))
-    _add_flags(page, info, command_path)
+    _add_flags(page, info, named)
     page.add_about(phrases.precedence(info))
     return page.text()
 
 
-def _add_top(page: Page, info: ProgramInfo, command_path: str) -> None:
-    named = commands_on_path(info, command_path)
+def _add_top(page: Page, info: ProgramInfo, named: list[SectionInfo]) -> None:
     group: ProgramInfo | SectionInfo = named[-1] if named else info
     words = [info["prog"], *(command["command"] for command in named)]
     page.add_usage(" ".join(words), usage(info, group))
     page.add_about(group["help"])
 
 
-def _add_flags(page: Page, info: ProgramInfo, command_path: str) -> None:
-    named = commands_on_path(info, command_path)
+def _add_flags(page: Page, info: ProgramInfo, named: list[SectionInfo]) -> None:
     group: GroupInfo = named[-1] if named else info
     if commands := shown_commands(group):
         page.add_heading("Commands")

@@ -9,6 +9,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from flagkit.base.text import indent_of
+
 # The marker that begins an item of a list, such as "-" or "1.".
 _ITEM = r"(?P<marker>[-*+]|(?P<number>[0-9]{1,3})[.)]) +(?=\S)"
 # A directive of reStructuredText, such as ".. note:: Some text".
@@ -66,7 +68,7 @@ class _BlockReader:
         return self.blocks
 
     def _read_line(self, line: str) -> None:
-        text, column = line.strip(), _column_of(line)
+        text, column = line.strip(), indent_of(line)
         item = self._match_item(text)
         begins_block = item is not None or not self.is_in_paragraph
         if begins_block:
@@ -140,17 +142,13 @@ class _BlockReader:
         self.is_in_paragraph = True
 
     def _add_code(self, lines: list[str]) -> None:
-        margin = min((_column_of(line) for line in lines if line.strip()), default=0)
+        margin = min((indent_of(line) for line in lines if line.strip()), default=0)
         text = "\n".join(line[margin:].rstrip() for line in lines).strip("\n")
         self.blocks.append(Block(text, indent=self._indent(), is_code=True))
         self.is_in_paragraph = False
 
     def _indent(self) -> int:
         return sum(len(item.marker) + 1 for _, item in self.open_items)
-
-
-def _column_of(line: str) -> int:
-    return len(line) - len(line.lstrip())
 
 
 def spans_of(text: str) -> list[tuple[str, bool]]:

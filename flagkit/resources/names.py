@@ -8,9 +8,8 @@ from collections.abc import Iterable, Mapping
 from flagkit.base.problems import DeclarationError
 from flagkit.declare.checks import check_choice
 from flagkit.model.resource import ResourceNames, list_kind_of, singular_of
-from flagkit.values import DNS_LABEL, LABEL_VALUE
+from flagkit.values import DNS_LABEL, LABEL_KEY, LABEL_VALUE
 
-_LABEL_KEY = rf"({DNS_LABEL}(\.{DNS_LABEL})*/)?{LABEL_VALUE}"
 _APPROVAL = "api-approved.kubernetes.io"
 
 # Kubernetes wants a version, a plural and a short name to be a DNS label that begins with a letter.
@@ -92,12 +91,12 @@ def add_metadata(
     if labels:
         resource["labels"] = _map_of_text(kind, "labels", labels)
         for key, value in labels.items():
-            if not (re.fullmatch(_LABEL_KEY, key) and re.fullmatch(f"({LABEL_VALUE})?", value)):
+            if not (re.fullmatch(LABEL_KEY, key) and re.fullmatch(f"({LABEL_VALUE})?", value)):
                 raise DeclarationError(f"{kind}: {key}={value} is not a valid label")
     if annotations:
         resource["annotations"] = _map_of_text(kind, "annotations", annotations)
         for key in annotations:
-            if not re.fullmatch(_LABEL_KEY, key.lower()):
+            if not re.fullmatch(LABEL_KEY, key.lower()):
                 raise DeclarationError(f"{kind}: {key!r} is not a valid key of an annotation")
 
 

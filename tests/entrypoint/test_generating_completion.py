@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pexpect
 import pytest
-from support import EXAMPLES, ROOT, app, clean_env, parse, program, run, settings, write
+from support import EXAMPLES, ROOT, app, clean_env, files_on, parse, program, run, settings, write
 
 from flagkit import FlagSet
 
@@ -168,8 +168,7 @@ def test_commands_in_a_terminal(shell, env):
 @pytest.fixture
 def recipes():
     """The program of the recipes page, as the command `app`. It notes each start of Python."""
-    page = (ROOT / "docs/recipes.md").read_text()
-    files = dict(re.findall(r"(?s)`([\w.]+)`:\n\n```\w+\n(.*?)```", page))
+    files = files_on((ROOT / "docs/recipes.md").read_text())
     write("cli.py", files["cli.py"])
     write("app.py", files["app.py"])
     ending = """
@@ -207,8 +206,7 @@ def test_argcompletes_global_completion(env, recipes):
 
 def test_the_tutorials_table_of_tabs():
     page = (ROOT / "docs/tutorial.md").read_text()
-    # Where the page gives a file twice, the later one stays.
-    files = dict(re.findall(r"(?s)`([\w.]+)`:\n\n```(?:python|yaml)\n(.*?)```", page))
+    files = files_on(page, language="python|yaml")
     write("settings.py", files["settings.py"])
     write("config.yaml", files["config.yaml"])
     ending = """

@@ -9,7 +9,19 @@ from pathlib import Path
 import pytest
 import yaml
 from cluster import process
-from support import EXAMPLES, ROOT, flagkit, missing, mount, program, python, run, wait_for, write
+from support import (
+    EXAMPLES,
+    ROOT,
+    files_on,
+    flagkit,
+    missing,
+    mount,
+    program,
+    python,
+    run,
+    wait_for,
+    write,
+)
 
 PRUNER = EXAMPLES / "revision_pruner"
 APPLICATIONS = "/apis/example.com/v1/namespaces/default/applications"
@@ -173,7 +185,7 @@ def test_the_operator_prunes_and_follows_its_config_map(installed):
 
 def test_the_handler_of_the_manual(installed):
     page = (ROOT / "docs/resources.md").read_text()
-    for name, text in re.findall(r"(?s)`([\w.]+)`:\n\n```\w+\n(.*?)```", page):
+    for name, text in files_on(page).items():
         write(name, text.replace("every: 1m", "every: 1h").replace("example.com", "manual.test"))
     path = installed.define(flagkit("docs", "backups.py:backups", "--format=crd").stdout)
     assert installed.kubectl("apply", "-f", "nightly.yaml").returncode == 0

@@ -6,10 +6,10 @@ import itertools
 
 from flagkit.resources.crd import cel
 from flagkit.resources.crd.cel import ANYTHING, Schema, Test
-from flagkit.values import DNS_LABEL, LABEL_VALUE
+from flagkit.values import LABEL_KEY, LABEL_VALUE
 
 _KEY_CHECKS = {
-    "pattern": rf"^({DNS_LABEL}(\.{DNS_LABEL})*/)?{LABEL_VALUE}$",
+    "pattern": f"^{LABEL_KEY}$",
     "maxLength": 317,  # A key is a prefix of up to 253 characters, a slash, and up to 63 more.
 }
 _VALUE_CHECKS = {"pattern": f"^({LABEL_VALUE})?$"}

@@ -213,7 +213,7 @@ def _is_only_data(group: Group, base: Any) -> bool:
     return (
         type(base) is group.cls
         and len(attributes) == len(group.fields)
-        and not defaults.changes_its_arguments(group, group.cls)
+        and not group.changes_arguments
         and not has_own_init(group.cls)
         and not any(attribute.has_validator for attribute in attributes)
     )

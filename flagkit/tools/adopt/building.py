@@ -23,7 +23,7 @@ from typing import Annotated, Any, Literal, cast
 
 import attrs
 
-from flagkit.base import is_secret_name
+from flagkit.base import MASK, is_secret_name
 from flagkit.base.problems import DeclarationError
 from flagkit.base.text import hide_passwords
 from flagkit.declare import Inspector
@@ -349,7 +349,7 @@ def _add_value(info: SettingInfo, kind: Kind, value: Any) -> None:
 def _hide_in_help(info: SettingInfo, parts: list[str]) -> None:
     """The program may have written its default into the help."""
     for part in filter(None, parts):
-        info["help"] = re.sub(rf"(?<!\w){re.escape(part)}(?!\w)", "***", info["help"])
+        info["help"] = re.sub(rf"(?<!\w){re.escape(part)}(?!\w)", MASK, info["help"])
 
 
 def _texts_in(data: Any) -> list[str]:
